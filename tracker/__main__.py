@@ -1,0 +1,18 @@
+"""The `tracker` command."""
+
+import gc
+import sys
+
+
+def main() -> None:
+    # Imports make many objects and no garbage, so collecting meanwhile, or walking them again at exit, is wasted time.
+    gc.disable()
+    from tracker.cli.main import run
+
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The public API: lock, load, decide, append, commit. `api.Campaign` gathers it."""

@@ -1,0 +1,150 @@
+"""What the API returns. All of it is plain data."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tracker.history.family import Standing
+from tracker.history.ledger import Row
+from tracker.history.refold import Ripple
+from tracker.history.told import Change, Told
+from tracker.rules.character import Status
+from tracker.rules.events import Event
+
+
+class Line(Struct, kw_only=True):
+    """One event of the log. In the players' view, a change whose cause is secret has no `event`, and the id 0."""
+
+    id: int = 0
+    command: int = 0
+    origin: int = 0
+    who: int = 0
+    name: str = ""
+    time: int
+    event: Event | None = None
+    told: Told
+    # `told.now`, with each character's name.
+    now: list[tuple[str, Change]] = []
+    note: str = ""
+    reason: str = ""
+    author: str = ""
+    recorded: int = 0
+    secret: bool = False
+    standing: Standing = "in force"
+    # The event that this one amends, undoes or redoes.
+    subject: "Line | None" = None
+    # The later events that amend, undo or redo it.
+    corrections: list[int] = []
+
+    @property
+    def recorded_at(self) -> datetime:
+        return datetime.fromtimestamp(self.recorded / 1000, UTC)
+
+
+class Shift(NamedTuple):
+    """A character at the clock, before and after a command. None while they are not in the campaign."""
+
+    name: str
+    before: Status | None
+    after: Status | None
+
+
+class Recorded(Struct, kw_only=True):
+    # The numbers of the events recorded: none in a dry run.
+    events: list[int]
+    lines: list[Line]
+    changes: list[Shift]
+    time_before: int
+    time: int
+    # Only for a command that reaches into the past.
+    ripple: Ripple | None
+    notices: list[str]
+    dry_run: bool
+    seal: str = ""
+
+
+class Table(Struct):
+    """How things stand."""
+
+    time: int
+    characters: list[Status]
+    # By name and pool: how much quiet, relaxing rest would fill it.
+    rest: dict[str, dict[str, str]]
+    # The last event counted.
+    as_of: int
+
+
+class Audit(Struct):
+    name: str
+    pools: tuple[str, ...]
+    rows: list[Row]
+
+
+class Session(Struct):
+    """A stretch of the log. Events recorded outside any game session form stretches with the number 0."""
+
+    number: int
+    title: str
+    first: int
+    last: int
+    start: int
+    end: int
+    recorded: int
+    open: bool
+    # Only its latest events are given.
+    cut: bool = False
+
+
+class Step(NamedTuple):
+    line: Line
+    # The clock, and the player characters by the number of their creation, once the event has happened.
+    time: int
+    party: dict[int, Status]
+
+
+class Replay(Struct):
+    session: Session
+    corrected: bool
+    start: dict[int, Status]
+    steps: list[Step]
+    # Events that were recorded after the session and placed within it.
+    added_later: list[Line]
+    # The log's seal now, and as it was at the session's end.
+    seal: str
+    seal_then: str
+
+    @property
+    def end(self) -> dict[int, Status]:
+        return self.steps[-1].party if self.steps else self.start
+
+
+class Explanation(Struct):
+    # With what the table was told.
+    line: Line
+    # The version in force, worked out as things stand. None if no version is in force.
+    now: Line | None
+    # The other versions, undos and redos of the same event.
+    corrections: list[Line]
+    # The events that its modifiers, or its roll, came from.
+    sources: dict[int, Line]
+
+
+class Chronicle(Struct):
+    """All that the pages show."""
+
+    table: Table
+    sessions: list[Session]
+    # Each stretch as it was played, and as it stands.
+    replays: list[tuple[Replay, Replay]]
+    explanations: dict[int, Explanation]
+    seal: str
+
+
+class Verified(Struct):
+    ok: bool
+    events: int
+    seal: str
+    # The first bad event, where the fault has a place.
+    event: int | None = None
+    error: str = ""

@@ -1,0 +1,133 @@
+"""`Campaign`: opening one, keeping it safe, and every command."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from tracker.campaign import projecting
+from tracker.campaign.answers import Verified
+from tracker.campaign.base import decoding
+from tracker.campaign.books import Progress
+from tracker.campaign.characters import Characters
+from tracker.campaign.command import Command, Moment
+from tracker.campaign.commit import Commit
+from tracker.campaign.correcting import Correcting
+from tracker.campaign.reading import Reading
+from tracker.campaign.recording import Recording
+from tracker.campaign.rolling import Rolling
+from tracker.errors import Refusal
+from tracker.history.record import CAMPAIGN, Record, Seal
+from tracker.rules import inputs
+from tracker.rules.clock import Calendar
+from tracker.rules.events import Began
+from tracker.rules.systems import DEFAULT, system_named
+from tracker.store import guards, schema
+from tracker.store.database import Database
+
+NEVER_OVER = "A campaign is never made over another file: give --db a new name."
+
+
+class Campaign(Characters, Recording, Rolling, Correcting, Reading):
+    """`where` is a file's path or a postgresql:// URL. Every call is a transaction, and raises Refusal or succeeds."""
+
+    @classmethod
+    def open(
+        cls,
+        where: str | Path,
+        *,
+        dice: Random | None = None,
+        progress: Progress | None = None,
+        announce: Callable[[str], None] = lambda message: None,
+    ) -> Self:
+        """An older schema is backed up and upgraded, and `announce` is told so."""
+        return cls(schema.open_existing(where, announce), dice, progress)
+
+    @classmethod
+    def create(
+        cls,
+        where: str | Path,
+        name: str,
+        *,
+        system: str = DEFAULT,
+        start: str = "",
+        by: str | None = None,
+        note: str = "",
+        dice: Random | None = None,
+    ) -> Self:
+        began = cls.beginning(name, system, start)
+        with schema.creating(where, NEVER_OVER) as db:
+            new = cls(db)
+            new._began = began
+            books = new._bare_books()
+            books.cache.clear()
+            command = Command(books, by, note)
+            command.add(CAMPAIGN, began, Moment(0))
+            Commit(command, []).run(dry_run=False)
+        return cls.open(where, dice=dice)
+
+    @staticmethod
+    def beginning(name: str, system: str, start: str) -> Began:
+        """The first event of such a campaign, or a refusal."""
+        calendar, rules = Calendar(start), system_named(system.lower())
+        return inputs.build(Began, {"name": name, "system": rules.name, "start": calendar.show(0) if start else ""})
+
+    @classmethod
+    def restore(
+        cls,
+        where: str | Path,
+        pages: Iterable[Sequence[Sequence[Any]]],
+        seal: str,
+        progress: Progress | None = None,
+    ) -> Self:
+        """A new campaign from a whole log, as `records` gives it. If it is refused, no database is left behind."""
+        with schema.creating(where, NEVER_OVER) as db:
+            cls(db, progress=progress)._fill(pages, seal)
+        return cls.open(where, progress=progress)
+
+    def _fill(self, pages: Iterable[Sequence[Sequence[Any]]], seal: str) -> None:
+        from tracker.campaign.restoring import Restoring
+
+        Restoring(self._log).run(pages, Seal.parse(seal), self.progress)
+        projecting.rebuild(self._bare_books())
+
+    def seal(self) -> str:
+        """The number of events, and 128 bits of the last one's hash."""
+        with self._db.transaction(write=False):
+            return str(Seal.of(*self._log.head()))
+
+    def records(self, seal: str) -> Iterator[list[Record]]:
+        """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
+        return self._log.pages(1, Seal.parse(seal).events)
+
+    def verify(self, seal: str | None = None) -> Verified:
+        from tracker.campaign.verifying import verify
+
+        with decoding():
+            return verify(self._log, None if seal is None else Seal.parse(seal), self._bare_books, self.progress)
+
+    def rebuild(self) -> int:
+        """Makes all projections again from the log, and puts back any missing guard. Returns the number of events."""
+        with self._db.transaction(write=True), decoding():
+            books = self._bare_books()
+            if not ((header := projecting.stored_header(books)) and header.events == books.upto):
+                projecting.refuse_unknown_kinds(books)
+            projecting.rebuild(books)
+            if guards.broken(self._db.connection):
+                guards.install(self._db.connection)
+            return books.upto
+
+    def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
+        """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
+        self.refuse_own_file(target := Path(file))
+        seal = self.seal()
+        with schema.creating(target, "Choose another name, or give --force.", overwrite, self._verify_copy) as db:
+            try:
+                type(self)(db, progress=self.progress)._fill(self.records(seal), seal)
+            except Refusal as refusal:
+                raise Refusal(f"No backup was made. {refusal.message}", "`verify` checks the campaign.") from None
+        return seal
+
+    def _verify_copy(self, db: Database) -> None:
+        if not (verified := type(self)(db, progress=self.progress).verify()).ok:
+            raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")

@@ -1,0 +1,104 @@
+"""An open campaign: its connection, and the transaction in which each call runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from random import Random, SystemRandom
+from typing import Self
+
+import msgspec
+
+from tracker.campaign import projecting
+from tracker.campaign.books import Books, Progress
+from tracker.errors import Refusal
+from tracker.rules.clock import Calendar
+from tracker.rules.events import Began
+from tracker.rules.systems import System, system_named
+from tracker.store.database import Database
+from tracker.store.log import Log
+
+
+def no_progress(doing: str, done: int, total: int) -> None:
+    pass
+
+
+class Base:
+    def __init__(self, db: Database, dice: Random | None = None, progress: Progress | None = None) -> None:
+        self._db, self._log = db, Log(db)
+        self.dice = dice or SystemRandom()
+        self.progress = progress or no_progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    # The first event is read when it is first needed, so that `verify` can open a log in which it is damaged.
+    @cached_property
+    def _began(self) -> Began:
+        with self._db.guarded(), decoding():
+            first = self._log.numbered([1])
+            if not first or first[0].kind.partition(".")[0] != Began.kind:
+                raise Refusal(f"{self.location} has lost its first event.", "Restore a backup.")
+            if first[0].kind != Began.stored_as():
+                raise Refusal(f"{self.location} was written by a newer release.", "Upgrade the program to open it.")
+            return msgspec.json.decode(first[0].body, type=Began)
+
+    @cached_property
+    def system(self) -> System:
+        return system_named(self._began.system)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self._began.start)
+
+    @property
+    def name(self) -> str:
+        return self._began.name
+
+    @property
+    def location(self) -> str:
+        """The file's path, or the URL without its password."""
+        return self._db.label
+
+    def refuse_own_file(self, target: Path) -> None:
+        if self._db.path and target.exists() and target.samefile(self._db.path):
+            raise Refusal(f"{target} is the campaign itself.", "Choose another name.")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Makes all the commands inside it one unit: they are recorded together, or not at all."""
+        with self._db.transaction(write=True):
+            yield
+
+    def _bare_books(self) -> Books:
+        return Books(self._log, self.system, self.calendar, self.progress)
+
+    @contextmanager
+    def _books(self, write: bool = False) -> Iterator[Books]:
+        """The latest state, held still for as long as the block lasts. Stale projections are rebuilt first."""
+        with decoding():
+            for writing in (write, True):
+                with self._db.transaction(writing):
+                    books = self._bare_books()
+                    if not projecting.load(books):
+                        if not self._db.is_writing:
+                            continue
+                        projecting.refuse_unknown_kinds(books)
+                        projecting.rebuild(books)
+                    yield books
+                    return
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    try:
+        yield
+    except msgspec.DecodeError as error:
+        hint = "`verify` names a damaged event, and `rebuild` mends a damaged snapshot."
+        raise Refusal(f"The campaign holds something unreadable ({error}).", hint) from None

@@ -1,0 +1,49 @@
+"""Gathers what the pages show. It is bounded, so that a page opens as quickly in year ten as on day one."""
+
+from msgspec.structs import replace
+
+from tracker.campaign import replaying, sessions
+from tracker.campaign.answers import Chronicle, Replay, Session, Table
+from tracker.campaign.view import View
+from tracker.history.record import just_before, place
+
+# A single stretch longer than this is shown from its end.
+LONGEST = 5_000
+LISTED = 50
+
+
+def chronicle(view: View, table: Table, number: int | None, events: int) -> Chronicle:
+    """One session, or the latest stretches that fit within about so many events."""
+    books, known = view.books, sessions.Sessions(view)
+    listed = known.some(max(1, len(known) - LISTED + 1), len(known))
+    stretches = [known.get(number)] if number is not None else _latest(known, listed, events)
+    replays = [_both_ways(view, stretch, LONGEST if number else events) for stretch in stretches]
+    worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
+    shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
+    explained = replaying.explanations(view, books.log.numbered(shown - {0}), worked_out)
+    return Chronicle(table, listed, replays, explained, books.seal)
+
+
+def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> list[Session]:
+    upto = known.books.upto
+    found: list[Session] = []
+    for session in [*reversed(listed), None]:
+        if not session and len(listed) < len(known):
+            break
+        first, last = session.last + 1 if session else 1, found[-1].first - 1 if found else upto
+        for stretch in (known.stretch(first, last) if first <= last else None, session):
+            if stretch and any(other.number for other in found) and upto - stretch.first >= events:
+                return found[::-1]
+            found += [stretch] if stretch else []
+    return found[::-1]
+
+
+def _both_ways(view: View, stretch: Session, longest: int) -> tuple[Replay, Replay]:
+    books = view.books
+    after, until = sessions.span(books, stretch)
+    if stretch.last - stretch.first >= longest:
+        first = books.record(stretch.last - longest + 1).command
+        first = first if first > stretch.last - 2 * longest else stretch.last - longest + 1
+        stretch = replace(stretch, first=first, start=books.as_of(max(1, first - 1)).clock, cut=True)
+        after = max(after, just_before((stretch.start, place("", first))))
+    return replaying.as_played(view, stretch, (after, until)), replaying.corrected(view, stretch, (after, until))

@@ -1,0 +1,158 @@
+"""A command's events, numbered and placed, before anything is worked out or written."""
+
+import getpass
+import os
+import time
+from typing import NamedTuple
+
+import msgspec
+
+from tracker.campaign.books import Books
+from tracker.errors import Refusal
+from tracker.history.family import Family
+from tracker.history.record import FIRST, LAST, Entry, Position, Record, place
+from tracker.rules import limits
+from tracker.rules.events import CharacterAdded, Event, Redone, Settled, Undone
+from tracker.rules.inputs import listed, quoted
+
+Id = int | str
+
+encode = msgspec.json.Encoder().encode
+
+
+def event_number(typed: Id) -> int:
+    return limits.whole(str(typed).strip().removeprefix("#"), "event number")
+
+
+def author(by: str | None) -> str:
+    name = by or os.environ.get("TRACKER_USER")
+    if not name:
+        try:
+            name = getpass.getuser()
+        except (KeyError, OSError):
+            name = ""
+    if not (name := limits.text(name, "author's name", limits.NAME)):
+        raise Refusal("There is no name to record this under.", "Give --by NAME, or set TRACKER_USER.")
+    return name
+
+
+class Moment(NamedTuple):
+    """Where new events go: at a game time, after all that begins with a place."""
+
+    time: int
+    prefix: str = ""
+    backdated: bool = False
+
+    @property
+    def position(self) -> Position:
+        return self.time, self.prefix + LAST
+
+
+def moment(books: Books, at: str | int | None, after: Id | None) -> Moment:
+    if at is not None and after is not None:
+        raise Refusal("--at and --after each give a place.", "Use one of them.")
+    if at is not None:
+        return Moment(books.calendar.parse(at, books.clock), "", True)
+    if after is None:
+        return Moment(books.clock)
+    number = event_number(after)
+    family = books.family(number)
+    if number not in family.versions:
+        raise Refusal(f"#{number} is an undo or a redo, and has no place in the story.", "Name the event itself.")
+    when, where = books.applies_at(family.current)
+    if where.count(".") >= limits.NESTING:
+        raise Refusal(f"#{number} is the last of {limits.NESTING} events each put after another.", "Name the first.")
+    # What follows a daily roll follows all the rolls of its second.
+    prefix = f"{FIRST}.99999999." if where.startswith(FIRST) and "99999999" not in where else f"{where}."
+    return Moment(books.calendar.parse(when, books.clock), prefix, True)
+
+
+class Command:
+    def __init__(self, books: Books, by: str | None, note: str = "", secret: bool = False, reason: str = "") -> None:
+        self.books = books
+        self.author, self.secret = author(by), secret
+        self.note, self.reason = limits.text(note, "note"), limits.text(reason, "reason")
+        self.recorded = time.time_ns() // 1_000_000
+        # Without what the table is told, or their hashes.
+        self.records: list[Record] = []
+        self.events: dict[int, Event] = {}
+        self.families: dict[int, Family] = {}
+        # The events that come into force and go out of it, and those that may still be refused.
+        self.added: dict[int, Record] = {}
+        self.dropped: dict[int, Record] = {}
+        self.judged: set[int] = set()
+        self.notices: list[str] = []
+        self._shared: dict[str, list[str]] = {}
+
+    def notify(self, name: str, notices: list[str]) -> None:
+        """Notices from the rules, which characters share."""
+        for notice in notices:
+            self._shared.setdefault(notice, []).append(name)
+
+    def all_notices(self) -> list[str]:
+        return self.notices + [
+            notice.format(names=listed(names), who=quoted(",".join(names))) for notice, names in self._shared.items()
+        ]
+
+    @property
+    def next(self) -> int:
+        return self.books.upto + len(self.records) + 1
+
+    def entry(self, record: Record) -> Entry:
+        event = self.events.get(record.id) or self.books.event(record)
+        return record.time, record.place, record.origin, record.id, event
+
+    def add(self, who: int, event: Event, at: Moment) -> None:
+        number = self.next
+        who = number if isinstance(event, CharacterAdded) else who
+        record = self._append(event, number, number, who, (at.time, place(at.prefix, number)), self.note, self.secret)
+        self.families[number] = Family([record])
+        self.added[number] = record
+        self.judged.add(number)
+
+    def amend(
+        self, family: Family, event: Event, who: int, at: Position, note: str, secret: bool, judge: bool = False
+    ) -> None:
+        record = self._append(event, family.current.origin, self.next, who, at, note, secret)
+        self._correct(family, record)
+        if judge:
+            self.judged.add(record.id)
+
+    def undo(self, family: Family) -> None:
+        """Takes back the version in force."""
+        version = family.current
+        self._switch(family, Undone(version.id), version, family.replaces.get(version.id, 0))
+
+    def redo(self, family: Family, number: int) -> None:
+        self._switch(family, Redone(number), family.versions[number], number)
+
+    def repeat(self, record: Record) -> None:
+        """Takes in an event as it was recorded, to work out again what its command did."""
+        self.records.append(record)
+        if record.origin == record.id:
+            self.added[record.id] = record
+        else:
+            self._correct(self.families.get(record.origin) or self.books.family(record.origin), record)
+
+    def _switch(self, family: Family, event: Event, version: Record, holds: int) -> None:
+        self._correct(family, self._append(event, version.origin, holds, version.who, version.position, "", False))
+
+    def _correct(self, family: Family, record: Record) -> None:
+        after = self.families[record.origin] = Family([*family.records, record])
+        if family.holds and not self.added.pop(family.holds, None):
+            self.dropped[family.holds] = family.current
+        if after.holds and not self.dropped.pop(after.holds, None):
+            self.added[after.holds] = after.current
+
+    def _append(self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, secret: bool) -> Record:
+        number = self.next
+        if number > limits.EVENTS - 2 * limits.ROLLS or at[0] > limits.CLOCK:
+            raise Refusal("A campaign holds 99 million events, and 1,000 game years.", "Start a new one.")
+        cause = event.cause if isinstance(event, Settled) else 0
+        said = self.recorded, self.author, note, self.reason, event.stored_as(), encode(event).decode()
+        record = Record._make(
+            (number, self.books.upto + 1, origin, holds, who, *at, cause, int(secret), *said, "", b"")
+        )
+        self.records.append(record)
+        self.events[number] = event
+        return record

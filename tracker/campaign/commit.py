@@ -1,0 +1,219 @@
+"""The one write path: work out what a command does, and then, unless it is a dry run, write it all.
+
+Everything that can refuse comes before the first write.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tracker.campaign import projecting
+from tracker.campaign.answers import Recorded, Shift
+from tracker.campaign.command import Command, encode
+from tracker.campaign.view import View
+from tracker.errors import Refusal
+from tracker.history.fold import STRIDE, Fold, Page
+from tracker.history.record import CAMPAIGN, END, LAST, START, Position, Record, link
+from tracker.history.refold import Orphan, Refold, Revision, Ripple
+from tracker.history.told import Told, difference
+from tracker.rules.character import Status
+from tracker.rules.events import CampaignEvent, RuleSet, SessionEnded, SessionStarted
+from tracker.store.cache import Member
+
+
+@dataclass
+class _Touch:
+    """What the command does to one character."""
+
+    positions: list[Position] = field(default_factory=list)
+    added: list[Record] = field(default_factory=list)
+    base: Position = START
+    refold: Refold | None = None
+
+
+class Commit:
+    def __init__(self, command: Command, known: list[Member]) -> None:
+        """`known` are members that the caller has loaded already."""
+        self.command, self.books = command, command.books
+        self.view = View(self.books)
+        self.view.members = {member.who: member for member in known}
+        self.view.meet(record.who for record in [*command.records, *command.added.values(), *command.dropped.values()])
+        # The members as they were; the view's become the members as they will be.
+        self.old = dict(self.view.members)
+        self.settings = self.books.settings
+        self.touched: dict[int, _Touch] = defaultdict(_Touch)
+        self.told = {record.id: Told() for record in command.records}
+        self.ripple = Ripple()
+        self.in_the_past = any(record.origin != record.id for record in command.records)
+
+    def work_out(self) -> Ripple:
+        self._find_touched()
+        for who, touch in self.touched.items():
+            self._refold(who, touch)
+        return self.ripple
+
+    def run(self, dry_run: bool) -> Recorded:
+        command, time_before = self.command, self.books.clock
+        self.work_out()
+        self._refuse_shared_names()
+        clock = self._clock()
+        changes = self._tell_the_table(clock)
+        head, records = self.books.head, []
+        for record in command.records:
+            fields = (*record[:-2], encode(self.told[record.id]).decode())
+            head = link(head, fields)
+            records.append(Record._make((*fields, head)))
+        lines = [self.view.line(record, command.families[record.origin], self.told[record.id]) for record in records]
+        if not dry_run:
+            self._write(records, clock)
+        return Recorded(
+            events=[] if dry_run else [record.id for record in records],
+            lines=[line for line in lines if line],
+            changes=changes,
+            time_before=time_before,
+            time=clock,
+            ripple=self.ripple if self.in_the_past else None,
+            notices=command.all_notices(),
+            dry_run=dry_run,
+            seal="" if dry_run else self.books.seal,
+        )
+
+    def _find_touched(self) -> None:
+        command, rules_changed = self.command, []
+        applies: dict[int, Position] = {}
+        for record in [*command.added.values(), *command.dropped.values()]:
+            if record.who != CAMPAIGN:
+                if record.cause and record.cause not in applies:
+                    applies[record.cause] = self.books.applies_at(record)
+                touch = self.touched[record.who]
+                touch.positions.append(applies.get(record.cause, record.position))
+                if record.id in command.added:
+                    touch.added.append(record)
+            elif record.kind == RuleSet.stored_as():
+                rules_changed.append(record)
+        if not rules_changed:
+            return
+        kept = [entry for entry in self.settings if entry[3] not in command.dropped]
+        self.settings = sorted(kept + [command.entry(rule) for rule in rules_changed if rule.id in command.added])
+        positions = [rule.position for rule in rules_changed]
+        for member in self.books.cache.busy(min(positions)[0], END[0]):
+            if member.head.position > min(positions) or self.books.is_past:
+                self.old[member.who] = self.view.members[member.who] = member
+                self.touched[member.who].positions += positions
+
+    def _refold(self, who: int, touch: _Touch) -> None:
+        books, command, member = self.books, self.command, self.old.get(who)
+        at_the_end = not member or (member.head.position < min(touch.positions) and not books.is_past)
+        if not at_the_end:
+            base, due = books.snapshot_before(who, min(touch.positions)), STRIDE
+        else:
+            base, due = (member.head, member.due) if member else (None, STRIDE)
+        old, new = Fold(books.system, books.settings, base), Fold(books.system, self.settings, base, due)
+        touch.base = new.position
+        added = [command.entry(record) for record in touch.added]
+        numbers = {record.id for record in touch.added}
+        revision = Revision(numbers, set(command.dropped), numbers & command.events.keys(), numbers & command.judged)
+        refold = touch.refold = Refold(old, new, revision)
+        plain = at_the_end and all(record.origin > books.upto and not record.cause for record in touch.added)
+        try:
+            pages = [Page(sorted(added), [])] if plain else books.pages(who, new.position, END, added)
+            refold.run(pages, max(touch.positions))
+        except Orphan as orphan:
+            raise self._orphaned(who, orphan.event) from None
+        if not new.state.name and (results := books.log.results(who, 1, books.upto, books.upto)):
+            for _, _, _, number, *_ in results:
+                if number not in command.dropped:
+                    raise self._orphaned(who, number)
+        latest = max([member.latest if member else 0, *(record.time for record in touch.added)])
+        if member and refold.converged:
+            self.view.members[who] = member._replace(latest=latest)
+        else:
+            self.view.members[who] = projecting.member_of(books, who, new, latest)
+        self.told |= refold.told
+        if not plain:
+            self.in_the_past = True
+            refold.report(self.view.name(who), self.ripple)
+        command.notify(self.view.name(who), refold.notices)
+
+    def _orphaned(self, who: int, number: int) -> Refusal:
+        name = self.old[who].name
+        if (family := self.command.families.get(who)) and not family.holds:
+            hint = "`character retire` takes them out of play, and keeps their history."
+            return Refusal(f"{name}'s creation cannot be undone: #{number} needs it.", hint)
+        hint = "Choose a later moment." if self.old[who].present else f"`redo {who}` brings them back."
+        return Refusal(f"That would put an event of {name}'s before their creation (#{who}).", hint)
+
+    def _refuse_shared_names(self) -> None:
+        taken: set[str] = set()
+        for who in self.touched:
+            new, old = self.view.members[who], self.old.get(who)
+            if not new.present:
+                continue
+            others = [] if old and old.present and old.folded == new.folded else self.books.cache.named(new.folded)
+            if new.folded in taken or any(other.present and other.who not in self.touched for other in others):
+                hint = "Choose another name, or `character rename` the one who has it."
+                raise Refusal(f"There is a character called {new.name} already.", hint)
+            taken.add(new.folded)
+
+    def _clock(self) -> int:
+        clock, dropped = self.books.clock, self.command.dropped
+        if any(record.time == clock for record in dropped.values()):
+            clock = self.books.read_clock(without=dropped)
+        return max([clock, *(record.time for record in self.command.added.values())])
+
+    def _status(self, member: Member | None, clock: int, before: bool) -> Status | None:
+        if not member or not member.present:
+            return None
+        fold = Fold(self.books.system, self.books.settings if before else self.settings, member.head)
+        fold.reach((clock, LAST))
+        return fold.status()
+
+    def _tell_the_table(self, clock: int) -> list[Shift]:
+        """How things stand at the clock. Whatever the events' own lines leave unsaid goes on the last of them."""
+        books, records = self.books, self.command.records
+        last, closing = self.told[records[-1].id], self.command.events[records[-1].id]
+        marks_session = isinstance(closing, SessionStarted | SessionEnded) and records[-1].origin == records[-1].id
+        shown = dict.fromkeys(record.who for record in records if record.who != CAMPAIGN)
+        if clock != books.clock or self.settings is not books.settings or marks_session:
+            for member in books.cache.party():
+                if not member.retired:
+                    self.old.setdefault(member.who, member)
+                    self.view.members.setdefault(member.who, member)
+                    shown[member.who] = None
+        if self.in_the_past and clock != books.clock:
+            last.clock = clock
+        own_last = {record.who: self.told[record.id] for record in records}
+        changes = []
+        for who in {**shown, **self.touched}:
+            member, refold = self.view.members[who], self.touched[who].refold if who in self.touched else None
+            before, after = self._status(self.old.get(who), books.clock, True), self._status(member, clock, False)
+            told_so_far = before
+            if refold and refold.told:
+                if not self.in_the_past and all(r.time == books.clock for r in self.touched[who].added):
+                    told_so_far = refold.last
+                elif len(refold.told) == 1 and (refold.first, refold.last) == (before, after):
+                    told_so_far = after
+                else:
+                    self.in_the_past = True
+                    for told in refold.told.values():
+                        told.past = True
+            if change := difference(who, None if marks_session else told_so_far, after):
+                (last if clock != books.clock else own_last.get(who, last)).now.append(change)
+            if who in shown or before != after:
+                changes.append(Shift(member.name, before, after))
+            if isinstance(closing, CampaignEvent) and not self.in_the_past:
+                state = Fold(books.system, self.settings, member.head).reach(books.now)
+                self.command.notify(member.name, books.system.advice(state, closing))
+        return changes
+
+    def _write(self, records: list[Record], clock: int) -> None:
+        books = self.books
+        books.log.append(records)
+        for who, touch in self.touched.items():
+            assert touch.refold
+            if who in self.old and touch.base != self.old[who].head.position:
+                books.cache.forget(who, touch.base, touch.refold.new.position if touch.refold.converged else END)
+            books.cache.keep(who, touch.refold.new.snapshots)
+        books.cache.save([self.view.members[who] for who in self.touched], self.touched.keys() & self.old.keys())
+        books.members += len(self.touched.keys() - self.old.keys())
+        books.upto, books.head, books.clock, books.settings = records[-1].id, records[-1].hash, clock, self.settings
+        projecting.save_header(books)

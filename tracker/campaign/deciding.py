@@ -1,0 +1,79 @@
+"""A recording command in hand: whom it is for, where it goes, and its dice."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypedDict
+
+from tracker.campaign.answers import Recorded
+from tracker.campaign.base import Base
+from tracker.campaign.books import Books
+from tracker.campaign.command import Command, Id, Moment, event_number, moment
+from tracker.campaign.commit import Commit
+from tracker.campaign.view import View
+from tracker.campaign.who import Cast, Chosen, Who
+from tracker.history.record import CAMPAIGN
+from tracker.rules.events import Event
+
+
+class Options(TypedDict, total=False):
+    """What every recording command takes."""
+
+    note: str
+    by: str | None
+    secret: bool
+    dry_run: bool
+
+
+class Placed(Options, total=False):
+    """What a command that happens to characters takes as well. `exclude` is the command line's --except."""
+
+    at: str | int | None
+    after: Id | None
+    exclude: Who
+
+
+class Decision:
+    def __init__(self, books: Books, options: Mapping[str, Any]) -> None:
+        if unknown := options.keys() - Placed.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        self.books, self.options = books, options
+        self.moment = moment(books, options.get("at"), options.get("after"))
+        self.command = Command(books, options.get("by"), options.get("note") or "", options.get("secret", False))
+        self.cast = Cast(View(books), self.moment.position)
+        self.exclude: Who = options.get("exclude") or ()
+        self._chosen: dict[int, Chosen] = {}
+
+    def choose(self, who: Who) -> list[Chosen]:
+        return self.cast.choose(who, self.exclude)
+
+    def willing(self, chosen: list[Chosen], event: Event) -> list[Chosen]:
+        """Those of a group to whom an event applies. If it applies to none, the first one's objection stands."""
+        return [one for one in chosen if not self.books.system.objection(one.state, event)] or chosen[:1]
+
+    def add(self, one: Chosen | None, event: Event, at: Moment | None = None) -> None:
+        if one:
+            self._chosen[one.member.who] = one
+        self.command.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
+
+    def finish(self) -> Recorded:
+        if self.options.get("after") is not None:
+            self._mind_the_order()
+        known = [one.member for one in self._chosen.values()]
+        return Commit(self.command, known).run(self.options.get("dry_run", False))
+
+    def _mind_the_order(self) -> None:
+        """A command has an event for each character, so "after the first" is before the second's."""
+        anchor = self.books.record(event_number(self.options["after"]))
+        for other in self.books.log.command(anchor.command, self.books.upto):
+            if other.id > anchor.id and other.who != anchor.who and other.who in self._chosen:
+                name, words = self._chosen[other.who].member.name, self.books.event(other).words()
+                notice = f"This comes before #{other.id} ({name} {words}): --after {other.id} would follow that."
+                self.command.notices.append(notice)
+
+
+class Deciding(Base):
+    @contextmanager
+    def _deciding(self, options: Mapping[str, Any], kind: str) -> Iterator[Decision]:
+        self.system.event_type(kind)
+        with self._books(write=not options.get("dry_run")) as books:
+            yield Decision(books, options)

@@ -1,0 +1,204 @@
+"""The commands that read. `players=True` gives the players' view."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from tracker.campaign import replaying, sessions
+from tracker.campaign.answers import Audit, Chronicle, Explanation, Line, Replay, Session, Table
+from tracker.campaign.base import Base, decoding
+from tracker.campaign.books import Books, no_such_event
+from tracker.campaign.chronicle import chronicle
+from tracker.campaign.command import Id, event_number
+from tracker.campaign.players import PlayersView
+from tracker.campaign.recording import recent_threats
+from tracker.campaign.sieve import Sieve
+from tracker.campaign.view import View
+from tracker.campaign.who import Cast, Who
+from tracker.errors import Refusal
+from tracker.history.ledger import Ledger
+from tracker.history.record import LAST, START, Record
+from tracker.rules.character import Sheet
+from tracker.rules.events import RuleSet
+from tracker.rules.system import Odds
+
+
+def _view(books: Books, players: bool) -> View:
+    return PlayersView(books) if players else View(books)
+
+
+def _as_of(books: Books, typed: Id | datetime) -> Books:
+    if isinstance(typed, int) or (isinstance(typed, str) and re.fullmatch(r"\s*#?[0-9]+\s*", typed)):
+        return books.as_of(books.log.command(books.record(event_number(typed)).command, books.upto)[-1].id)
+    if (number := books.log.last_recorded_by(_real_moment(typed))) is None:
+        raise Refusal(f"Nothing had been recorded by {typed}.", "`explain 1` shows when the campaign began.")
+    return books.as_of(number)
+
+
+def _real_moment(typed: str | datetime) -> int:
+    """Milliseconds. A time with no zone is local; a date alone means its end, and a second all of that second."""
+    try:
+        moment = typed if isinstance(typed, datetime) else datetime.fromisoformat(typed.strip().replace(" UTC", "Z"))
+        if isinstance(typed, str) and not moment.microsecond:
+            moment += (timedelta(seconds=1) if ":" in typed else timedelta(days=1)) - timedelta(milliseconds=1)
+        return (moment.astimezone(UTC) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(milliseconds=1)
+    except (ValueError, OverflowError):
+        hint = 'Give an event\'s number, or a real time like "2027-01-31 21:30". For a game time, use --at.'
+        raise Refusal(f"{str(typed)[:40]!r} is not an event or a real date and time.", hint) from None
+
+
+class Reading(Base):
+    def status(
+        self,
+        who: Who | None = None,
+        *,
+        exclude: Who = (),
+        at: str | int | None = None,
+        as_of: Id | datetime | None = None,
+        players: bool = False,
+    ) -> Table:
+        with self._books() as books:
+            view = _view(books, players)
+            if as_of is not None:
+                view.books = _as_of(books, as_of)
+            return self._table(view, who, exclude, at, players)
+
+    def _table(self, view: View, who: Who | None, exclude: Who, at: str | int | None, players: bool) -> Table:
+        books = view.books
+        time = books.clock if at is None else self.calendar.parse(at, books.clock)
+        cast = Cast(view, (time, LAST))
+        chosen = cast.without(cast.in_play(npcs=not players), exclude) if who is None else cast.choose(who, exclude)
+        table = Table(time, [], {}, books.upto)
+        for member, state in chosen:
+            table.characters.append(status := view.status(member.who, state))
+            if any(pool.now != (pool.max or 0) for pool in status.pools.values()):
+                table.rest[status.name] = self.system.rest_needed(state)
+        return table
+
+    def sheets(self, who: Who, *, exclude: Who = ()) -> list[Sheet]:
+        with self._books() as books:
+            return [self.system.sheet(one.state) for one in Cast(View(books), books.now).choose(who, exclude)]
+
+    def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
+        """Names and scores, the first to act first."""
+        with self._books() as books:
+            states = [one.state for one in Cast(View(books), books.now).choose(who, exclude)]
+        states.sort(key=self.system.initiative, reverse=True)
+        return [(state.name, self.system.initiative(state)[0]) for state in states]
+
+    def odds(self, who: Who, threat: str = "", *, exclude: Who = (), **circumstances: int | bool) -> list[Odds]:
+        """The exact chance of each outcome of a Fright Check. It takes what `fright` takes, less the roll."""
+        if "fright" not in self.system.kinds:
+            raise Refusal(f"`odds` is not a command of the {self.system.name} system.", "It has no Fright Checks.")
+        event = self.system.event("fright", {"threat": threat, **circumstances, "roll": 3})
+        with self._books() as books:
+            return [self.system.odds(one.state, event) for one in Cast(View(books), books.now).choose(who, exclude)]
+
+    def rules(self) -> dict[str, str]:
+        """The house rules as they stand."""
+        with self._books() as books:
+            changed = {rule.name: rule.value for *_, rule in books.settings if isinstance(rule, RuleSet)}
+        return {name: values[0] for name, values in self.system.settings.items()} | changed
+
+    def names(self) -> list[str]:
+        """Of the characters in play."""
+        with self._books() as books:
+            return [member.name for member in books.cache.in_play(books.now)]
+
+    def threats(self) -> list[str]:
+        """The recent ones, latest first."""
+        with self._books() as books:
+            return recent_threats(books)
+
+    def sessions(self, *, players: bool = False) -> list[Session]:
+        with self._books() as books:
+            known = sessions.Sessions(_view(books, players))
+            return known.some(1, len(known))
+
+    def log(
+        self,
+        *,
+        who: Who | None = None,
+        session: int | None = None,
+        kind: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+        players: bool = False,
+    ) -> Iterator[Line]:
+        """Oldest first; with a `limit`, the latest so many. No lock is held while the caller has a line."""
+        if limit is not None and limit < 1:
+            raise Refusal(f"The limit is {limit}.", "Give 1 or more.")
+        with self._books() as books:
+            view = _view(books, players)
+            stretch = None if session is None else sessions.Sessions(view).get(session)
+            sieve = Sieve(view, who, kind, search)
+        first, last = (stretch.first, stretch.last) if stretch else (1, books.upto)
+        if limit is None:
+            return self._lines(sieve, books.log.pages(first, last, size=100), first, last)
+        lines = self._lines(sieve, books.log.pages(first, last, newest_first=True, size=min(limit, 500)), last, first)
+        return reversed([line for _, line in zip(range(limit), lines, strict=False)])
+
+    def _lines(self, sieve: Sieve, pages: Iterator[list[Record]], start: int, end: int) -> Iterator[Line]:
+        for page in pages:
+            with self._db.transaction(write=False), decoding():
+                lines = sieve.view.lines(sieve.records(page))
+            found = [line for line in lines if line and line.event and sieve.passes(line)]
+            if not found:
+                self.progress("Searching", abs(page[-1].id - start), abs(end - start))
+            yield from found
+
+    def audit(
+        self,
+        who: Who,
+        pool: str | None = None,
+        *,
+        session: int | None = None,
+        since: str | int | None = None,
+        until: str | int | None = None,
+        players: bool = False,
+    ) -> Audit:
+        """Each pool's rows add up to its value. When narrowed, the first is the value brought forward."""
+        if pool:
+            self.system.known("pool", pool := pool.lower(), self.system.pool_names)
+        with self._books() as books:
+            view = _view(books, players)
+            member = Cast(view, books.now).one(who).member
+            after, end = START, books.now
+            if session is not None:
+                after, end = sessions.span(books, sessions.Sessions(view).get(session))
+            if since is not None:
+                after = max(after, (self.calendar.parse(since, books.clock) - 1, LAST))
+            if until is not None:
+                end = min(end, (self.calendar.parse(until, books.clock), LAST))
+            if end <= after:
+                raise Refusal(
+                    "That stretch of time is empty.", "--from must come before --to, and both in the session."
+                )
+            fold = books.fold_to(member, after)
+            fold.reach(after)
+            ledger = Ledger(fold, (pool,) if pool else self.system.pool_names, after[0] + (after[1] == LAST))
+            for page in books.pages(member.who, fold.position, end):
+                ledger.post(fold.weave(page))
+            ledger.close(end)
+            return Audit(view.name(member.who), ledger.wanted, view.rows(ledger.rows))
+
+    def explain(self, event: Id, *, players: bool = False) -> Explanation:
+        with self._books() as books:
+            number = event_number(event)
+            found = replaying.explanations(_view(books, players), [books.record(number)], {})
+        if number not in found:
+            raise no_such_event(number)
+        return found[number]
+
+    def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
+        with self._books() as books:
+            view = _view(books, players)
+            stretch = sessions.Sessions(view).get(session)
+            replay = replaying.corrected if corrected else replaying.as_played
+            return replay(view, stretch, sessions.span(books, stretch))
+
+    def chronicle(self, session: int | None = None, *, players: bool = True, events: int = 1_500) -> Chronicle:
+        """All that the pages show: one session, or the latest ones, up to about so many `events`."""
+        with self._books() as books:
+            view = _view(books, players)
+            return chronicle(view, self._table(view, None, (), None, players), session, events)

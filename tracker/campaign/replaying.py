@@ -1,0 +1,193 @@
+"""Replay, as it was played and as it stands, and the explanation of an event."""
+
+from msgspec.structs import replace
+
+from tracker.campaign.answers import Explanation, Line, Replay, Session, Step
+from tracker.campaign.view import View
+from tracker.history.fold import Fold
+from tracker.history.record import CAMPAIGN, LAST, Entry, Position, Record, Seal, just_before, position
+from tracker.history.told import NOBODY, Told, applied, decode_told, difference
+from tracker.rules.character import Status
+from tracker.rules.events import CampaignEvent, RuleSet, SessionEnded, SessionStarted, Settled, Waited
+from tracker.rules.trace import Trace
+from tracker.store.cache import Member
+
+Party = dict[int, Status]
+MARKS = (SessionStarted.stored_as(), SessionEnded.stored_as())
+
+
+class Meanwhile(CampaignEvent, frozen=True):
+    """A step of a corrected replay that is not in the log."""
+
+    kind = "meanwhile"
+
+    def words(self) -> str:
+        return "Meanwhile"
+
+
+def _seals(view: View, session: Session) -> tuple[str, str]:
+    return view.books.seal, str(Seal.of(session.last, view.books.record(session.last).hash))
+
+
+def as_played(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
+    """From what the table was told, so neither a correction nor a later release changes it."""
+    books = view.books
+    records = [record for page in books.log.pages(session.first, session.last) for record in page]
+    told = {record.id: decode_told(record.told) for record in records}
+    clock, party = _opening(view, records[0])
+    start = shown = _glances(view, party, party, {})
+    steps = []
+    for record, line in zip(records, view.lines(records, told), strict=True):
+        said, before = told[record.id], party
+        party = _heard(view, party, record, said)
+        shown = _glances(view, party, before, shown)
+        if said.clock is not None or (record.kind == Waited.stored_as() and record.origin == record.id):
+            clock = record.time if said.clock is None else said.clock
+        if line:
+            steps.append(Step(line, clock, shown))
+    later = [record for record in _in_span(view, *span) if record.origin > session.last]
+    added = [line for line in view.lines(sorted(later)) if line and line.event]
+    return Replay(session, False, start, steps, added, *_seals(view, session))
+
+
+def _opening(view: View, first: Record) -> tuple[int, Party]:
+    """A session's start and end each keep a roll call, which spares a fold of the log as it then stood."""
+    books = view.books
+    for record in (first, books.record(max(1, first.id - 1))):
+        if record.kind in MARKS and record.origin == record.id:
+            return record.time, _heard(view, {}, record, decode_told(record.told))
+    past = books.as_of(max(1, first.id - 1))
+    states = {member.who: past.state(member, past.now) for member in books.cache.party()}
+    return past.clock, {who: books.system.status(state) for who, state in states.items() if state.name}
+
+
+def _heard(view: View, party: Party, record: Record, told: Told) -> Party:
+    changes = [(change.who, change) for change in told.now]
+    if record.who and not told.past and told:
+        changes.insert(0, (record.who, told))
+    if not changes:
+        return party
+    party = {} if record.kind in MARKS and record.origin == record.id else dict(party)
+    for who, change in changes:
+        arrives = any(before is None for before, _ in change.pools.values())
+        if who in party or (arrives and not view.member(who).npc):
+            party[who] = applied(party.get(who) or replace(NOBODY, name=view.name(who)), change)
+    return {who: status for who, status in party.items() if status.pools}
+
+
+def _glances(view: View, party: Party, before: Party, shown: Party) -> Party:
+    """The party as the view shows it. What did not change is shared with the step before."""
+    if party is before and shown:
+        return shown
+    return {
+        who: shown[who] if who in shown and before.get(who) is status else view.glance(who, status)
+        for who, status in party.items()
+        if view.sees(view.member(who))
+    }
+
+
+def _in_span(view: View, after: Position, until: Position) -> list[Record]:
+    books = view.books
+    everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(after[0], until[0]) if view.sees(member))]
+    return [record for who in everyone for record in books.log.between(who, after, until, books.upto)]
+
+
+def corrected(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
+    books = view.books
+    after, until = span
+    members = {member.who: member for member in (*books.cache.party(), *books.cache.busy(after[0], until[0]))}
+    start, steps = walk(view, list(members.values()), after, until)
+    return Replay(session, True, start, steps, [], *_seals(view, session))
+
+
+def walk(
+    view: View, members: list[Member], after: Position, until: Position, with_campaign: bool = True
+) -> tuple[Party, list[Step]]:
+    """These characters along a part of the timeline, with what the table would be told today."""
+    books = view.books
+    view.members |= {member.who: member for member in members}
+    folds = {member.who: books.fold_to(member, after) for member in members if view.sees(member)}
+    timeline: list[tuple[Entry, int]] = [
+        (entry, who) for who, fold in folds.items() for entry in _ahead(view, who, fold, until)
+    ]
+    if with_campaign:
+        timeline += [(books.entry(r), CAMPAIGN) for r in books.log.between(CAMPAIGN, after, until, books.upto)]
+    timeline.sort(key=lambda pair: pair[0][:3])
+
+    def party_at(at: Position) -> Party:
+        states = {who: fold.reach(at) for who, fold in folds.items() if not view.member(who).npc}
+        return {who: books.system.status(s) for who, s in states.items() if s.name and not s.retired}
+
+    party, clock = party_at(after), after[0]
+    start = shown = _glances(view, party, party, {})
+    told: dict[int, Told] = {}
+    frames: list[tuple[int | Line, int, Party]] = []
+    for entry, who in timeline:
+        before = party
+        if entry[0] != clock:
+            party, clock = party_at(just_before(position(entry))), entry[0]
+            if who != CAMPAIGN:
+                # A roll or a backdated event falls within a rest, and what came before it is not its doing.
+                was, shown = shown, _glances(view, party, before, shown)
+                if now := [(s.name, change) for w, s in shown.items() if (change := difference(w, was.get(w), s))]:
+                    frames.append((Line(time=clock, event=Meanwhile(), told=Told(), now=now), clock, shown))
+        if who == CAMPAIGN:
+            told[entry[3]] = Told(now=[c for w in party if (c := difference(w, before.get(w), party[w]))])
+        else:
+            folds[who].reach(position(entry))
+            told[entry[3]], _, status = folds[who].tell(entry, Trace())
+            if status and not status.npc:
+                party = party | {who: status}
+        shown = _glances(view, party, before, shown)
+        frames.append((entry[3], clock, shown))
+    records = books.log.numbered(told)
+    lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))
+    steps = ((lines[step] if isinstance(step, int) else step, time, frame) for step, time, frame in frames)
+    return start, [Step(line, time, frame) for line, time, frame in steps if line]
+
+
+def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
+    return [entry for entry in view.books.ahead(who, fold, until) if not isinstance(entry[4], RuleSet)]
+
+
+def as_it_stands(view: View, record: Record) -> Line | None:
+    """One event in force, worked out today."""
+    books, event = view.books, view.books.event(record)
+    at = books.applies_at(record)
+    members, after = [view.member(record.who)] if record.who else [], just_before(at)
+    if isinstance(event, Waited):
+        members, after = books.cache.party(), (at[0] - event.seconds, LAST)
+    _, steps = walk(view, members, after, at, with_campaign=not record.who)
+    found = next((step.line for step in steps if step.line.id == record.id), None)
+    # A result whose cause is gone is not on the timeline at all.
+    return found or (view.lines([record], {record.id: Told(idle=True)})[0] if record.cause else None)
+
+
+def explanations(view: View, records: list[Record], known: dict[int, Line]) -> dict[int, Explanation]:
+    """By event number, for those that the view shows. `known` has lines that are worked out already."""
+    books = view.books
+    families = books.families(records)
+    related = [record for family in families.values() for record in family.records]
+    lines = {line.id: line for line in view.lines(related) if line and line.event}
+    found = {}
+    for record in records:
+        if record.id in lines:
+            family = families[record.origin]
+            now = None
+            if record.is_version and family.holds in lines:
+                now = known.get(family.holds) or as_it_stands(view, family.current)
+            others = [lines[other.id] for other in family.records if other.id != record.id and other.id in lines]
+            found[record.id] = Explanation(lines[record.id], now if now and now.event else None, others, {})
+    wanted = {number: _sources(one) for number, one in found.items()}
+    origins = books.log.numbered({source for sources in wanted.values() for source in sources})
+    current = [family.current for family in books.families(origins).values()]
+    sources = {line.origin: line for line in view.lines(current) if line and line.event}
+    for number, one in found.items():
+        one.sources = {source: sources[source] for source in wanted[number] if source in sources}
+    return found
+
+
+def _sources(explanation: Explanation) -> list[int]:
+    lines = [line for line in (explanation.line, explanation.now) if line]
+    causes = [line.event.cause for line in lines if isinstance(line.event, Settled)]
+    return sorted({*causes, *(source for line in lines for r in line.told.reasons for source in r.sources)} - {0})

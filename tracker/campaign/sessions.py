@@ -1,0 +1,86 @@
+"""Game sessions: the stretches of the log from each start in force to its end."""
+
+from bisect import bisect_right
+from itertools import pairwise
+
+from tracker.campaign.answers import Session
+from tracker.campaign.books import Books
+from tracker.campaign.view import View
+from tracker.errors import Refusal
+from tracker.history.record import START, Position, just_before
+from tracker.rules.events import SessionEnded, SessionStarted
+
+
+def _end_after(books: Books, start: int, before: int) -> int | None:
+    ends = books.log.campaign_origins(SessionEnded.stored_as(), books.upto, start, before)
+    return ends[0] if ends else None
+
+
+def still_open(books: Books) -> int:
+    """The number of the session that is open, or 0."""
+    starts = books.log.campaign_origins(SessionStarted.stored_as(), books.upto)
+    return len(starts) if starts and not _end_after(books, starts[-1], books.upto + 1) else 0
+
+
+class Sessions:
+    def __init__(self, view: View) -> None:
+        self.view, self.books = view, view.books
+        self.starts = self.books.log.campaign_origins(SessionStarted.stored_as(), self.books.upto)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def get(self, number: int | None) -> Session:
+        """By default the latest. In a campaign that has none, the whole log stands for one."""
+        if number is None:
+            return self.get(len(self)) if self.starts else self.stretch(1, self.books.upto)
+        if not 1 <= number <= len(self):
+            hint = (
+                f"They run from 1 to {len(self)}: see `session list`." if self.starts else "`session start` opens one."
+            )
+            raise Refusal(f"There is no session {number}.", hint)
+        return self.some(number, number)[0]
+
+    def some(self, first: int, last: int) -> list[Session]:
+        books, bounds = self.books, [*self.starts, self.books.upto + 1][first - 1 : last + 1]
+        if len(bounds) < 2:
+            return []
+        ends = books.log.campaign_origins(SessionEnded.stored_as(), books.upto, bounds[0], bounds[-1])
+        spans = []
+        for start, following in pairwise(bounds):
+            index = bisect_right(ends, start)
+            end = ends[index] if index < len(ends) else following
+            spans.append((start, min(end, following - 1), end < following))
+        families = books.families(books.log.numbered([number for span in spans for number in span[:2]]))
+        found = []
+        for number, (start, end, ended) in enumerate(spans, first):
+            opening = families[start].current
+            event = books.event(opening)
+            title = event.title if isinstance(event, SessionStarted) and not self.view.is_secret(start) else ""
+            is_open = not ended and number == len(self)
+            until = families[end].current.time if ended else books.clock if is_open else self._time_of(end + 1)
+            found.append(
+                Session(number, title, start, end, opening.time, until, families[start].records[0].recorded, is_open)
+            )
+        return found
+
+    def stretch(self, first: int, last: int) -> Session:
+        """Events outside any session."""
+        books, is_open = self.books, last == self.books.upto
+        end = books.clock if is_open else self._time_of(last + 1)
+        return Session(0, "", first, last, self._time_of(max(1, first - 1)), end, books.record(first).recorded, is_open)
+
+    def _time_of(self, number: int) -> int:
+        return self.books.family(number).current.time
+
+
+def span(books: Books, session: Session) -> tuple[Position, Position]:
+    """The part of the timeline that a session covers as things stand: after the one position, up to the other."""
+
+    def marker(number: int, kind: type[SessionStarted | SessionEnded]) -> Position | None:
+        record = books.family(number).current if 1 <= number <= books.upto else None
+        return record.position if record and record.kind == kind.stored_as() else None
+
+    start, following = marker(session.first, SessionStarted), marker(session.last + 1, SessionStarted)
+    after = just_before(start) if start else marker(session.first - 1, SessionEnded) or START
+    return after, marker(session.last, SessionEnded) or (just_before(following) if following else books.now)

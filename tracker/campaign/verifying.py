@@ -1,0 +1,96 @@
+"""`verify`: the chain, the seal, the guards, and the snapshots against a fresh fold."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+from tracker.campaign import projecting
+from tracker.campaign.answers import Verified
+from tracker.campaign.books import Books, Progress
+from tracker.history.fold import Fold, Snapshot
+from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link, position
+from tracker.store import guards
+from tracker.store.log import Log
+
+RESTORE = "Restore a backup from before the change."
+REBUILD = "The log is sound: `rebuild` makes the snapshots again."
+
+
+class Fault(Exception):
+    def __init__(self, event: int | None, message: str) -> None:
+        self.event, self.message = event, message
+
+
+def verify(log: Log, seal: Seal | None, open_books: Callable[[], Books], progress: Progress) -> Verified:
+    db = log.db
+    with db.transaction(write=False):
+        count, head = log.head()
+    try:
+        _chain(log, count, seal, progress)
+        with db.guarded():
+            if broken := guards.broken(db.connection):
+                hint = "`rebuild` puts them back; only a kept seal can show that nothing was rewritten meanwhile."
+                raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
+            if db.path and (found := db.sql("PRAGMA integrity_check(1)")[0][0]) != "ok":
+                raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
+        _projections(open_books)
+    except Fault as fault:
+        return Verified(False, count, "", fault.event, fault.message)
+    return Verified(True, count, str(Seal.of(count, head)))
+
+
+def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
+    head, expected = NO_HASH, 1
+    for page in log.pages(-(2**31), max(1, count)):
+        for record in page:
+            if record.id != expected:
+                what = "is missing from the log" if record.id > expected else f"has a row before it, #{record.id}"
+                raise Fault(expected, f"Event #{expected} {what}. {RESTORE}")
+            if (head := link(head, record)) != record.hash:
+                raise Fault(expected, f"Event #{expected} does not match its hash: it was changed or moved. {RESTORE}")
+            if seal and seal.events == expected and Seal.of(expected, head) != seal:
+                message = f"The log up to #{expected} is not the one that was sealed"
+                raise Fault(expected, f"{message}: it was rewritten, or the seal is mistyped or another campaign's.")
+            expected += 1
+        progress("Checking the chain", expected, count)
+    if expected <= (seal.events if seal else 1):
+        raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
+
+
+def _projections(open_books: Callable[[], Books]) -> None:
+    books = open_books()
+    db = books.log.db
+    # The snapshots are read at one moment. The long fold is pinned to that, and holds no lock.
+    with db.transaction(write=False):
+        books.upto, books.head = books.log.head()
+        projecting.refuse_unknown_kinds(books)
+        if not (header := projecting.stored_header(books)) or header.events < books.upto:
+            return  # Nothing will use them.
+        if (header.events, header.head) != (books.upto, books.head):
+            first = books.upto + 1 if header.events > books.upto else None
+            raise Fault(first, f"The log had {header.events:,} events, and its end was cut or rewritten. {RESTORE}")
+        books.settings = books.read_settings()
+        members = {member.who: member for member in books.cache.busy(START[0], END[0])}
+        snapshots, latest = books.cache.snapshots(), books.log.latest_times()
+        if (header.clock, header.settings) != (books.read_clock(), books.settings) or {*latest} != {CAMPAIGN, *members}:
+            raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
+    done = 0
+    for who, member in members.items():
+        fold, waiting = Fold(books.system, books.settings), snapshots.get(who, [])[::-1]
+        for page in db.one_at_a_time(books.pages(who, START, END, quietly=True)):
+            _check_along(fold, fold.weave(page), waiting, member.name)
+            books.progress("Checking the snapshots", done := done + len(page.entries), books.upto)
+        with db.guarded():
+            fresh = projecting.member_of(books, who, fold, latest[who])
+        if waiting or fresh._replace(due=0) != member._replace(due=0):
+            raise Fault(None, f"The stored state of {fresh.name} differs from the log. {REBUILD}")
+
+
+def _check_along(fold: Fold, entries: list[Entry], waiting: list[Snapshot], name: str) -> None:
+    start = 0
+    while waiting and waiting[-1].position <= position(entries[-1]):
+        end = bisect_right(entries, waiting[-1].position, key=position)
+        fold.run(entries[start:end])
+        start = end
+        if fold.snapshot() != waiting.pop():
+            raise Fault(None, f"A snapshot of {name} differs from the log. {REBUILD}")
+    fold.run(entries[start:])

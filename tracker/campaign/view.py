@@ -1,0 +1,90 @@
+"""The GM's view of the log: records made into lines, with names and with what has become of each since."""
+
+from collections.abc import Iterable, Mapping
+
+from tracker.campaign.answers import Line
+from tracker.campaign.books import Books
+from tracker.history.family import Family
+from tracker.history.ledger import Row
+from tracker.history.record import CAMPAIGN, Record
+from tracker.history.told import Told, decode_told
+from tracker.rules.character import Character, Status
+from tracker.rules.events import Redone, Undone
+from tracker.store.cache import Member
+
+
+class View:
+    def __init__(self, books: Books) -> None:
+        self.books = books
+        self.members: dict[int, Member] = {}
+
+    def meet(self, numbers: Iterable[int]) -> None:
+        """Loads the members that will be asked about, in one query."""
+        wanted = set(numbers) - self.members.keys() - {CAMPAIGN}
+        self.members |= {member.who: member for member in self.books.cache.members(wanted)}
+
+    def member(self, who: int) -> Member:
+        if who not in self.members:
+            self.meet([who])
+        return self.members[who]
+
+    def name(self, who: int) -> str:
+        return self.member(who).name if who else ""
+
+    def named(self, pattern: str) -> list[Member]:
+        return self.books.cache.named(pattern)
+
+    def is_secret(self, number: int) -> bool:
+        """Whether this view must hide the event."""
+        return False
+
+    def sees(self, member: Member) -> bool:
+        return True
+
+    def status(self, who: int, state: Character) -> Status:
+        """The view may alter `state`, so it must be the caller's to spend."""
+        return self.books.system.status(state)
+
+    def glance(self, who: int, status: Status) -> Status:
+        """A status for which no state is at hand, as in a replay."""
+        return status
+
+    def rows(self, rows: list[Row]) -> list[Row]:
+        return rows
+
+    def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
+        """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""
+        families = self.books.families(records)
+        tolds = [told[record.id] if told else decode_told(record.told) for record in records]
+        self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
+        return [self.line(record, families[record.origin], one) for record, one in zip(records, tolds, strict=True)]
+
+    def line(self, record: Record, family: Family, told: Told) -> Line | None:
+        line = self._plain_line(record, family, told)
+        if len(family.records) > 1:
+            event = line.event
+            subject = event.event if isinstance(event, Undone | Redone) else family.replaces.get(record.id)
+            if subject:
+                line.subject = self._plain_line(family.versions[subject], family, Told())
+            if record.is_version:
+                line.corrections = [other.id for other in family.records if other.id > record.id]
+        return line
+
+    def _plain_line(self, record: Record, family: Family, told: Told) -> Line:
+        return Line(
+            id=record.id,
+            command=record.command,
+            origin=record.origin,
+            who=record.who,
+            name=self.name(record.who),
+            time=record.time,
+            event=self.books.event(record),
+            told=told,
+            now=[(self.name(change.who), change) for change in told.now],
+            note=record.note,
+            reason=record.reason,
+            author=record.author,
+            recorded=record.recorded,
+            secret=family.is_secret(record.id),
+            standing=family.standing(record.id),
+        )

@@ -1,0 +1,130 @@
+"""WHO: from names, beginnings of names and groups, to characters."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tracker.campaign.view import View
+from tracker.errors import Refusal
+from tracker.history.record import END, Position
+from tracker.rules import limits
+from tracker.rules.character import Character
+from tracker.rules.inputs import listed
+from tracker.store.cache import Member
+
+Who = str | Sequence[str]
+
+
+class Chosen(NamedTuple):
+    member: Member
+    state: Character
+
+
+def words(who: Who) -> list[str]:
+    typed = who if isinstance(who, str) else ",".join(who)
+    parts = [limits.text(part, "name", limits.NAME) for part in typed.split(",", 4 * limits.MOB)]
+    return [limits.folded(part) for part in parts if part]
+
+
+class Cast:
+    """The characters as they stand at one position of the timeline."""
+
+    def __init__(self, view: View, at: Position) -> None:
+        self.view, self.books, self.at = view, view.books, at
+        self.with_dead = False
+
+    def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
+        found = (Chosen(m, self.books.state(m, self.at)) for m in members if self.view.sees(m))
+        return [chosen for chosen in found if chosen.state.name and keep(chosen.state)]
+
+    def in_play(self, npcs: bool = True) -> list[Chosen]:
+        """Everyone who has not retired, the dead included."""
+        cache = self.books.cache
+        if self.books.is_past:
+            members = [member for member in cache.busy(-1, END[0]) if member.who <= self.books.upto]
+        else:
+            members = cache.in_play(self.at) if npcs else cache.party()
+        return self._with_states(members, lambda state: not state.retired and (npcs or not state.npc))
+
+    def choose(self, who: Who, exclude: Who = ()) -> list[Chosen]:
+        chosen = {one.member.who: one for word in words(who) for one in self._one_word(word)}
+        if not (left := self.without(list(chosen.values()), exclude)):
+            hint = "Groups leave out the dead and the retired; name those one by one. `character add` adds a character."
+            raise Refusal(f"{','.join(words(who))!r} leaves nobody.", hint)
+        return left
+
+    def without(self, chosen: list[Chosen], exclude: Who) -> list[Chosen]:
+        out = {one.member.who for word in words(exclude) for one in self._one_word(word)}
+        return [one for one in chosen if one.member.who not in out]
+
+    def one(self, who: Who) -> Chosen:
+        first, *others = self.choose(who)
+        if others:
+            raise Refusal(
+                "This takes one character.", f"Choose from {listed([c.member.name for c in (first, *others)])}."
+            )
+        return first
+
+    def _one_word(self, word: str) -> list[Chosen]:
+        if word in ("party", "all"):
+            return [one for one in self.in_play(npcs=word == "all") if self.with_dead or not one.state.dead]
+        if "*" in word:
+            members = self._matching(re.sub(r"\*+", "*", word))
+            if not members:
+                raise self._unknown(word)
+            return self._with_states(members, lambda state: not state.retired and (self.with_dead or not state.dead))
+        member = self._named(word)
+        if not (found := self._with_states([member], lambda state: True)):
+            when = self.books.calendar.show(self.at[0])
+            raise Refusal(f"{self.view.name(member.who)} had not joined by then ({when}).", "Choose a later moment.")
+        return found
+
+    def _matching(self, pattern: str) -> list[Member]:
+        return [member for member in self.view.named(pattern) if member.present or self.books.is_past]
+
+    def _named(self, word: str) -> Member:
+        found = self._matching(f"{word}*")
+        exact = sorted((member for member in found if member.folded == word), key=lambda member: -member.present)
+        # Years of retired NPCs must not make a player character's short name unclear.
+        found = exact[:1] or [member for member in found if not member.retired] or found
+        if len(found) > 1:
+            raise Refusal(f"{word!r} could be {listed([member.name for member in found])}.", "Type more of the name.")
+        if not found:
+            raise self._unknown(word)
+        return found[0]
+
+    def _unknown(self, word: str) -> Refusal:
+        from difflib import get_close_matches
+
+        members = self._matching("*")
+        close = [m.name for m in members if get_close_matches(word, [m.folded, *m.folded.split()], cutoff=0.7)]
+        names = [member.name for member in sorted(members, key=lambda member: member.npc) if not member.retired]
+        if close:
+            hint = f"Did you mean {listed(close)}?"
+        else:
+            hint = f"The characters are {listed(names)}." if names else "Add one with `character add NAME`."
+        return Refusal(f"No character is called {word!r}.", hint)
+
+
+def rolls_by_character(chosen: list[Chosen], typed: int | str | dict[str, int] | None) -> dict[int, int]:
+    """ROLL: one number for one character, or `ada=11,bram=15`."""
+    if typed is None:
+        return {}
+    if isinstance(typed, int) or (isinstance(typed, str) and "=" not in typed):
+        if len(chosen) > 1:
+            example = ",".join(f"{one.member.folded.split()[0]}=11" for one in chosen[:2])
+            raise Refusal(f"One roll cannot stand for {len(chosen)} characters.", f"Name each: --roll {example}.")
+        return {chosen[0].member.who: limits.whole(str(typed), "roll")}
+    pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in typed.split(","))
+    rolls: dict[int, int] = {}
+    for name, roll in pairs:
+        word = limits.folded(name)
+        found = [one.member for one in chosen if word and one.member.folded.startswith(word)]
+        found = [member for member in found if member.folded == word] or found
+        if len(found) != 1:
+            names = listed([member.name for member in found or [one.member for one in chosen]])
+            raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")
+        if found[0].who in rolls:
+            raise Refusal(f"{found[0].name} is given two rolls.", "Give each character one.")
+        rolls[found[0].who] = limits.whole(str(roll), "roll")
+    return rolls

@@ -1,0 +1,135 @@
+"""The answers under --json. docs/commands.md lists the keys that scripts may rely on."""
+
+from typing import Any
+
+from msgspec import to_builtins
+from msgspec.structs import asdict
+
+from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Table
+from tracker.history.refold import Ripple
+from tracker.history.told import Change
+from tracker.rules.character import Pool, Sheet, Status
+from tracker.rules.events import Checked, Measured
+from tracker.rules.system import Odds
+from tracker.rules.trace import Check
+from tracker.wording.events import Wording
+
+Json = dict[str, Any]
+
+
+def _pools(pools: dict[str, Pool]) -> Json:
+    tallies = {name: pool.now for name, pool in pools.items() if pool.max is None}
+    return tallies | {"pools": {name: pool._asdict() for name, pool in pools.items() if pool.max is not None}}
+
+
+def status(one: Status | None) -> Json | None:
+    if not one:
+        return None
+    listed = {"states": one.states, "conditions": one.conditions, "owed": one.owed}
+    return {"name": one.name, "npc": one.npc, "retired": one.retired, **_pools(one.pools), **listed}
+
+
+def table(words: Wording, found: Table) -> Json:
+    return {"time": found.time, "when": words.when(found.time), "characters": list(map(status, found.characters))}
+
+
+def sheet(one: Sheet) -> Json:
+    numbers = {"derived": one.derived, "points": one.points, **_pools(one.pools)}
+    return {"name": one.name, "npc": one.npc, "attributes": one.attributes, **one.traits, **numbers}
+
+
+def _check(check: Check) -> Json:
+    margin = None if check.target is None else check.margin
+    return {"target": check.target, "success": check.success, "margin": margin, "critical": check.verdict == "critical"}
+
+
+def _change(name: str, change: Change) -> Json:
+    pools = {pool: {"before": a and a._asdict(), "after": b and b._asdict()} for pool, (a, b) in change.pools.items()}
+    return {
+        "name": name,
+        "pools": pools,
+        "gained": change.gained + change.put_on,
+        "lost": change.lost + change.taken_off,
+        "owed": {check: {"before": a, "after": b} for check, (a, b) in change.owed.items()},
+    }
+
+
+def line(words: Wording, one: Line) -> Json:
+    now = [_change(name, change) for name, change in one.now]
+    if not one.event:
+        return {"id": None, "time": one.time, "text": words.headline(one), "now": now}
+    told = one.told
+    return {
+        "id": one.id,
+        "command": one.command,
+        "kind": one.event.kind,
+        "name": one.name or None,
+        "time": one.time,
+        "text": words.headline(one),
+        "inputs": asdict(one.event),
+        "dice": one.event.dice_were if isinstance(one.event, Checked | Measured) else None,
+        "check": told.check and _check(told.check),
+        "modifiers": [asdict(reason) for reason in told.reasons],
+        "change": _change(one.name, told) if told else None,
+        "idle": told.idle,
+        "now": now,
+        "note": one.note,
+        "reason": one.reason,
+        "author": one.author,
+        "recorded": one.recorded_at.isoformat(),
+        "secret": one.secret,
+        "standing": one.standing,
+        "corrects": one.subject and one.subject.id,
+        "corrections": one.corrections,
+    }
+
+
+def ripple(found: Ripple) -> Json:
+    checks = [{"event": t.event, "name": t.name, "was": _check(t.was), "now": _check(t.now)} for t in found.checks]
+    return {**to_builtins(found), "checks": checks}
+
+
+def recorded(done: Recorded) -> Json:
+    checks = [
+        {"event": one.id, "name": one.name, "roll": one.event.roll, **_check(one.told.check)}
+        for one in done.lines
+        if one.told.check and isinstance(one.event, Checked)
+    ]
+    return {
+        "events": done.events,
+        "changes": [{"name": name, "before": status(a), "after": status(b)} for name, a, b in done.changes],
+        "checks": checks,
+        "time": done.time,
+        "ripple": done.ripple and ripple(done.ripple),
+        "notices": done.notices,
+        "dry_run": done.dry_run,
+        "seal": done.seal or None,
+    }
+
+
+def odds(one: Odds) -> Json:
+    outcomes = [{**outcome._asdict(), "chance": outcome.ways / outcome.out_of} for outcome in one.outcomes]
+    return {"name": one.name, "target": one.target, "outcomes": outcomes}
+
+
+def replay(words: Wording, found: Replay) -> Json:
+    return {
+        "session": found.session,
+        "corrected": found.corrected,
+        "start": list(map(status, found.start.values())),
+        "events": (line(words, step.line) for step in found.steps),
+        "end": list(map(status, found.end.values())),
+        "added_later": [line(words, one) for one in found.added_later],
+        "seal": found.seal,
+        "seal_then": found.seal_then,
+    }
+
+
+def explanation(words: Wording, found: Explanation) -> Json:
+    return {
+        "told": line(words, found.line),
+        "now": found.now and line(words, found.now),
+        "rule": found.line.event and found.line.event.rule,
+        "corrections": [line(words, one) for one in found.corrections],
+        "sources": [line(words, one) for one in found.sources.values()],
+    }

@@ -1,0 +1,39 @@
+"""From a command line to an exit code."""
+
+import os
+import sys
+
+from tracker.cli import correcting, files, playing, reading, recording, sheets
+from tracker.cli.declare import root
+from tracker.cli.desk import INTERRUPTED, Desk
+from tracker.cli.dispatch import attempt
+from tracker.errors import Refusal
+
+# Importing each of these declares its commands.
+__all__ = ["correcting", "files", "playing", "reading", "recording", "root", "run", "sheets"]
+
+CTRL_C = 130
+CLOSED_PIPE = 141
+
+
+def run(arguments: list[str], desk: Desk | None = None) -> int:
+    desk = desk or Desk()
+    # Bad usage may be met before the option is.
+    desk.json = "--json" in arguments and not {"--help", "-h"} & {*arguments}
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    try:
+        return attempt(desk, arguments or ["--help"])
+    except KeyboardInterrupt:
+        desk.refuse(INTERRUPTED)
+        return CTRL_C
+    except OSError as error:
+        # Whoever was reading has gone, or the output has filled the disk. The flush at exit must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return CLOSED_PIPE
+        desk.json = False
+        return desk.refuse(Refusal(f"Cannot go on: {error}.", "`log --limit 5` shows what was recorded."))
+    finally:
+        desk.close()

@@ -1,0 +1,136 @@
+"""Many commands at once: `play`, `run` and `demo`."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import click
+
+from tracker.cli.declare import BY, DRY_RUN, argument, command, root
+from tracker.cli.desk import INTERRUPTED, Answer, Desk
+from tracker.cli.dispatch import answer, attempt
+from tracker.cli.screen import Row, row
+from tracker.cli.sheets import SYSTEM
+from tracker.errors import Refusal
+from tracker.rules import limits
+
+STORIES = Path(__file__).with_name("stories")
+
+
+@command(root, "play", "play", BY)
+def play(desk: Desk, by: str | None) -> None:
+    """Keep a prompt open: one command a line, each committed. It reads a pipe too."""
+    desk.outside_only("play")
+    desk.campaign.rules()  # A campaign that cannot be read is refused now, not at each line.
+    from tracker.exchange import script
+
+    desk.inside, desk.by, json = "play", by, desk.json
+    lines: Iterable[str] = _piped_lines()
+    if at_a_terminal := sys.stdin.isatty() and sys.stdout.isatty():
+        from tracker.cli.prompt import typed_lines
+
+        lines = typed_lines(desk)
+    for line in lines:
+        try:
+            words = script.split(line)
+            if words in (["quit"], ["exit"]):
+                return
+            if words:
+                attempt(desk, words)
+        except Refusal as refusal:
+            desk.refuse(refusal)
+        except KeyboardInterrupt:
+            if not at_a_terminal:
+                raise
+            desk.refuse(INTERRUPTED)
+        desk.json = json
+
+
+def _piped_lines() -> Iterator[str]:
+    """Of a line that is too long, only enough is kept to refuse it."""
+    most = 4 * limits.LINE + 4
+    while line := sys.stdin.buffer.readline(most):
+        rest = line
+        while len(rest) == most and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(most)
+        yield line.decode(errors="surrogateescape")
+
+
+class _Rehearsed(Exception):
+    """Rolls back a dry run."""
+
+
+@command(root, "run", "run evening.txt", argument("file", click.Path()), BY, DRY_RUN)
+def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
+    """Run a file of commands, all or nothing. `-` is standard input; `#` begins a comment line."""
+    desk.outside_only("run", allowed_in="" if file == "-" else "play")
+    campaign = desk.campaign
+    from tracker.exchange import script
+
+    lines, before, json = script.lines(file), (desk.inside, desk.by), desk.json
+    results: list[dict[str, Any]] = []
+    rows: list[Row] = []
+    desk.inside, desk.by = "run", by or desk.by
+    try:
+        # Nothing is printed until the lock is given up, and then only if it all went through.
+        with suppress(_Rehearsed), campaign.transaction():
+            for number, line in enumerate(lines, 1):
+                try:
+                    if (words := script.split(line)) and (given := answer(desk, words)):
+                        if json:
+                            results.append(
+                                {k: list(v) if isinstance(v, Iterator) else v for k, v in given.data().items()}
+                            )
+                        else:
+                            rows += given.rows()
+                except Refusal as refusal:
+                    where = f"{'standard input' if file == '-' else file}, line {number}"
+                    raise Refusal(refusal.message, f"{refusal.hint} No line was recorded.").within(where) from None
+                desk.progress("Running", number, len(lines))
+            if dry_run:
+                rows.append(row(("Dry run: nothing was recorded.", "warn")))
+                raise _Rehearsed
+    finally:
+        (desk.inside, desk.by), desk.json = before, json
+    events = [] if dry_run else [n for result in results if "dry_run" in result for n in result["events"]]
+    return Answer(lambda: {"events": events, "results": results, "dry_run": dry_run}, lambda: rows)
+
+
+@command(root, "demo", "demo\ndemo --system prime", SYSTEM)
+def demo(desk: Desk, system: str) -> Answer:
+    """Record a short story in a campaign of its own, and replay it."""
+    import tempfile
+
+    desk.outside_only("demo")
+    new = desk.load()
+    from tracker.exchange import script
+
+    story = STORIES / f"{new.beginning('Demo', system, '').system}.txt"
+    title, start, *lines = script.lines(story)
+    # TRACKER_DB and the folder are the user's own, and are left alone.
+    where = desk.db or Path(tempfile.mkdtemp(prefix="tracker-demo-"), "campaign.db")
+    desk.campaign = campaign = new.create(where, title, system=system, start=start, by="GM", dice=Random(1923))
+    desk.inside, desk.by = "demo", "GM"
+    rows = [row((title, "name"))]
+    labels: dict[str, int] = {}
+    for line in filter(None, lines):
+        if line.startswith("#"):
+            rows += [row(), row((line[2:], "name"), hang=0)]
+            continue
+        label, _, line = line.format_map(labels).rpartition(":: ")
+        given = answer(desk, script.split(line))
+        assert given
+        rows += [row(("> ", "dim"), (line, "id")), *given.rows()]
+        if label:
+            labels[label] = given.data()["events"][0]
+    program = os.environ.get("TRACKER_LAUNCHER", "tracker")
+    rows += [row(), row("The demo's campaign is in ", (campaign.location, "name"), hang=None), row("Try next:")]
+    rows.append(row(f"  export TRACKER_DB={shlex.quote(campaign.location)}", hang=None))
+    rows += [row(f"  {program} {next_}", hang=None) for next_ in ("play", "replay 1 --step", "report demo.html")]
+    rows.append(row(f'For your own campaign: unset TRACKER_DB, then {program} init "Its name"', hang=None))
+    return Answer(lambda: {"db": campaign.location, "name": title, "seal": campaign.seal()}, lambda: rows)

@@ -1,0 +1,125 @@
+"""Rows of styled text, and how they reach a terminal, a pager or a pipe. Nothing in them is ever read as markup."""
+
+import re
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+import click
+
+from tracker.rules.limits import UNSAFE
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+WIDTH = 80
+STYLES = {"good": "green", "bad": "red", "warn": "yellow", "dim": "dim", "name": "bold", "id": "cyan", "": ""}
+# A command in backquotes stays on one line, to be copied.
+WORDS = re.compile(r" +|(?:`[^`]{1,70}`|[^ ]){1,70}")
+
+Span = tuple[str, str]
+
+
+class Row(NamedTuple):
+    spans: tuple[Span, ...]
+    # The indent of the lines that it wraps onto. A row with None is never wrapped.
+    hang: int | None
+
+
+def row(*parts: str | Span, hang: int | None = 2) -> Row:
+    return Row(tuple((part, "") if isinstance(part, str) else part for part in parts), hang)
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def pad(text: str, width: int) -> str:
+    return text + " " * (width - cells(text))
+
+
+def _wrapped(one: Row, width: int) -> list[list[Span]]:
+    # A file's name or a server's message may hold anything.
+    spans = [(text if text.isprintable() else UNSAFE.sub("?", text), tone) for text, tone in one.spans]
+    if one.hang is None or sum(cells(text) for text, _ in spans) <= width:
+        return [spans]
+    lines: list[list[Span]] = [[]]
+    used = 0
+    for text, tone in spans:
+        for word in WORDS.findall(text):
+            if used + cells(word) > width and used > one.hang and not word.isspace():
+                if lines[-1][-1][0].isspace():
+                    lines[-1].pop()
+                lines.append([(" " * one.hang, "")])
+                used = one.hang
+            lines[-1].append((word, tone))
+            used += cells(word)
+    return lines
+
+
+def rendered(rows: Iterable[Row], stream: TextIO) -> Iterator[str]:
+    if not stream.isatty():
+        for one in rows:
+            yield from ("".join(text for text, _ in line).rstrip() + "\n" for line in _wrapped(one, WIDTH))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(file=stream, markup=False, emoji=False, highlight=False)
+    for one in rows:
+        with console.capture() as captured:
+            for line in _wrapped(one, min(console.width, 100)):
+                plain = console.no_color
+                console.print(
+                    Text.assemble(*((text, "" if plain else STYLES[tone]) for text, tone in line)), soft_wrap=True
+                )
+        yield captured.get()
+
+
+def show(rows: Iterable[Row], stream: TextIO, paged: bool = False) -> None:
+    lines = rendered(rows, stream)
+    if paged and stream.isatty() and sys.stdin.isatty():
+        height = shutil.get_terminal_size().lines
+        first = list(islice(lines, height))
+        lines = chain(first, lines)
+        if len(first) == height:
+            click.echo_via_pager(lines, color=True)
+            return
+    stream.writelines(lines)
+    stream.flush()
+
+
+def has_blocks(stream: TextIO) -> bool:
+    return stream.isatty() and "utf" in (stream.encoding or "").lower()
+
+
+class ProgressBar:
+    """Appears on a terminal only, once a command has been working for a noticeable time."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+        self._bar: Progress | None = None
+
+    def __call__(self, doing: str, done: int, total: int) -> None:
+        self._since = self._since or time.monotonic()
+        if not self._bar and time.monotonic() - self._since > 0.3 and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.add_task(doing)
+            self._bar.start()
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=doing, completed=done, total=total)
+
+    def clear(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._since = self._bar = None

@@ -1,0 +1,166 @@
+"""Events on the screen: what was just recorded, the log, a replay, an explanation."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Session
+from tracker.cli.screen import Row, cells, pad, row
+from tracker.history.refold import Ripple
+from tracker.history.told import difference
+from tracker.rules.character import Status
+from tracker.rules.events import SessionEnded
+from tracker.wording import sharing
+from tracker.wording.events import Wording, count, outcome
+from tracker.wording.explanation import explain
+
+# Past these, an answer is summed up.
+MOST_EVENTS, MOST_RIPPLES = 24, 8
+
+
+def event(words: Wording, line: Line, with_now: bool = True) -> Iterator[Row]:
+    tag = f"#{line.id} " if line.id else "-- "
+    headline, name = words.headline(line), line.name if words.headline(line).startswith(line.name) else ""
+    flags = [(f" [{flag}]", "warn") for flag in words.flags(line)]
+    yield row((tag, "id"), (name, "name"), headline[len(name) :], *flags, hang=len(tag) + 2)
+    for detail in words.details(line, with_now):
+        yield row(" " * len(tag), detail, hang=len(tag) + 2)
+
+
+def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
+    long = len(done.lines) > MOST_EVENTS and not full
+    shown = done.lines[: MOST_EVENTS // 3] if long else done.lines
+    for line in shown:
+        yield from event(words, line, with_now=not (done.ripple or long))
+    if long:
+        rest = done.lines[len(shown) :]
+        how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
+        yield row((f"... and {count(len(rest), 'more event')}, #{rest[0].id} to #{rest[-1].id}: {how}.", "dim"))
+    if long or (
+        done.ripple and (done.lines[-1].subject or any(line.now for line in done.lines) or done.lines[0].told.past)
+    ):
+        yield from _as_things_stand(words, done, full)
+    if done.ripple:
+        see = "--full lists them" if done.dry_run else f"`explain {done.lines[0].id} --ripple` lists them"
+        yield from ripple(done.ripple, None if full else see)
+    if done.time != done.time_before:
+        was = f" (it was {words.when(done.time_before)})" if done.ripple else ""
+        yield row((f"It is {words.when(done.time)}{was}.", "name"))
+    yield from _what_next(words, done, full)
+    if isinstance(done.lines[-1].event, SessionEnded) and done.seal:
+        yield row("Seal, for the players to keep: ", (done.seal, "name"))
+    if done.dry_run:
+        yield row(("Dry run: nothing was recorded.", "warn"))
+
+
+def _some(rows: Sequence[Row], most: int | None, see: str) -> Iterator[Row]:
+    yield from rows[:most]
+    if most is not None and len(rows) > most:
+        yield row((f"  ... and {len(rows) - most:,} more: {see}.", "dim"))
+
+
+def _as_things_stand(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
+    changes = ((name, words.change(difference(0, before, after), in_full=True)) for name, before, after in done.changes)
+    rows = [row("  ", (name, "name"), f": {said}", hang=4) for name, said in changes if said]
+    yield row("As things stand:" if rows else "As things stand, no pool changes.")
+    yield from _some(rows, None if full else MOST_EVENTS, "`status` shows everyone")
+
+
+def ripple(found: Ripple, see: str | None) -> Iterator[Row]:
+    """`see` says how to see it all; None shows it all."""
+    for heading, remarks in (
+        ("check", [(t.event, f"{outcome(t.was)}, now {outcome(t.now)}", t.name) for t in found.checks]),
+        ("idle", [(r.event, r.text, r.name) for r in found.idle]),
+        ("counting", [(r.event, r.text, r.name) for r in found.counting]),
+        ("refused", [(r.event, r.text, "") for r in found.refused]),
+    ):
+        if remarks:
+            yield row((f"{RIPPLES[heading]} ({len(remarks):,}):", "warn"))
+            rows = [
+                row((f"  #{n}", "id"), f": {text}", f" ({name})" * bool(name), hang=4)
+                for n, text, name in sorted(remarks)
+            ]
+            yield from _some(rows, MOST_RIPPLES if see else None, see or "")
+
+
+RIPPLES = {
+    "check": "Checks that now come out differently",
+    "idle": "Rolls that now lie idle, as their reason is gone",
+    "counting": "Rolls that count again",
+    "refused": "Events that still apply, but would now be refused",
+}
+
+
+def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
+    gained = [s for _, a, b in done.changes if b for s in b.states if not a or s not in a.states]
+    for state in dict.fromkeys(gained):
+        title, meaning = words.system.meanings[state]
+        if meaning:
+            yield row((f"{title[0].upper()}{title[1:]}: ", "bad"), f"{meaning}.")
+    rows = [row((notice, "warn")) for notice in dict.fromkeys(done.notices)]
+    for name, before, after in done.changes:
+        if after and after.owed:
+            still = "still " if before and before.owed else ""
+            rows.append(
+                row((f"{name} {still}owes {words.owed(after)}: ", "warn"), f"{words.system.settle_hint(after)}.")
+            )
+    yield from _some(rows, None if full else 3 * MOST_EVENTS, "--full lists them")
+
+
+def log(words: Wording, lines: Iterable[Line]) -> Iterator[Row]:
+    heading = None
+    for line in lines:
+        # A correction stands at the game time of what it corrects, which would only confuse here.
+        time = heading[0] if heading and (line.subject or line.told.past) else line.time
+        if heading != (time, line.author):
+            heading = time, line.author
+            yield row((f"-- {words.when(time)}, recorded by {line.author}", "dim"))
+        yield from event(words, line)
+    if not heading:
+        yield row("No event fits.")
+
+
+def _party(words: Wording, heading: str, party: dict[int, Status]) -> Iterator[Row]:
+    if party:
+        yield row((heading, "name"))
+    width = min(24, max((cells(status.name) for status in party.values()), default=0))
+    for status in party.values():
+        standing = [(f", {said}", "warn") for said in words.standing(status)]
+        yield row(f"  {pad(status.name, width)}  {words.pools(status)}", *standing, hang=width + 4)
+
+
+def replay(words: Wording, found: Replay) -> Iterator[list[Row]]:
+    """In parts: the opening, each command, and the close."""
+    part = [row((sharing.replay_title(found), "name")), *_party(words, "At the start", found.start)]
+    time = command = None
+    for line, clock, _ in found.steps:
+        if line.command != command or not line.id:
+            yield part
+            part, command = [], line.command
+        if clock != time:
+            part.append(row((f"-- {words.when(time := clock)}", "dim")))
+        part += event(words, line)
+    yield part
+    closing = list(_party(words, "So far" if found.session.open else "At the end", found.end))
+    if found.added_later:
+        closing.append(row(("Added to this session later", "warn")))
+        closing += (one for line in found.added_later for one in event(words, line, with_now=False))
+    if found.added_later or any(step.line.standing in ("amended", "undone") for step in found.steps):
+        again = f"replay {found.session.number} --corrected" if found.session.number else "replay --corrected"
+        closing.append(row((f"It has corrections: `{again}` shows it as it stands now.", "dim")))
+    yield [*closing, row(sharing.seals(found))]
+
+
+def explanation(words: Wording, found: Explanation) -> Iterator[Row]:
+    yield next(event(words, found.line))
+    for heading, texts in explain(words, found, zone=None):
+        for index, text in enumerate(texts):
+            yield row((pad("" if index else heading, 13), "dim"), text, hang=15)
+
+
+def sessions(words: Wording, found: list[Session]) -> Iterator[Row]:
+    for one in found:
+        yield row((sharing.session_title(one), "name"), (" (open)" * one.open, "warn"))
+        played = f"{datetime.fromtimestamp(one.recorded / 1000):%Y-%m-%d}"
+        yield row(f"  played {played}, #{one.first} to #{one.last}, {words.when(one.start)} to {words.when(one.end)}")
+    if not found:
+        yield row("No sessions yet: `session start` opens one.")

@@ -1,0 +1,98 @@
+"""Characters on the screen: the status, a sheet, a ledger, the odds."""
+
+from collections.abc import Iterator, Mapping
+
+from tracker.campaign.answers import Audit, Table
+from tracker.cli.screen import Row, Span, pad, row
+from tracker.rules.character import Pool, Sheet, Status
+from tracker.rules.events import pool_label
+from tracker.rules.system import Odds
+from tracker.wording.events import Wording, pool_value
+
+BAR, CELL = 8, 19
+
+
+def _bar(name: str, pool: Pool, length: int, blocks: bool) -> list[Span]:
+    maximum, label = pool.max or 0, f"{pool_label(name)} "
+    if not maximum and not pool.now:
+        return [(pad(f"{label}0/0", CELL), "dim")]
+    # Only a full pool looks full, and only an empty one empty.
+    filled = length if pool.now == maximum else 0 if pool.now <= 0 else max(1, length * pool.now // maximum)
+    tone = "bad" if 3 * pool.now < maximum else "warn" if 3 * pool.now < 2 * maximum else "good"
+    full, empty = "█░" if blocks else "#."
+    value = pad(f" {pool_value(pool)} ", CELL - length - len(label))
+    return [(label, ""), (full * filled, tone), (empty * (length - filled), "dim"), (value, "bad" * (pool.now <= 0))]
+
+
+def _character(words: Wording, status: Status, rest: dict[str, str], blocks: bool) -> Iterator[Row]:
+    bars = {name: pool for name, pool in status.pools.items() if pool.max is not None}
+    tallies = [f"{pool_label(name)} {pool.now}" for name, pool in status.pools.items() if name not in bars and pool.now]
+    kind = " (NPC)" * status.npc + " (retired)" * status.retired
+    standing = ", ".join([*tallies, *words.standing(status)])
+    yield row((status.name, "name"), (kind, "dim"), (f"  {standing}" * bool(standing), "warn"), hang=4)
+    length = BAR if len(bars) > 2 else 3 * BAR
+    yield row("  ", *(span for name, pool in bars.items() for span in _bar(name, pool, length, blocks)))
+    if rest.keys() & bars.keys():
+        yield row(
+            (
+                "     " + "".join(pad(f"rest: {rest[name]}" if name in rest else "", CELL) for name in bars).rstrip(),
+                "dim",
+            )
+        )
+    if status.owed:
+        yield row((f"  owes {words.owed(status)}: ", "warn"), words.system.settle_hint(status), hang=4)
+
+
+def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -> Iterator[Row]:
+    yield row((title, "name"), f", {words.when(found.time)}", (remark, "warn"))
+    for status in found.characters:
+        yield from _character(words, status, found.rest.get(status.name, {}), blocks)
+    if not found.characters:
+        yield row("Nobody is here yet: `character add NAME` adds a character.")
+
+
+def _label(key: str) -> str:
+    spelt_out = key in ("will", "per", "wits", "comp", "pres", "move") or len(key) > 4
+    return key.replace("_", " ").replace("-", " ").capitalize() if spelt_out else key.upper()
+
+
+def sheet(one: Sheet) -> Iterator[Row]:
+    def pairs(values: Mapping[str, float]) -> str:
+        said = {key: ("yes" if v else "no") if isinstance(v, bool) else f"{v:g}" for key, v in values.items()}
+        return ", ".join(f"{_label(key)} {value}" for key, value in said.items())
+
+    yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))
+    pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in one.pools.items())
+    points = ", ".join(f"{pool_label(name)} {cost:+}" for name, cost in one.points.items() if cost)
+    for heading, text in (
+        ("Attributes", pairs(one.attributes)),
+        ("Traits", pairs(one.traits)),
+        ("Derived", pairs(one.derived)),
+        ("Pools", pools),
+        ("Points spent", points),
+    ):
+        if text:
+            yield row((f"  {heading:14}", "dim"), text, hang=16)
+
+
+def ledger(words: Wording, audit: Audit) -> Iterator[Row]:
+    when = max((len(words.when(one.time)) for one in audit.rows), default=4)
+    tag = 1 + max((len(str(one.event or "")) for one in audit.rows), default=0)
+    for pool in audit.pools:
+        rows = [one for one in audit.rows if one.pool == pool]
+        yield row((f"{audit.name}: {pool_label(pool)}", "name"))
+        for one in rows:
+            yield row(
+                (f"  {words.when(one.time):{when}} ", "dim"),
+                (f"{f'#{one.event}' if one.event else '':>{tag}} ", "id"),
+                (f"{one.change:+4}", "bad" if one.change < 0 else "good"),
+                f" = {pool_value(Pool(one.value, one.max)):6} {one.cause or '(no cause given)'}",
+                hang=when + tag + 18,
+            )
+
+
+def odds(found: list[Odds]) -> Iterator[Row]:
+    for one in found:
+        yield row((one.name, "name"), f" would roll against {one.target}")
+        for label, ways, out_of in one.outcomes:
+            yield row(f"  {label:28}{ways / out_of:7.1%}", (f"  {ways:3}/{out_of}", "dim"))

@@ -1,0 +1,1 @@
+"""Files in and out: scripts, character sheets, and the exported log."""

@@ -1,0 +1,120 @@
+"""The exported log: JSON Lines, as docs/format.md specifies."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Raw, Struct
+
+from tracker.campaign.api import Campaign
+from tracker.campaign.books import Progress
+from tracker.errors import Refusal
+from tracker.exchange.text import SAVE_AS_UTF8, unreadable
+from tracker.history.record import Seal
+from tracker.store.files import new_file
+
+FORMAT, VERSION = "tracker-log", 1
+LONGEST_LINE = 1_000_000
+PAGE_BYTES = 1_000_000
+
+
+class Header(Struct):
+    format: str
+    version: int
+    seal: str = ""
+
+
+class Line(Struct, forbid_unknown_fields=True, gc=False):
+    id: int
+    command: int
+    origin: int
+    holds: int
+    who: int
+    time: int
+    place: str
+    cause: int
+    secret: int
+    recorded: int
+    author: str
+    note: str
+    reason: str
+    kind: str
+    body: Raw
+    told: Raw
+    hash: str
+
+
+def write(campaign: Campaign, stream: BinaryIO) -> str:
+    """Returns the seal of what was written."""
+    seal, encoder = campaign.seal(), msgspec.json.Encoder()
+    stream.write(encoder.encode(Header(FORMAT, VERSION, seal)) + b"\n")
+    for page in campaign.records(seal):
+        stream.write(encoder.encode_lines([Line(*r[:14], Raw(r.body), Raw(r.told), r.hash.hex()) for r in page]))
+        campaign.progress("Exporting", page[-1].id, Seal.parse(seal).events)
+    return seal
+
+
+def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> str:
+    campaign.refuse_own_file(Path(file))
+    with new_file(Path(file), overwrite) as draft, draft.open("wb") as stream:
+        return write(campaign, stream)
+
+
+def restore(file: str | Path, where: str | Path, progress: Progress | None = None) -> Campaign:
+    """A new campaign from an export (`-` is standard input): streamed, checked, and all or nothing."""
+    with ExitStack() as stack:
+        try:
+            stream = sys.stdin.buffer if file == "-" else stack.enter_context(open(file, "rb"))
+        except OSError as error:
+            raise unreadable(file, error) from None
+        number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
+        while first.isspace():
+            number, first = number + 1, stream.readline(LONGEST_LINE)
+        return Campaign.restore(where, _pages(stream, file, number), _seal(first, file), progress)
+
+
+def _seal(line: bytes, file: str | Path) -> str:
+    if line.startswith(b"SQLite format"):
+        raise Refusal(f"{file} is a database, not an export.", "Open it with --db.")
+    if line.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in line[:4]:
+        raise Refusal(f"{file} is not UTF-8 text.", f"{SAVE_AS_UTF8} `export FILE` writes it so.")
+    try:
+        header = msgspec.json.decode(line, type=Header)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        header = Header("", 0)
+    if header.format != FORMAT:
+        hint = "`import` reads what `export` writes. For character sheets, use `character import`."
+        raise Refusal(f"{file} does not begin with the header line of an exported log.", hint)
+    if header.version != VERSION:
+        raise Refusal(f"{file} is in format {header.version}.", "Upgrade the program to read it.")
+    return header.seal
+
+
+def _pages(stream: BinaryIO, file: str | Path, number: int) -> Iterator[list[tuple[Any, ...]]]:
+    decode, fields = msgspec.json.Decoder(Line).decode, msgspec.structs.astuple
+    while chunk := stream.read(PAGE_BYTES):
+        chunk += (end := stream.readline(LONGEST_LINE))
+        if len(end) == LONGEST_LINE:
+            raise Refusal(f"{file} has a line of over {LONGEST_LINE:,} bytes.", "No event is so long. Export it again.")
+        page = []
+        for text in chunk.splitlines():
+            number += 1
+            try:
+                line = decode(text)
+                body, told = str(line.body, "utf-8"), str(line.told, "utf-8")
+                if '": ' in body or '": ' in told or "\\u" in body or "\\u" in told:
+                    body, told = _compact(body), _compact(told)
+                page.append((*fields(line)[:14], body, told, bytes.fromhex(line.hash)))
+            except (msgspec.DecodeError, ValueError, RecursionError) as error:
+                if text.strip():
+                    hint = "The file is cut short, was edited, or is not UTF-8. Export it again."
+                    raise Refusal(f"{file}, line {number} is not an event ({error}).", hint) from None
+        yield page
+
+
+def _compact(text: str) -> str:
+    """The spelling that was hashed, for an export that another JSON tool has written out again."""
+    return msgspec.json.encode(msgspec.json.decode(text)).decode()

@@ -1,0 +1,43 @@
+"""Reading and writing a user's text file."""
+
+import sys
+from pathlib import Path
+
+from tracker.campaign.api import Campaign
+from tracker.errors import Refusal
+from tracker.rules import limits
+from tracker.store.files import new_file
+
+SAVE_AS_UTF8 = 'Save it as UTF-8 text (in a spreadsheet: "CSV UTF-8").'
+
+
+def unreadable(file: str | Path, error: OSError) -> Refusal:
+    return Refusal(f"Cannot read {file}: {error.strerror}.", "Check the file's name and folder.")
+
+
+def read_bytes(file: str | Path) -> bytes:
+    """`-` is standard input."""
+    try:
+        with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise unreadable(file, error) from None
+    if len(data) > limits.FILE_BYTES:
+        raise Refusal(
+            f"{file} is over {limits.FILE_BYTES // 1_000_000} MB.", "Check that it is the right file, or split it."
+        )
+    return data
+
+
+def decoded(data: bytes, file: str | Path) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"{file} is not UTF-8 text (line {line}).", SAVE_AS_UTF8) from None
+
+
+def write_text(campaign: Campaign, file: Path, text: str, overwrite: bool) -> None:
+    campaign.refuse_own_file(file)
+    with new_file(file, overwrite) as draft:
+        draft.write_bytes(text.encode())

@@ -1,0 +1,117 @@
+"""The fold: one character's state, moving along the timeline.
+
+No rule ties two characters together, so each is folded alone, over their own events and the house-rule changes. Time
+is caught up only when the next event, or a reader, needs it.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracker.history.record import START, Entry, Position, position
+from tracker.history.told import Told, describe
+from tracker.rules.character import Character, Status
+from tracker.rules.events import RuleSet, Settled
+from tracker.rules.systems import System
+from tracker.rules.trace import Trace
+
+# A snapshot is kept for about this many of a character's events, which bounds the work of a recent correction.
+STRIDE = 100
+
+
+class Snapshot(NamedTuple):
+    """The state right after one of the character's own events and its rolls; never caught up to the clock."""
+
+    time: int
+    place: str
+    state: bytes
+
+    @property
+    def position(self) -> Position:
+        return self.time, self.place
+
+
+class Page(NamedTuple):
+    """A stretch of one character's timeline, and the results of the rolls that its events called for."""
+
+    entries: list[Entry]
+    results: list[Entry]
+
+
+def cause_of(entry: Entry) -> int:
+    return entry[4].cause if isinstance(entry[4], Settled) else 0
+
+
+class Fold:
+    def __init__(self, system: System, settings: list[Entry], base: Snapshot | None = None, due: int = STRIDE) -> None:
+        self.system = system
+        self.settings = settings
+        self.state: Character = system.thaw(base.state) if base else system.state()
+        self.position: Position = base.position if base else START
+        # Events to go until the next snapshot, and the snapshots taken so far.
+        self.due = due
+        self.snapshots: list[Snapshot] = []
+
+    def run(self, entries: list[Entry], trace: Trace | None = None) -> None:
+        state, advance, rules = self.state, self.system.advance, self.system.rules
+        for time, _, origin, _, event in entries:
+            if time > state.time:
+                advance(state, time, trace)
+            rules[type(event)](state, event, origin, trace)
+        if entries:
+            self.position = position(entries[-1])
+
+    def pass_time(self, time: int, trace: Trace | None = None) -> None:
+        if time > self.state.time:
+            self.system.advance(self.state, time, trace)
+
+    def reach(self, until: Position, trace: Trace | None = None) -> Character:
+        """Catches up to a position before the character's next event."""
+        if self.settings:
+            self.run(self.settings_up_to(until), trace)
+        self.pass_time(until[0], trace)
+        return self.state
+
+    def tell(self, entry: Entry, trace: Trace) -> tuple[Told, Status | None, Status | None]:
+        """Applies one event: what the table would be told of it, and the status before and after."""
+        self.pass_time(entry[0])
+        before = self.status()
+        self.run([entry], trace)
+        told, after = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), self.status()
+        describe(told, before, after)
+        return told, before, after
+
+    def status(self) -> Status | None:
+        return self.system.status(self.state) if self.state.name else None
+
+    def weave(self, page: Page) -> list[Entry]:
+        """A page in the order in which it applies. A result follows its cause, wherever that now stands."""
+        entries = page.entries
+        if not entries:
+            return entries
+        extra = self.settings_up_to(position(entries[-1])) if self.settings else []
+        if page.results:
+            wanted = {cause_of(result) for result in page.results}
+            causes = {entry[2]: position(entry) for entry in entries if entry[2] in wanted}
+            extra += [(*at, *result[2:]) for result in page.results if (at := causes.get(cause_of(result)))]
+        return sorted(entries + extra) if extra else entries
+
+    def settings_up_to(self, until: Position) -> list[Entry]:
+        return [setting for setting in self.settings if self.position < position(setting) <= until]
+
+    def strides(self, entries: list[Entry]) -> Iterator[list[Entry]]:
+        """Hands out woven entries for the caller to apply, and takes the snapshots that fall due in between."""
+        start, count = 0, len(entries)
+        while start < count:
+            end = min(count, start + self.due)
+            while end < count and (entries[end][1] == entries[end - 1][1] or type(entries[end - 1][4]) is RuleSet):
+                end += 1
+            yield entries[start:end]
+            self.due -= end - start
+            start = end
+            if self.due <= 0:
+                self.snapshots.append(snapshot := self.snapshot())
+                # A large state is kept less often, so that the snapshots never outgrow the log.
+                self.due = max(STRIDE, len(snapshot.state) // 16)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(*self.position, self.system.freeze(self.state))

@@ -1,0 +1,66 @@
+"""The ledger: a listener that writes down each change to a pool. It compares values, so it cannot fail to add up."""
+
+from msgspec import Struct
+
+from tracker.history.fold import Fold
+from tracker.history.record import Entry, Position
+from tracker.rules.character import Character
+from tracker.rules.events import pool_label
+from tracker.rules.trace import Trace
+
+
+class Row(Struct, gc=False):
+    pool: str
+    # None for recovery, and for an opening balance.
+    event: int | None
+    time: int
+    change: int
+    value: int
+    max: int | None
+    cause: str
+
+
+class Ledger(Trace):
+    def __init__(self, fold: Fold, pools: tuple[str, ...], opens: int) -> None:
+        """Opens with the pools as the fold has them, if the character has joined."""
+        super().__init__()
+        self.fold, self.wanted = fold, pools
+        self.rows: list[Row] = []
+        self._entry: Entry | None = None
+        self._values: dict[str, tuple[int, int | None]] = {}
+        self.step(fold.state, "brought forward", opens)
+
+    def step(self, character: Character, why: str = "", time: int | None = None) -> None:
+        if not character.name:
+            return
+        values, entry = self.fold.system.pools(character), self._entry
+        for pool in self.wanted:
+            now, maximum = values[pool]
+            before = self._values.get(pool)
+            if before is None or before[0] != now:
+                cause = why or (entry[4].words() if entry else pool_label(pool))
+                if self.check and not why:
+                    cause += f" ({self.check.verdict})"
+                change, at = now - (before[0] if before else 0), character.time if time is None else time
+                self.rows.append(Row(pool, entry[3] if entry else None, at, change, now, maximum, cause))
+                self._values[pool] = now, maximum
+
+    def post(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            self._recover((entry[0], ""))
+            self._entry, self.check, self.reasons = entry, None, []
+            self.fold.run([entry], self)
+            self.step(self.fold.state)
+            self._entry = None
+        self.notices.clear()
+
+    def close(self, until: Position) -> None:
+        self.post(self.fold.settings_up_to(until))
+        self._recover(until)
+
+    def _recover(self, until: Position) -> None:
+        first = len(self.rows)
+        self.fold.pass_time(until[0], self)
+        # Pools recover side by side, and are reported one after another.
+        if len(self.rows) > first + 1:
+            self.rows[first:] = sorted(self.rows[first:], key=lambda row: row.time)

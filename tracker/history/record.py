@@ -1,0 +1,101 @@
+"""An event as the log stores it, its hash, and its place on the timeline. docs/format.md specifies all three."""
+
+import re
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from tracker.errors import Refusal
+from tracker.rules.events import Event
+
+# The `who` of an event that belongs to no character.
+CAMPAIGN = 0
+
+
+class Record(NamedTuple):
+    id: int
+    # The first event of the same command.
+    command: int
+    # The first version of the event that this one amends, undoes or redoes; otherwise `id`.
+    origin: int
+    # Which version of that event is in force once this one is recorded; 0 for none.
+    holds: int
+    # The event that created the character.
+    who: int
+    time: int
+    place: str
+    # For the result of an owed roll: the event that called for it.
+    cause: int
+    secret: int
+    # Milliseconds since 1970, in UTC.
+    recorded: int
+    author: str
+    note: str
+    reason: str
+    kind: str
+    body: str
+    told: str
+    hash: bytes
+
+    @property
+    def position(self) -> "Position":
+        return self.time, self.place
+
+    @property
+    def is_version(self) -> bool:
+        """An original or an amendment, as against an undo or a redo."""
+        return self.holds == self.id
+
+
+NO_HASH = bytes(32)
+HASHED = len(Record._fields) - 1
+# No field can hold a line break, so no two records spell the same.
+SPELLING = "%s\n" * HASHED
+
+
+def link(previous: bytes, fields: Sequence[object]) -> bytes:
+    return sha256(previous + (SPELLING % tuple(fields[:HASHED])).encode()).digest()
+
+
+class Seal(NamedTuple):
+    events: int
+    digest: str
+
+    @classmethod
+    def of(cls, events: int, head: bytes) -> "Seal":
+        return cls(events, head[:16].hex())
+
+    @classmethod
+    def parse(cls, typed: str) -> "Seal":
+        if not (found := re.fullmatch(r"([1-9][0-9]{0,7})-([0-9a-f]{32})", typed.strip(" `.").lower())):
+            raise Refusal(f"{typed[:60]!r} is not a seal.", "A seal is a number, a dash, and 32 letters and digits.")
+        return cls(int(found[1]), found[2])
+
+    def __str__(self) -> str:
+        return f"{self.events}-{self.digest}"
+
+
+# The timeline runs by game time, then by place. A place is a path of event numbers, spelt so that it sorts as text:
+# 41 < 41.50 (put after 41) < 41.50.70 < 41.60 < 42.
+Position = tuple[int, str]
+# (time, place, origin, id, event): an event in force. A bare tuple, as the fold makes millions.
+Entry = tuple[int, str, int, int, Event]
+
+START: Position = (-1, "")
+# After every place in the same second, or below the same event.
+LAST = "~"
+END: Position = (2**62, LAST)
+# The results of daily rolls come before all else in their second, and other results right after their cause.
+FIRST = "00000000"
+
+
+def place(prefix: str, number: int) -> str:
+    return f"{prefix}{number:08}"
+
+
+def just_before(at: Position) -> Position:
+    return at[0], at[1][:-1] + chr(ord(at[1][-1]) - 1) + LAST
+
+
+def position(entry: Entry) -> Position:
+    return entry[0], entry[1]

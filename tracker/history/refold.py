@@ -1,0 +1,157 @@
+"""What a command does to one character: the timeline without it and with it, folded side by side.
+
+An ordinary command adds to the end, so there is nothing to compare. A correction, a backdated event or a late roll
+starts from a snapshot behind it. Once the two folds agree again, all that follows is the same too, and the work stops.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from tracker.errors import Refusal
+from tracker.history.fold import Fold, Page
+from tracker.history.record import Entry, Position
+from tracker.history.told import Told
+from tracker.rules.character import Status
+from tracker.rules.events import CharacterAdded, RuleSet, Settled
+from tracker.rules.trace import Check, Trace
+
+
+class Turn(Struct):
+    """A later check that now comes out differently."""
+
+    event: int
+    name: str
+    was: Check
+    now: Check
+
+
+class Remark(Struct):
+    event: int
+    name: str
+    text: str
+
+
+class Ripple(Struct):
+    checks: list[Turn] = []
+    # Results whose reason is gone, and results whose reason is back.
+    idle: list[Remark] = []
+    counting: list[Remark] = []
+    # Events that still apply, but would be refused if they were entered now.
+    refused: list[Remark] = []
+
+
+@dataclass
+class Revision:
+    """How a command changes the timeline. Each set holds event numbers."""
+
+    added: set[int]
+    dropped: set[int]
+    # Of those added: the ones recorded just now, and of these, the ones that may still be refused.
+    new: set[int]
+    judged: set[int]
+
+
+class Orphan(Exception):
+    """An event would come before its character's creation."""
+
+    def __init__(self, event: int) -> None:
+        self.event = event
+
+
+class _Quiet(Trace):
+    wordy = False
+
+
+@dataclass
+class _Seen:
+    """What one side has seen and the other has not matched yet, by each event's first number."""
+
+    checks: dict[int, tuple[int, Check]] = field(default_factory=dict)
+    counted: dict[int, tuple[int, str]] = field(default_factory=dict)
+    refused: dict[int, tuple[int, str]] = field(default_factory=dict)
+
+
+class Refold:
+    def __init__(self, old: Fold, new: Fold, revision: Revision) -> None:
+        self.old, self.new, self.revision = old, new, revision
+        self.told: dict[int, Told] = {}
+        # The status before the first new event, and after the last.
+        self.first: Status | None = None
+        self.last: Status | None = None
+        self.notices: list[str] = []
+        self.converged = False
+        self._was, self._now = _Seen(), _Seen()
+        self._turns: list[tuple[int, Check, Check]] = []
+
+    def run(self, pages: Iterable[Page], last_change: Position) -> None:
+        """`pages` hold both timelines: the events in force, and those added."""
+        for page in pages:
+            self._watch(self.old, self.old.weave(_without(page, self.revision.added)), self._was)
+            for stride in self.new.strides(self.new.weave(_without(page, self.revision.dropped))):
+                self._watch(self.new, stride, self._now)
+            self._compare()
+            if self.new.position > last_change and self.old.snapshot() == self.new.snapshot():
+                self.converged = True
+                return
+
+    def _watch(self, fold: Fold, entries: list[Entry], seen: _Seen) -> None:
+        state, objection, new, trace = fold.state, fold.system.objection, self.revision.new, _Quiet()
+        for entry in entries:
+            time, _, origin, number, event = entry
+            if not state.name and not isinstance(event, CharacterAdded | RuleSet):
+                raise Orphan(number)
+            fold.pass_time(time)
+            if refusal := objection(state, event):
+                self._object(refusal, entry, seen)
+            if number in new and not isinstance(event, RuleSet):
+                heard = self._tell(entry)
+            else:
+                heard = trace
+                trace.check, trace.idle = None, False
+                fold.run([entry], trace)
+            if heard.check:
+                seen.checks[origin] = number, heard.check
+                if isinstance(event, Settled):
+                    seen.counted[origin] = number, event.words()
+
+    def _object(self, refusal: Refusal, entry: Entry, seen: _Seen) -> None:
+        if entry[3] in self.revision.judged:
+            raise refusal
+        seen.refused[entry[2]] = entry[3], refusal.message
+
+    def _tell(self, entry: Entry) -> Trace:
+        trace = Trace()
+        told, before, self.last = self.new.tell(entry, trace)
+        if not self.told:
+            self.first = before
+        self.told[entry[3]] = told
+        self.notices += trace.notices
+        return trace
+
+    def _compare(self) -> None:
+        was, now = self._was.checks, self._now.checks
+        for origin in was.keys() & now.keys():
+            (_, before), (number, after) = was.pop(origin), now.pop(origin)
+            if before.verdict != after.verdict or (not after.success and before.margin != after.margin):
+                self._turns.append((number, before, after))
+
+    def report(self, name: str, ripple: Ripple) -> None:
+        was, now, revision = self._was, self._now, self.revision
+        ripple.checks += [Turn(number, name, before, after) for number, before, after in self._turns]
+        ripple.idle += _only(was.counted, now.counted, revision.dropped, name)
+        ripple.counting += _only(now.counted, was.counted, revision.added, name)
+        ripple.refused += _only(now.refused, was.refused, set(), name)
+
+
+def _without(page: Page, numbers: set[int]) -> Page:
+    if not numbers:
+        return page
+    return Page(*([entry for entry in part if entry[3] not in numbers] for part in page))
+
+
+def _only(
+    here: dict[int, tuple[int, str]], there: dict[int, tuple[int, str]], skip: set[int], name: str
+) -> list[Remark]:
+    return [Remark(n, name, text) for origin, (n, text) in here.items() if origin not in there and n not in skip]

@@ -1,0 +1,78 @@
+"""What the table was told. It is stored inside the hash, and the fold never reads it."""
+
+import msgspec
+from msgspec import Struct, field
+
+from tracker.rules.character import Pool, Status
+from tracker.rules.trace import Check, Reason
+
+
+class Change(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """How one character changed. The stored names are short, as nearly every event has them."""
+
+    who: int = field(default=0, name="w")
+    # Before and after; None while the character is not in the campaign.
+    pools: dict[str, tuple[Pool | None, Pool | None]] = field(default={}, name="p")
+    gained: list[str] = field(default=[], name="g")
+    lost: list[str] = field(default=[], name="l")
+    put_on: list[str] = field(default=[], name="on")
+    taken_off: list[str] = field(default=[], name="off")
+    owed: dict[str, tuple[int, int]] = field(default={}, name="o")
+
+    def __bool__(self) -> bool:
+        return bool(self.pools or self.gained or self.lost or self.put_on or self.taken_off or self.owed)
+
+
+class Told(Change, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """The event's own check, and the change to its own character at its own place."""
+
+    check: Check | None = field(default=None, name="c")
+    reasons: list[Reason] = field(default=[], name="r")
+    idle: bool = False
+    # That place is in the past, so it is `now` that says what changed on the table.
+    past: bool = False
+    # Any other change that the command made to how things stand at the clock.
+    now: list[Change] = []
+    # Where a correction left the clock, if it moved it.
+    clock: int | None = None
+
+
+decode_told = msgspec.json.Decoder(Told).decode
+NOBODY = Status("", False, False, {}, [], [], {})
+
+
+def describe(change: Change, before: Status | None, after: Status | None) -> None:
+    """Fills in the difference between two statuses."""
+    old, new = before or NOBODY, after or NOBODY
+    if old.pools != new.pools:
+        pairs = {pool: (old.pools.get(pool), new.pools.get(pool)) for pool in old.pools or new.pools}
+        change.pools = {pool: pair for pool, pair in pairs.items() if pair[0] != pair[1]}
+    if old.states != new.states:
+        change.gained = [state for state in new.states if state not in old.states]
+        change.lost = [state for state in old.states if state not in new.states]
+    if old.conditions != new.conditions:
+        change.put_on = [name for name in new.conditions if name not in old.conditions]
+        change.taken_off = [name for name in old.conditions if name not in new.conditions]
+    if old.owed != new.owed:
+        counts = {check: (old.owed.get(check, 0), new.owed.get(check, 0)) for check in old.owed | new.owed}
+        change.owed = {check: pair for check, pair in counts.items() if pair[0] != pair[1]}
+
+
+def difference(who: int, before: Status | None, after: Status | None) -> Change:
+    change = Change(who)
+    describe(change, before, after)
+    return change
+
+
+def applied(status: Status, change: Change) -> Status:
+    """The status that follows from being told of a change."""
+    pools = status.pools | {pool: after for pool, (_, after) in change.pools.items()}
+    owed = status.owed | {check: after for check, (_, after) in change.owed.items()}
+    return msgspec.structs.replace(
+        status,
+        pools={pool: value for pool, value in pools.items() if value},
+        states=[state for state in status.states if state not in (*change.lost, *change.gained)] + change.gained,
+        conditions=[name for name in status.conditions if name not in (*change.taken_off, *change.put_on)]
+        + change.put_on,
+        owed={check: count for check, count in owed.items() if count},
+    )

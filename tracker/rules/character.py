@@ -1,0 +1,81 @@
+"""What the fold keeps of a character in any game system, and what a reader is shown of it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tracker.rules.clock import DAY
+
+
+class Condition(Struct, array_like=True, gc=False):
+    name: str
+    mods: dict[str, int]
+    until: int | None
+    source: int
+
+
+class Owed(Struct, array_like=True, gc=False):
+    """Rolls owed: `count` of them for one `cause`, or, with no cause, one a day from `time` on."""
+
+    check: str
+    time: int
+    cause: int
+    count: int
+
+    @property
+    def last(self) -> int:
+        return self.time if self.cause else self.time + (self.count - 1) * DAY
+
+
+class Character(Struct, array_like=True, gc=False):
+    """The state as of `time`. It has no name until the character joins."""
+
+    time: int = 0
+    name: str = ""
+    npc: bool = False
+    retired: bool = False
+    joined: int = 0
+    conditions: dict[str, Condition] = {}
+    # States that no pool shows, each with the event that began it.
+    marks: dict[str, int] = {}
+    owed: list[Owed] = []
+
+    @property
+    def dead(self) -> bool:
+        return "dead" in self.marks
+
+    def conditions_on(self, value: str) -> Iterator[Condition]:
+        return (condition for condition in self.conditions.values() if condition.mods.get(value))
+
+    def mod(self, value: str) -> int:
+        return sum(condition.mods[value] for condition in self.conditions_on(value))
+
+    def expire_conditions(self) -> None:
+        self.conditions = {k: c for k, c in self.conditions.items() if c.until is None or c.until > self.time}
+
+
+class Pool(NamedTuple):
+    now: int
+    # A tally, such as LSP, has no maximum.
+    max: int | None
+
+
+class Status(Struct):
+    name: str
+    npc: bool
+    retired: bool
+    pools: dict[str, Pool]
+    states: list[str]
+    conditions: list[str]
+    owed: dict[str, int]
+
+
+class Sheet(Struct):
+    name: str
+    npc: bool
+    attributes: dict[str, int]
+    traits: dict[str, int | bool]
+    derived: dict[str, float]
+    pools: dict[str, Pool]
+    points: dict[str, int]

@@ -1,0 +1,36 @@
+"""Dice, rolled once when a command is recorded. An event that holds `faces` was generated; any other was typed."""
+
+import re
+from random import Random
+from typing import Any
+
+from tracker.errors import Refusal
+from tracker.rules import limits
+
+NOTATION = r"([0-9]{0,9})d([0-9]{1,9})?([-+][0-9]{1,9})?"
+
+
+def check(dice: Random, typed: int | None) -> dict[str, Any]:
+    """The inputs of a 3d6 roll."""
+    if typed is not None:
+        return {"roll": typed}
+    faces = (dice.randint(1, 6), dice.randint(1, 6), dice.randint(1, 6))
+    return {"roll": sum(faces), "faces": faces}
+
+
+def amount(dice: Random | None, typed: int | str) -> dict[str, Any]:
+    """The inputs of an amount: a number, or dice as players write them. Without `dice`, only a number will do."""
+    if isinstance(typed, int):
+        return {"amount": typed}
+    words = re.sub(r" ?([-+]) ?", r"\1", limits.folded(typed).replace("−", "-").replace("–", "-"))
+    if re.fullmatch(r"[-+]?[0-9]{1,12}", words):
+        return {"amount": int(words)}
+    if not (found := re.fullmatch(NOTATION, words)):
+        raise Refusal(f"{typed[:40]!r} is not an amount.", "Give a whole number, or dice such as 2d, 1d-1 or 2d6+3.")
+    if dice is None:
+        raise Refusal("A correction never rolls a die.", f"Roll {words} yourself, and give the total.")
+    count, sides = int(found[1] or 1), int(found[2] or 6)
+    if not (1 <= count <= limits.DICE and 2 <= sides <= limits.SIDES):
+        raise Refusal(f"{words} is out of range.", f"Roll 1 to {limits.DICE} dice, of 2 to {limits.SIDES} sides.")
+    faces = tuple(dice.randint(1, sides) for _ in range(count))
+    return {"amount": max(0, sum(faces) + int(found[3] or 0)), "dice": words, "faces": faces}

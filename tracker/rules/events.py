@@ -1,0 +1,249 @@
+"""The events that every game system shares.
+
+An event holds inputs only. Results are derived, so that a correction runs through everything after it. `kind` and
+`version` name it in the log; its fields and their defaults are part of the stored format.
+"""
+
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, Struct
+
+from tracker.rules import limits
+from tracker.rules.clock import duration
+from tracker.rules.limits import Amount, Faces, Modifier, Name, Roll, Score, Seconds, Title
+
+
+class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1
+    # The rule in a sentence, for `explain`.
+    rule: ClassVar[str] = ""
+    # It only ends what an earlier event began, so it is as secret as that one.
+    ending: ClassVar[bool] = False
+
+    def words(self) -> str:
+        """What happened, to follow the character's name."""
+        raise NotImplementedError
+
+    @classmethod
+    def stored_as(cls) -> str:
+        return f"{cls.kind}.{cls.version}"
+
+    @property
+    def dice_were(self) -> str:
+        """`generated`, `typed`, or nothing for an event with no dice."""
+        return ""
+
+
+class CampaignEvent(Event, frozen=True):
+    """It belongs to no character."""
+
+
+class Began(CampaignEvent, frozen=True):
+    kind = "init"
+    name: Annotated[str, Meta(min_length=1, max_length=limits.TITLE)]
+    system: str
+    start: str = ""
+
+    def words(self) -> str:
+        return f"{self.name} begins ({self.system})"
+
+
+class Waited(CampaignEvent, frozen=True):
+    """Its game time is the end of the wait."""
+
+    kind = "wait"
+    rule = "The clock is the latest game time of any event in force."
+    seconds: Seconds
+
+    def words(self) -> str:
+        return f"Time passes: {duration(self.seconds)}"
+
+
+class Noted(CampaignEvent, frozen=True):
+    kind = "note"
+    text: Annotated[str, Meta(min_length=1, max_length=limits.NOTE)]
+
+    def words(self) -> str:
+        return f"Note: {self.text}"
+
+
+class SessionStarted(CampaignEvent, frozen=True):
+    kind = "session-start"
+    title: Title = ""
+
+    def words(self) -> str:
+        return f"Session starts: {self.title}" if self.title else "Session starts"
+
+
+class SessionEnded(CampaignEvent, frozen=True):
+    kind = "session-end"
+
+    def words(self) -> str:
+        return "Session ends"
+
+
+class RuleSet(CampaignEvent, frozen=True):
+    kind = "rules-set"
+    rule = "A house rule holds from this game time on."
+    name: Name
+    value: Name
+
+    def words(self) -> str:
+        return f"House rule: {self.name} is {self.value}"
+
+
+class Undone(Event, frozen=True):
+    kind = "undo"
+    rule = "The event stays in the log, and all that follows it is worked out again with the same dice."
+    event: int
+
+    def words(self) -> str:
+        return f"undo of #{self.event}"
+
+
+class Redone(Event, frozen=True):
+    kind = "redo"
+    rule = "The event counts again at its own place, and all that follows it is worked out again."
+    event: int
+
+    def words(self) -> str:
+        return f"redo of #{self.event}"
+
+
+def _pairs(values: dict[str, int]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in values.items())
+
+
+class CharacterAdded(Event, frozen=True):
+    kind = "character-add"
+    name: Name
+    npc: bool = False
+    sheet: dict[str, Score] = {}
+    # Pools that do not start full, from an imported sheet.
+    pools: dict[str, Score] = {}
+    force: bool = False
+
+    def words(self) -> str:
+        details = [_pairs(self.sheet), "limits waived" if self.force else ""]
+        said = "; ".join(filter(None, details))
+        return ("joins as an NPC" if self.npc else "joins") + (f" ({said})" if said else "")
+
+
+class SheetEdited(Event, frozen=True):
+    kind = "character-edit"
+    rule = "Each pool moves by as much as its maximum moved."
+    sheet: Annotated[dict[str, Score], Meta(min_length=1)]
+    force: bool = False
+
+    def words(self) -> str:
+        return f"sheet edited: {_pairs(self.sheet)}" + (" (limits waived)" if self.force else "")
+
+
+class Renamed(Event, frozen=True):
+    kind = "character-rename"
+    name: Name
+
+    def words(self) -> str:
+        return f"is now called {self.name}"
+
+
+class Retired(Event, frozen=True):
+    kind = "character-retire"
+
+    def words(self) -> str:
+        return "retires"
+
+
+class Unretired(Event, frozen=True):
+    kind = "character-unretire"
+
+    def words(self) -> str:
+        return "returns from retirement"
+
+
+class ConditionAdded(Event, frozen=True):
+    kind = "condition-add"
+    rule = "A condition replaces one of the same name, and is gone at the second when its duration runs out."
+    name: Name
+    mods: dict[str, Modifier] = {}
+    seconds: Seconds | None = None
+
+    def words(self) -> str:
+        mods = ", ".join(f"{key} {value:+}" for key, value in self.mods.items())
+        lasts = f" for {duration(self.seconds)}" if self.seconds else ""
+        return f"gains the condition {self.name}{lasts}" + (f" ({mods})" if mods else "")
+
+
+class ConditionRemoved(Event, frozen=True):
+    kind = "condition-remove"
+    ending = True
+    name: Name
+
+    def words(self) -> str:
+        return f"is rid of {self.name}"
+
+
+class Measured(Event, frozen=True):
+    """An event with an amount, which dice may have given."""
+
+    amount: Amount
+    dice: Title = ""
+    faces: Faces = ()
+
+    def amount_words(self) -> str:
+        return f"{self.amount} ({self.dice}: {'+'.join(map(str, self.faces))})" if self.faces else str(self.amount)
+
+    @property
+    def dice_were(self) -> str:
+        return "generated" if self.faces else "typed"
+
+
+class Checked(Event, frozen=True):
+    """An event with a roll of 3d6, and the GM's own modifier."""
+
+    roll: Roll
+    faces: Faces = ()
+    mod: Modifier = 0
+
+    @property
+    def dice_were(self) -> str:
+        return "generated" if self.faces else "typed"
+
+
+def pool_label(pool: str) -> str:
+    return pool.upper() if len(pool) <= 3 else pool.capitalize()
+
+
+class Healed(Measured, frozen=True, kw_only=True):
+    kind = "heal"
+    rule = "The GM's healing works anywhere, and stops at the pool's maximum."
+    pool: Name
+
+    def words(self) -> str:
+        return f"heals {self.amount_words()} {pool_label(self.pool)}"
+
+
+class PoolSet(Event, frozen=True):
+    kind = "set"
+    rule = "The GM's override has no knock-on effects and calls for no rolls."
+    pool: Name
+    to: Score
+
+    def words(self) -> str:
+        return f"has {pool_label(self.pool)} set to {self.to}"
+
+
+class Settled(Checked, frozen=True, kw_only=True):
+    """The result of a roll that was owed. It counts where the roll fell due, and lies idle while none falls due."""
+
+    kind = "roll"
+    check: Name
+    # The event that called for it. A daily roll has none, and belongs to its second.
+    cause: int = 0
+
+
+class Lasting(Event, frozen=True):
+    """Something that a character does while the clock moves on, so `retime` changes its length."""
+
+    seconds: Seconds

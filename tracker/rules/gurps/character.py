@@ -1,0 +1,70 @@
+"""A `gurps` character: the sheet, the pools, and the counts that recovery keeps."""
+
+from tracker.rules.character import Character, Owed
+
+# The rows of the SP recovery table, which are also how deep a character is.
+STEADY, CRISIS, BREAKING = 0, 1, 2
+
+
+class Hero(Character):
+    st: int = 10
+    dx: int = 10
+    iq: int = 10
+    ht: int = 10
+    will: int = 10
+    per: int = 10
+    qn: int = 10
+    fearlessness: int = 0
+    combat_reflexes: int = 0
+    # Points bought or sold of each pool. None where the sheet said 0: that pool stays unused whatever its attribute.
+    bought: dict[str, int | None] = {}
+
+    hp: int = 0
+    fp: int = 0
+    qp: int = 0
+    sp: int = 0
+    lsp: int = 0
+    max_hp: int = 0
+    max_fp: int = 0
+    max_qp: int = 0
+    # Maximum SP before LSP, and after it.
+    whole_sp: int = 0
+    max_sp: int = 0
+    half_paid: bool = False
+
+    # The time and number of each recent Fright Check by threat, the threat met longest ago first.
+    frights: dict[str, list[tuple[int, int]]] = {}
+    # The first injury and the first major wound of the battle in hand.
+    injury: int = 0
+    major_wound: int = 0
+    # The time and number of the last indulgence that gave a point.
+    indulged: tuple[int, int] | None = None
+
+    rest_until: int = 0
+    noisy: bool = False
+    tense: bool = False
+    # False only if no rest is on and every count is 0, which lets most events skip recovery altogether.
+    counting: bool = False
+    fp_count: int = 0
+    qp_count: int = 0
+    sp_count: int = 0
+    lsp_count: int = 0
+    hp_count: int = 0
+
+    # The house rules, as of `time`.
+    sp_cap: int | None = None
+    cap_at_13: bool = True
+    crisis_needs_rest: bool = True
+    dread_stops_all: bool = True
+
+    def sp_row(self) -> int:
+        if self.sp > 0 or not self.whole_sp:
+            return STEADY
+        return BREAKING if self.sp <= -self.max_sp else CRISIS
+
+    def owe(self, check: str, cause: int, count: int = 1) -> None:
+        if "dead" not in self.marks:
+            self.owed.append(Owed(check, self.time, cause, count))
+
+    def drop(self, *checks: str) -> None:
+        self.owed = [owed for owed in self.owed if owed.check not in checks]

@@ -1,0 +1,169 @@
+"""The events of the `gurps` system."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tracker.rules.clock import duration
+from tracker.rules.events import Checked, Event, Lasting, Measured, Settled
+from tracker.rules.limits import Amount, Modifier, Name, Title
+
+ROLL_NAMES = {
+    "crisis": "Crisis",
+    "breaking": "Breaking Point",
+    "death": "death",
+    "stability": "stability",
+    "lsp": "LSP",
+    "healing": "healing",
+}
+
+
+class Frightened(Checked, frozen=True):
+    kind = "fright"
+    rule = (
+        "A roll of 14 or more always fails. Success costs 1 SP, and failure a third of the margin, rounded up. "
+        "A critical failure gives that amount as LSP instead. Each mark that SP drops below gives 1 LSP."
+    )
+    threat: Title = ""
+    fighting: bool = False
+    touched: bool = False
+    dark: bool = False
+    alone: bool = False
+    forewarned: Annotated[int, Meta(ge=0, le=3)] = 0
+
+    def words(self) -> str:
+        return f"makes a Fright Check: {self.threat}" if self.threat else "makes a Fright Check"
+
+
+class Injured(Measured, frozen=True):
+    kind = "injure"
+    rule = "Injury is damage less DR. A death roll is owed at each of -1 to -4 times maximum HP; -5 times is death."
+    dr: Amount = 0
+    major: bool = False
+
+    def words(self) -> str:
+        return f"takes {self.amount_words()} damage" + (", crippling" if self.major else "")
+
+
+class Spent(Measured, frozen=True, kw_only=True):
+    kind = "spend"
+    rule = "QP stops at 0. Each FP lost below 0 also costs 1 HP."
+    pool: Literal["fp", "qp"]
+
+    def words(self) -> str:
+        return f"spends {self.amount_words()} {self.pool.upper()}"
+
+
+class Lost(Measured, frozen=True, kw_only=True):
+    kind = "lose"
+    rule = f"Each mark that SP drops below (half the maximum, 0, and each half below) gives 1 LSP. {Spent.rule}"
+    pool: Literal["sp", "fp", "qp"]
+
+    def words(self) -> str:
+        return f"loses {self.amount_words()} {self.pool.upper()}"
+
+
+class Scarred(Measured, frozen=True):
+    kind = "scar"
+    rule = "LSP lowers maximum SP, and SP is cut to the new maximum."
+
+    def words(self) -> str:
+        return f"is scarred for {self.amount_words()} LSP"
+
+
+class Rested(Lasting, frozen=True):
+    kind = "rest"
+    rule = "Each 10 minutes gives 1 FP, 1 QP if quiet and 1 SP if relaxing. Each day gives a healing and an LSP roll."
+    noisy: bool = False
+    tense: bool = False
+
+    def words(self) -> str:
+        return f"rests for {duration(self.seconds)}" + ", noisy" * self.noisy + ", tense" * self.tense
+
+
+class Indulged(Event, frozen=True):
+    kind = "indulge"
+    rule = "An indulgence gives 1 SP, at most once in 10 minutes, and never in Crisis or in a place of dread."
+    what: Title = ""
+
+    def words(self) -> str:
+        return f"indulges: {self.what}" if self.what else "indulges"
+
+
+class DreadEntered(Event, frozen=True):
+    kind = "dread-enter"
+    rule = "Nothing recovers in a place of dread."
+    place: Title = ""
+
+    def words(self) -> str:
+        return "enters a place of dread" + (f": {self.place}" if self.place else "")
+
+
+class DreadLeft(Event, frozen=True):
+    kind = "dread-leave"
+    ending = True
+
+    def words(self) -> str:
+        return "leaves the place of dread"
+
+
+class BattleStarted(Event, frozen=True):
+    kind = "battle-start"
+
+    def words(self) -> str:
+        return "joins battle"
+
+
+class BattleEnded(Event, frozen=True):
+    kind = "battle-end"
+    rule = "A battle costs 1 SP, 1 more for an injury during it, and 1 more for a major wound."
+    extra: Amount = 0
+
+    def words(self) -> str:
+        return "comes out of battle"
+
+
+class Rolled(Settled, frozen=True, kw_only=True):
+    rule = "Death and healing rolls are against HT, the others against plain Will. A result counts where it fell due."
+    # The fourth die of a Breaking Point roll.
+    die: Annotated[int, Meta(ge=1, le=6)] | None = None
+    die_generated: bool = False
+
+    def words(self) -> str:
+        die = f" (die {self.die}, {'generated' if self.die_generated else 'typed'})" if self.die else ""
+        return f"makes the {ROLL_NAMES[self.check]} roll{die}"
+
+
+class Waived(Event, frozen=True):
+    kind = "waive"
+    ending = True
+    check: Name | None = None
+
+    def words(self) -> str:
+        return f"is let off the {ROLL_NAMES[self.check]} rolls owed" if self.check else "is let off all rolls owed"
+
+
+class FugueEntered(Event, frozen=True):
+    kind = "fugue"
+    rule = "Doing nothing in Crisis drops the Crisis rolls owed."
+
+    def words(self) -> str:
+        return "does nothing, and sinks into a fugue"
+
+
+class Strained(Checked, frozen=True):
+    kind = "strain"
+    rule = "Each second of stressful action in Crisis is a roll against plain Will. Failure afflicts."
+
+    def words(self) -> str:
+        return "strains to act"
+
+
+class Tested(Checked, frozen=True, kw_only=True):
+    kind = "check"
+    rule = "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead."
+    check: Literal["intrusion", "self-control", "focus", "skill", "influence", "steady-hands"]
+    target: Modifier | None = None
+
+    def words(self) -> str:
+        return f"makes a check: {self.check}"

@@ -1,0 +1,98 @@
+"""Fright Checks, and the other rolls that a shaken mind makes harder."""
+
+from bisect import bisect_left
+from functools import lru_cache
+
+from tracker.rules.clock import DAY
+from tracker.rules.gurps import rolls, stability
+from tracker.rules.gurps.character import Hero
+from tracker.rules.gurps.events import Frightened, FugueEntered, Strained, Tested
+from tracker.rules.gurps.recovery import disturb
+from tracker.rules.limits import folded
+from tracker.rules.trace import SOURCES, Check, Trace
+
+PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
+
+threat_key = lru_cache(maxsize=1024)(folded)
+
+
+def fright(c: Hero, event: Frightened, number: int, trace: Trace | None) -> None:
+    disturb(c, trace)
+    earlier = _earlier_frights(c, threat_key(event.threat)) if event.threat else []
+    penalty = stability.penalty(c)
+    fighting, touched, dark, alone = 5 * event.fighting, -event.touched, -event.dark, -2 * event.alone
+    reflexes = 2 * c.combat_reflexes
+    uncut = c.will + event.mod + fighting + touched + dark + alone + event.forewarned
+    uncut += len(earlier) + c.fearlessness + reflexes + penalty
+    if c.conditions:
+        uncut += c.mod("fright")
+    target = 13 if uncut > 13 and c.cap_at_13 else uncut
+    check = rolls.judge(event.roll, target, 14)
+    passed = check.verdict == "passed"
+    if not (passed or check.margin):
+        check = Check(target, check.verdict, 1)
+    if trace:
+        trace.check = check
+    if trace and trace.wordy:
+        trace.term("Will", c.will)
+        trace.term("horror", event.mod)
+        trace.term("fighting", fighting)
+        trace.term("touched", touched)
+        trace.term("dark", dark)
+        trace.term("alone", alone)
+        trace.term("forewarned", event.forewarned)
+        trace.term("exposure", len(earlier), *(source for _, source in earlier[-SOURCES - 1 :]))
+        trace.term("Fearlessness", c.fearlessness)
+        trace.term("Combat Reflexes", reflexes)
+        trace.term(PENALTY_NAMES[penalty], penalty)
+        for condition in c.conditions_on("fright"):
+            trace.term(condition.name, condition.mods["fright"], condition.source)
+        trace.term("rule of 14", target - uncut)
+    earlier.append((c.time, number))
+    cost = 1 if passed else (check.margin + 2) // 3
+    if check.verdict == "critical":
+        stability.scar(c, cost, number, trace)
+    else:
+        stability.lose(c, cost, number, trace)
+
+
+def _earlier_frights(c: Hero, threat: str) -> list[tuple[int, int]]:
+    """The checks against this threat in the last 24 hours. Older ones are forgotten, so the state stays small."""
+    frights, since = c.frights, c.time - DAY
+    earlier = frights.pop(threat, None)
+    if earlier is None:
+        earlier = []
+        while frights and frights[oldest := next(iter(frights))][-1][0] < since:
+            del frights[oldest]
+    elif earlier[0][0] < since:
+        del earlier[: bisect_left(earlier, (since, 0))]
+    frights[threat] = earlier
+    return earlier
+
+
+def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
+    """It changes nothing, so there is work only for a listener."""
+    if not trace:
+        return
+    penalty = stability.penalty(c)
+    if event.target is None:
+        label, score, why, cut = "Will", c.will, f"halved by {PENALTY_NAMES[penalty]}", -(c.will // 2) * bool(penalty)
+    else:
+        label, score, why, cut = event.check, event.target, PENALTY_NAMES[penalty], penalty
+    trace.check = rolls.judge(event.roll, score + cut + event.mod)
+    trace.term(label, score)
+    trace.term(why, cut)
+    trace.term("GM", event.mod)
+
+
+def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:
+    disturb(c, trace)
+    c.marks.pop("fugue", None)
+    if not rolls.plain(event.roll, "Will", c.will, event.mod, trace).success and c.sp_row():
+        c.marks.setdefault("afflicted", number)
+
+
+def fugue(c: Hero, event: FugueEntered, number: int, trace: Trace | None) -> None:
+    if c.sp_row():
+        c.marks["fugue"] = number
+        c.drop("crisis")

@@ -1,0 +1,170 @@
+"""Recovery over game time, in closed form: ten years cost what ten minutes do.
+
+Each pool counts the seconds for which its need has been met. A daily roll changes nothing until its result comes, and
+a result is an event of the timeline, so a stretch between two events never holds a surprise: the rolls in it are just
+owed, as one range. Daily counts keep running past 24 hours, which tells `retime` which day of a rest a roll is for.
+"""
+
+from tracker.rules.character import Owed
+from tracker.rules.clock import DAY, HOUR, MINUTE, duration
+from tracker.rules.gurps import stability
+from tracker.rules.gurps.character import BREAKING, CRISIS, Hero
+from tracker.rules.gurps.events import Indulged, Rested
+from tracker.rules.trace import Trace
+
+POINT = 10 * MINUTE
+
+
+def advance(c: Hero, time: int, trace: Trace | None) -> None:
+    if c.rest_until:
+        end = time if time < c.rest_until else c.rest_until
+        _rest(c, c.time, end, trace)
+        c.time = end
+        if end == c.rest_until:
+            _end_rest(c)
+    if c.time < time:
+        if not c.crisis_needs_rest and c.sp <= 0 and "dread" not in c.marks and "dead" not in c.marks:
+            c.fp_count = c.qp_count = c.lsp_count = c.hp_count = 0
+            c.counting = True
+            _steady(c, c.time, time, False, trace)
+        elif c.counting:
+            _reset(c)
+        c.time = time
+    if c.conditions:
+        c.expire_conditions()
+
+
+def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
+    mind = "dread" not in c.marks and "dead" not in c.marks
+    body = mind or not (c.dread_stops_all or "dead" in c.marks)
+    if body and c.fp < c.max_fp:
+        c.fp, c.fp_count, last = _points(c.fp, c.max_fp, c.fp_count, start, end, POINT)
+        if trace:
+            trace.step(c, "recovery, 1 in 10 minutes", last)
+    else:
+        c.fp_count = 0
+    if body and c.qp < c.max_qp and not c.noisy:
+        c.qp, c.qp_count, last = _points(c.qp, c.max_qp, c.qp_count, start, end, POINT)
+        if trace:
+            trace.step(c, "recovery, 1 in 10 minutes", last)
+    else:
+        c.qp_count = 0
+    if mind and c.sp < c.max_sp:
+        _steady(c, start, end, not c.tense, trace)
+    else:
+        c.sp_count = 0
+    c.lsp_count = _days(c, "lsp", c.lsp_count, start, end) if mind and c.lsp else 0
+    c.hp_count = _days(c, "healing", c.hp_count, start, end) if body and c.hp < c.max_hp else 0
+
+
+def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) -> None:
+    """SP climbs through its rows, each at its own rate."""
+    if c.sp <= 0:
+        if c.sp == c.max_sp or (c.crisis_needs_rest and not relaxing):
+            c.sp_count = 0
+            return
+        row = c.sp_row()
+        if row == BREAKING:
+            c.sp_count = _days(c, "stability", c.sp_count, start, end)
+        elif row == CRISIS:
+            sp, c.sp_count, start = _points(c.sp, 1, c.sp_count, start, end, HOUR)
+            stability.raise_to(c, sp)
+            if trace:
+                trace.step(c, "recovery in Crisis, 1 an hour", start)
+        if c.sp <= 0:
+            return
+    if not relaxing:
+        c.sp_count = 0
+        return
+    sp, c.sp_count, last = _points(c.sp, c.max_sp, c.sp_count, start, end, POINT)
+    stability.raise_to(c, sp)
+    if trace:
+        trace.step(c, "recovery, 1 in 10 minutes", last)
+
+
+def _points(value: int, top: int, count: int, start: int, end: int, each: int) -> tuple[int, int, int]:
+    """The new value, the new count, and when the last point came."""
+    points, left = divmod(count + end - start, each)
+    if value + points >= top:
+        return top, 0, start - count + (top - value) * each
+    return value + points, left, end - left
+
+
+def _days(c: Hero, check: str, count: int, start: int, end: int) -> int:
+    """Owes a roll for each day completed, and returns the new count."""
+    total = count + end - start
+    if days := total // DAY - count // DAY:
+        first = start + DAY - count % DAY
+        for owed in c.owed[-3:]:
+            if owed.check == check and owed.last + DAY == first:
+                owed.count += days
+                break
+        else:
+            c.owed.append(Owed(check, first, 0, days))
+    return total
+
+
+def _end_rest(c: Hero) -> None:
+    c.rest_until, c.noisy, c.tense = 0, False, False
+    del c.marks["resting"]
+
+
+def _reset(c: Hero) -> None:
+    c.fp_count = c.qp_count = c.sp_count = c.lsp_count = c.hp_count = 0
+    c.counting = False
+
+
+def disturb(c: Hero, trace: Trace | None) -> None:
+    if not c.counting:
+        return
+    if c.rest_until:
+        if trace:
+            left = duration(c.rest_until - c.time)
+            resume = f"rest {left} {{who}}" + " --noisy" * c.noisy + " --tense" * c.tense
+            trace.notices.append(f"The rest is cut short for {{names}}, with {left} lost: `{resume}` resumes it.")
+        _end_rest(c)
+    _reset(c)
+
+
+def recount(c: Hero, row_before: int) -> None:
+    """After a change that disturbs nobody: a full pool banks no time, and nor does SP from another row."""
+    if not c.counting:
+        return
+    if c.fp == c.max_fp:
+        c.fp_count = 0
+    if c.qp == c.max_qp:
+        c.qp_count = 0
+    if c.hp == c.max_hp:
+        c.hp_count = 0
+    if not c.lsp:
+        c.lsp_count = 0
+    if c.sp == c.max_sp or c.sp_row() != row_before:
+        c.sp_count = 0
+
+
+def rest(c: Hero, event: Rested, number: int, trace: Trace | None) -> None:
+    c.rest_until, c.noisy, c.tense, c.counting = c.time + event.seconds, event.noisy, event.tense, True
+    c.marks["resting"] = number
+    if trace and "dread" in c.marks:
+        what = "nothing recovers" if c.dread_stops_all else "SP and LSP do not recover"
+        trace.notices.append(f"In a place of dread {what}, for {{names}}: `dread leave {{who}}`.")
+
+
+def indulge(c: Hero, event: Indulged, number: int, trace: Trace | None) -> None:
+    if "dead" in c.marks:
+        why, source = "dead", c.marks["dead"]
+    elif c.sp >= c.max_sp:
+        why, source = "SP is full", 0
+    elif c.sp <= 0:
+        why, source = "in Crisis", 0
+    elif "dread" in c.marks:
+        why, source = "in a place of dread", c.marks["dread"]
+    elif c.indulged and c.time - c.indulged[0] < POINT:
+        why, source = "less than 10 minutes after the last indulgence", c.indulged[1]
+    else:
+        c.indulged = (c.time, number)
+        stability.raise_to(c, c.sp + 1)
+        recount(c, c.sp_row())
+        return
+    if trace:
+        trace.remark(f"gives nothing: {why}", *filter(None, [source]))

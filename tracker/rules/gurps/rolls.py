@@ -1,0 +1,20 @@
+"""3d6 against a target."""
+
+from tracker.rules.trace import Check, Trace
+
+
+def judge(roll: int, target: int, fails_from: int = 17) -> Check:
+    if roll <= 4 or (roll <= target and roll < fails_from):
+        return Check(target, "passed", target - roll if target > roll else 0)
+    critical = roll == 18 or (roll == 17 and target <= 15) or roll >= target + 10
+    return Check(target, "critical" if critical else "failed", roll - target if roll > target else 0)
+
+
+def plain(roll: int, label: str, score: int, mod: int, trace: Trace | None) -> Check:
+    """A roll against one score, with only the GM's own modifier."""
+    check = judge(roll, score + mod)
+    if trace:
+        trace.check = check
+        trace.term(label, score)
+        trace.term("GM", mod)
+    return check

@@ -1,0 +1,159 @@
+"""The sheet: maxima, purchases and derived values, and the GM's direct changes to a pool."""
+
+from tracker.errors import Refusal
+from tracker.rules.character import Pool, Sheet
+from tracker.rules.events import CharacterAdded, Healed, PoolSet, SheetEdited
+from tracker.rules.gurps import harm, stability
+from tracker.rules.gurps.character import Hero
+from tracker.rules.gurps.recovery import recount
+from tracker.rules.system import Field
+from tracker.rules.trace import Trace
+
+FIELDS = {
+    "st": Field("Strength"),
+    "dx": Field("Dexterity"),
+    "iq": Field("Intelligence"),
+    "ht": Field("Health"),
+    "will": Field("Will", aliases=("Willpower",)),
+    "per": Field("Perception"),
+    "qn": Field("Quintessence"),
+    "hp": Field("Maximum HP", aliases=("Hit Points", "Max HP", "HP Max")),
+    "fp": Field("Maximum FP", aliases=("Fatigue Points", "Fatigue", "Max FP", "FP Max")),
+    "qp": Field("Maximum QP", aliases=("Quintessence Points", "Max QP", "QP Max")),
+    "sp": Field("Maximum SP before LSP", aliases=("Stability Points", "Stability", "Max SP", "SP Max", "Maximum SP")),
+    "fearlessness": Field("Fearlessness", high=100),
+    "combat-reflexes": Field("Combat Reflexes", high=1, flag=True),
+}
+ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
+# Each pool's attribute, and the character points that one point of it costs.
+POOLS = {"hp": ("st", 2), "fp": ("ht", 3), "qp": ("qn", 5), "sp": ("will", 2)}
+
+
+def pools(c: Hero) -> dict[str, Pool]:
+    return {
+        "hp": Pool(c.hp, c.max_hp),
+        "fp": Pool(c.fp, c.max_fp),
+        "qp": Pool(c.qp, c.max_qp),
+        "sp": Pool(c.sp, c.max_sp),
+        "lsp": Pool(c.lsp, None),
+    }
+
+
+def floor(c: Hero, pool: str) -> int | None:
+    if pool == "fp":
+        return -c.max_fp
+    return None if (pool == "hp" and c.max_hp) or (pool == "sp" and c.whole_sp) else 0
+
+
+def _maximum(c: Hero, pool: str) -> int:
+    bought = c.bought.get(pool, 0)
+    return 0 if bought is None else max(0, int(getattr(c, POOLS[pool][0])) + bought)
+
+
+def _write(c: Hero, values: dict[str, int]) -> None:
+    for key, value in values.items():
+        if key not in POOLS:
+            setattr(c, key.replace("-", "_"), value)
+    for pool, (attribute, _) in POOLS.items():
+        if pool in values:
+            c.bought[pool] = values[pool] - getattr(c, attribute) if values[pool] else None
+
+
+def join(c: Hero, event: CharacterAdded, number: int, trace: Trace | None) -> None:
+    c.name, c.npc, c.joined = event.name, event.npc, c.time
+    _resize(c, event.sheet)
+    for pool in sorted(event.pools, key=lambda pool: pool != "lsp"):
+        _put(c, pool, event.pools[pool], None)
+
+
+def edit(c: Hero, event: SheetEdited, number: int, trace: Trace | None) -> None:
+    row = c.sp_row()
+    _resize(c, event.sheet)
+    recount(c, row)
+
+
+def _resize(c: Hero, values: dict[str, int]) -> None:
+    """Each pool moves by as much as its maximum moves."""
+    before = pools(c)
+    _write(c, values)
+    c.max_hp, c.max_fp, c.max_qp, c.whole_sp = (_maximum(c, pool) for pool in POOLS)
+    if not c.max_hp:
+        c.drop("death", "healing")
+    if not c.whole_sp:
+        c.lsp, c.half_paid = 0, False
+        stability.end_crisis(c)
+        c.drop("breaking", "stability", "lsp")
+    c.max_sp = max(0, c.whole_sp - c.lsp)
+    for pool in POOLS:
+        now, maximum = before[pool]
+        _put(c, pool, now + getattr(c, f"max_{pool}") - (maximum or 0), None)
+
+
+def _put(c: Hero, pool: str, value: int, trace: Trace | None) -> None:
+    """Gives a pool a value, within its bounds."""
+    if pool == "lsp":
+        stability.set_lsp(c, max(0, value), trace)
+        return
+    low = floor(c, pool)
+    value = min(value if low is None else max(low, value), getattr(c, f"max_{pool}"))
+    if pool == "sp":
+        stability.raise_to(c, value)
+    else:
+        setattr(c, pool, value)
+
+
+def heal(c: Hero, event: Healed, number: int, trace: Trace | None) -> None:
+    row = c.sp_row()
+    _put(c, event.pool, getattr(c, event.pool) + (-event.amount if event.pool == "lsp" else event.amount), trace)
+    recount(c, row)
+
+
+def set_pool(c: Hero, event: PoolSet, number: int, trace: Trace | None) -> None:
+    row = c.sp_row()
+    _put(c, event.pool, event.to, trace)
+    recount(c, row)
+
+
+def over_the_limit(before: Hero, after: Hero, event: CharacterAdded | SheetEdited) -> Refusal | None:
+    """Checks the limits that the event touches. `after` is a copy of `before`, to write on."""
+    _write(after, event.sheet)
+    hint = "The GM can waive the limit, on the record, with --force."
+    name = event.name if isinstance(event, CharacterAdded) else before.name
+    if after.fearlessness > 4 and after.fearlessness != before.fearlessness:
+        return Refusal(f"{name} has Fearlessness {after.fearlessness}, and it goes up to 4.", hint)
+    for pool, (attribute, _) in POOLS.items():
+        bought, score = after.bought.get(pool) or 0, getattr(after, attribute)
+        changed = bought != before.bought.get(pool, 0)
+        if pool == "sp":
+            if changed and after.sp_cap is not None and bought > after.sp_cap:
+                return Refusal(f"{name} buys {bought} SP, and the sp-cap is {after.sp_cap}.", hint)
+        elif (changed or score != getattr(before, attribute)) and abs(bought) > (limit := 3 * score // 10):
+            allowed = f"{attribute.upper()} {score} allows {score - limit} to {score + limit}"
+            return Refusal(f"{name} has {score + bought} {pool.upper()}, and {allowed}.", hint)
+    return None
+
+
+def speed(c: Hero) -> float:
+    return (c.dx + c.per) / 4
+
+
+def sheet(c: Hero) -> Sheet:
+    move, dodge = c.ht // 2 + c.mod("move"), int(speed(c)) + 3 + c.mod("dodge")
+    for state in (harm.hp_state(c), harm.fp_state(c)):
+        if state:
+            move, dodge = -(-move // 2), -(-dodge // 2)
+    return Sheet(
+        c.name,
+        c.npc,
+        attributes={key: getattr(c, key) for key in ATTRIBUTES},
+        traits={"fearlessness": c.fearlessness, "combat_reflexes": bool(c.combat_reflexes)},
+        derived={
+            "speed": speed(c),
+            "move": max(0, move),
+            "dodge": dodge,
+            "bsm": (c.dx + c.ht) // 2,
+            "bsr": (c.dx + c.per) // 2,
+        },
+        pools=pools(c),
+        points={pool: (_maximum(c, pool) - getattr(c, base)) * cost for pool, (base, cost) in POOLS.items()},
+    )

@@ -1,0 +1,62 @@
+"""How large an input may be, and what counts as text. Each limit is far above real use."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+from msgspec import Meta
+
+from tracker.errors import Refusal
+
+NAME = 80
+TITLE = 200
+NOTE = 2_000
+AMOUNT = 10_000
+SCORE = 10_000
+MODIFIER = 100
+DICE = 100
+SIDES = 100
+MOB = 500
+YEAR = 365 * 86_400
+DURATION = 100 * YEAR
+CLOCK = 1_000 * YEAR
+EVENTS = 99_999_998  # a place spells an event's number in eight digits
+NESTING = 200  # `--after` an event that was itself placed `--after`, and so on
+RETIMED = 5_000
+ROLLS = 100_000
+FILE_BYTES = 20_000_000
+LINE = 10_000
+
+Name = Annotated[str, Meta(min_length=1, max_length=NAME)]
+Title = Annotated[str, Meta(max_length=TITLE)]
+Note = Annotated[str, Meta(max_length=NOTE)]
+Amount = Annotated[int, Meta(ge=0, le=AMOUNT)]
+Score = Annotated[int, Meta(ge=-10 * SCORE, le=10 * SCORE)]
+Modifier = Annotated[int, Meta(ge=-MODIFIER, le=MODIFIER)]
+Roll = Annotated[int, Meta(ge=3, le=18)]
+Seconds = Annotated[int, Meta(ge=1, le=DURATION)]
+Faces = Annotated[tuple[int, ...], Meta(max_length=DICE)]
+
+# Control characters, line separators, direction overrides and undecodable bytes: each can forge a line on a screen.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def text(value: str, what: str, limit: int = NOTE) -> str:
+    """Users' text as it is stored."""
+    if len(value) > limit:
+        raise Refusal(f"The {what} is {len(value):,} characters long.", f"Shorten it to {limit:,} or fewer.")
+    if found := UNSAFE.search(value):
+        raise Refusal(f"The {what} holds a control character (U+{ord(found[0]):04X}).", "Type it as one plain line.")
+    return unicodedata.normalize("NFC", value).strip()
+
+
+def folded(name: str) -> str:
+    """The form in which two names are compared."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("’", "'").split())
+
+
+def whole(typed: str, what: str) -> int:
+    """A whole number as people type it, typographic minus signs included."""
+    if not (found := re.fullmatch(r"([-+−–]?)([0-9]{1,12})", typed.strip())):
+        raise Refusal(f"The {what} {typed[:40]!r} is not a whole number.", "Give one such as 3 or -2.")
+    return int(found[2]) * (1 if found[1] in ("", "+") else -1)

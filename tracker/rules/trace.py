@@ -1,0 +1,55 @@
+"""The fold's listener. The rules run the same with or without one; with one, they say how they got there."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tracker.rules.character import Character
+
+Verdict = Literal["passed", "failed", "critical"]
+
+# A reason names at most this many events; a leading 0 among its sources stands for any earlier ones.
+SOURCES = 20
+
+
+class Check(Struct, array_like=True, frozen=True, gc=False):
+    # None where the players' view withholds it, and the margin with it.
+    target: int | None
+    verdict: Verdict
+    margin: int
+
+    @property
+    def success(self) -> bool:
+        return self.verdict == "passed"
+
+
+class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
+    """A term of the arithmetic or, with no value, a remark. `sources` are the events it came from."""
+
+    label: str
+    value: int | None = None
+    sources: tuple[int, ...] = ()
+
+
+class Trace:
+    # A listener that only compares results turns this off, and is spared the wording.
+    wordy = True
+
+    def __init__(self) -> None:
+        self.check: Check | None = None
+        self.idle = False
+        self.reasons: list[Reason] = []
+        # For the GM at the moment of recording; never stored. Characters with the same notice share it: it says
+        # {names} for their names, and {who} for them as a command takes them.
+        self.notices: list[str] = []
+
+    def term(self, label: str, value: int, *sources: int) -> None:
+        if value or not self.reasons:
+            shown = sources if len(sources) <= SOURCES else (0, *sources[-SOURCES:])
+            self.reasons.append(Reason(label, value, shown))
+
+    def remark(self, label: str, *sources: int) -> None:
+        self.reasons.append(Reason(label, None, sources))
+
+    def step(self, character: Character, why: str = "", time: int | None = None) -> None:
+        """The pools have just changed, for a reason that has a line of its own in a ledger."""

@@ -1,0 +1,1 @@
+"""All SQL: the connection, the log, its guards, the snapshots and the schema."""

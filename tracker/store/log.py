@@ -1,0 +1,230 @@
+"""The log's queries.
+
+Every correction says which version of its event holds from then on. So "in force as of event N" is one indexed look-up
+for each row, the same for now as for any day in the past. Rows never change, so a query that is pinned to N gives the
+same answer inside a transaction or out of one.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, func, literal_column, select, tuple_
+
+from tracker.history.record import NO_HASH, Position, Record
+from tracker.store.database import Database
+from tracker.store.tables import events
+
+e = events.c
+# A partial index is used only if the query spells its condition out.
+ZERO: ColumnElement[int] = literal_column("0")
+PAGE = 2_000
+
+
+@cache
+def in_force() -> ColumnElement[bool]:
+    c = events.alias("correction").c
+    latest = select(c.holds).where(c.origin == e.origin, c.origin < c.id, c.id <= bindparam("upto"))
+    holds = latest.order_by(c.id.desc()).limit(literal_column("1")).scalar_subquery()
+    return (e.id <= bindparam("upto")) & (func.coalesce(holds, e.id) == e.id)
+
+
+def at(name: str) -> Any:
+    return tuple_(bindparam(f"{name}_time", type_=BigInteger), bindparam(f"{name}_place"))
+
+
+@cache
+def _between() -> ColumnElement[bool]:
+    where = tuple_(e.time, e.place)
+    return and_(e.who == bindparam("who"), where > at("after"), where <= at("until"), in_force())
+
+
+@cache
+def _timeline() -> Select[Any]:
+    rows = select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(_between(), e.cause == ZERO)
+    return rows.order_by(e.time, e.place).limit(bindparam("size"))
+
+
+@cache
+def _results() -> Select[Any]:
+    caused = (e.cause > ZERO) & e.cause.between(bindparam("low"), bindparam("high"))
+    return select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(e.who == bindparam("who"), caused, in_force())
+
+
+@cache
+def _records_between() -> Select[Any]:
+    return select(events).where(_between()).order_by(e.time, e.place).limit(bindparam("size"))
+
+
+@cache
+def _page(newest_first: bool) -> Select[Any]:
+    rows = select(events).where(e.id.between(bindparam("first"), bindparam("last")))
+    return rows.order_by(e.id.desc() if newest_first else e.id).limit(bindparam("size"))
+
+
+@cache
+def _numbered() -> Select[Any]:
+    return select(events).where(e.id.in_(bindparam("numbers", expanding=True)))
+
+
+@cache
+def _corrections() -> Select[Any]:
+    return select(events).where(e.origin < e.id, e.origin.in_(bindparam("numbers", expanding=True)))
+
+
+@cache
+def _head() -> Select[Any]:
+    return select(e.id, e.hash).order_by(e.id.desc()).limit(literal_column("1"))
+
+
+@cache
+def _of_kind() -> Select[Any]:
+    rows = select(events).where(e.who == ZERO, e.kind == bindparam("kind"), e.id > bindparam("after"), in_force())
+    return rows.order_by(e.id).limit(bindparam("size"))
+
+
+@cache
+def _origins_of_kind() -> Select[Any]:
+    within = (e.id > bindparam("after")) & (e.origin > bindparam("after")) & (e.origin < bindparam("before"))
+    return select(e.origin).where(e.who == ZERO, e.kind == bindparam("kind"), within, in_force())
+
+
+@cache
+def _latest_time() -> Select[Any]:
+    rows = select(e.time).where(e.who == bindparam("who"), e.id.not_in(bindparam("without", expanding=True)))
+    return rows.where(in_force()).order_by(e.time.desc()).limit(literal_column("1"))
+
+
+@cache
+def _last_in_force() -> Select[Any]:
+    return select(events).where(in_force()).order_by(e.id.desc()).limit(literal_column("1"))
+
+
+@cache
+def _bodies() -> Select[Any]:
+    rows = select(e.body).where(e.id > bindparam("after"), e.kind == bindparam("kind"), in_force())
+    return rows.order_by(e.id.desc())
+
+
+@cache
+def _secrets() -> Select[Any]:
+    wanted = e.kind.in_(bindparam("kinds", expanding=True))
+    return select(events).where(e.secret > ZERO, e.who == bindparam("who"), wanted).limit(bindparam("size"))
+
+
+class Log:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def _records(self, statement: Select[Any], **values: Any) -> list[Record]:
+        return list(map(Record._make, self.db.rows(statement, **values)))
+
+    def append(self, records: Sequence[Sequence[Any]]) -> None:
+        self.db.insert(events, records)
+
+    def head(self) -> tuple[int, bytes]:
+        """The number of events, and the last one's hash."""
+        rows = self.db.rows(_head())
+        return rows[0] if rows else (0, NO_HASH)
+
+    # In the log's order.
+
+    def pages(self, first: int, last: int, newest_first: bool = False, size: int = PAGE) -> Iterator[list[Record]]:
+        """No lock is held between pages, unless the caller holds one. Pages start at `size`, and grow."""
+        while first <= last:
+            with self.db.transaction(write=False):
+                page = self._records(_page(newest_first), first=first, last=last, size=size)
+            if not page:
+                return
+            yield page
+            first, last = (first, page[-1].id - 1) if newest_first else (page[-1].id + 1, last)
+            size = min(PAGE, 4 * size)
+
+    def numbered(self, numbers: Collection[int]) -> list[Record]:
+        return self._in_batches(_numbered(), numbers)
+
+    def corrections(self, origins: Collection[int]) -> list[Record]:
+        return self._in_batches(_corrections(), origins)
+
+    def _in_batches(self, statement: Select[Any], numbers: Collection[int]) -> list[Record]:
+        wanted = list(numbers)
+        batches = (wanted[start : start + PAGE] for start in range(0, len(wanted), PAGE))
+        return sorted(record for batch in batches for record in self._records(statement, numbers=batch))
+
+    def command(self, number: int, upto: int) -> list[Record]:
+        """The events of one command, from its first."""
+        found: list[Record] = []
+        for page in self.pages(number, upto, size=16):
+            found += [record for record in page if record.command == number]
+            if page[-1].command != number:
+                break
+        return found
+
+    def last_in_force(self, upto: int) -> Record:
+        return self._records(_last_in_force(), upto=upto)[0]
+
+    def last_of_kind(self, kind: str, before: int) -> Record | None:
+        rows = select(events).where(e.id < before, e.kind == kind).order_by(e.id.desc()).limit(1)
+        return next(iter(self._records(rows)), None)
+
+    def last_recorded_by(self, moment: int) -> int | None:
+        number: int | None = self.db.value(select(e.id).where(e.recorded <= moment).order_by(e.id.desc()).limit(1))
+        return number
+
+    def recent_bodies(self, kind: str, after: int, upto: int) -> list[str]:
+        return [body for (body,) in self.db.rows(_bodies(), kind=kind, after=after, upto=upto)]
+
+    def campaign_events(self, kind: str, upto: int, after: int = 0, size: int = 2**31 - 1) -> list[Record]:
+        """Those in force, of a kind that belongs to no character."""
+        return self._records(_of_kind(), kind=kind, upto=upto, after=after, size=size)
+
+    def campaign_origins(self, kind: str, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
+        rows = self.db.rows(_origins_of_kind(), kind=kind, upto=upto, after=after, before=before)
+        return sorted(origin for (origin,) in rows)
+
+    def secrets(self, who: int, kinds: Collection[str], size: int = 2**31 - 1) -> list[Record]:
+        """A character's events of these kinds that were recorded as secret."""
+        return self._records(_secrets(), who=who, kinds=list(kinds), size=size)
+
+    def kinds(self) -> list[str]:
+        return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]
+
+    def latest_times(self) -> dict[int, int]:
+        """For each `who`, the latest game time on any of its rows."""
+        return dict(self.db.rows(select(e.who, func.max(e.time)).group_by(e.who).order_by(e.who)))
+
+    def touched_since(self, number: int) -> dict[int, int]:
+        """For each `who`, the earliest game time at which the events after `number` changed anything."""
+        c = events.alias("correction").c
+        corrected = select(c.origin).where(c.id > number, c.origin < c.id)
+        caused = select(c.cause).where(c.id > number, c.cause > ZERO)
+        earliest: dict[int, int] = {}
+        for rows in (
+            e.id > number,
+            *(e.id.in_(origins) for origins in (corrected, caused)),
+            *((e.origin < e.id) & e.origin.in_(origins) for origins in (corrected, caused)),
+        ):
+            # `who + 0` keeps the planner from walking the whole timeline index to save itself a sort.
+            for who, time in self.db.rows(select(e.who + ZERO, func.min(e.time)).where(rows).group_by(e.who + ZERO)):
+                earliest[who] = min(time, earliest.get(who, time))
+        return earliest
+
+    # In the timeline's order.
+
+    def timeline(self, who: int, after: Position, until: Position, upto: int, size: int) -> list[Any]:
+        """(time, place, origin, id, kind, body) of the events in force, less the results that follow a cause."""
+        return self.db.rows(_timeline(), who=who, upto=upto, size=size, **span(after, until))
+
+    def results(self, who: int, low: int, high: int, upto: int) -> list[Any]:
+        """The same columns, for the results in force whose cause is in a range."""
+        return self.db.rows(_results(), who=who, low=low, high=high, upto=upto)
+
+    def between(self, who: int, after: Position, until: Position, upto: int, size: int = 2**31 - 1) -> list[Record]:
+        return self._records(_records_between(), who=who, upto=upto, size=size, **span(after, until))
+
+    def latest_time(self, who: int, upto: int, without: Collection[int]) -> int:
+        return int(self.db.value(_latest_time(), who=who, upto=upto, without=list(without)) or 0)
+
+
+def span(after: Position, until: Position) -> dict[str, Any]:
+    return {"after_time": after[0], "after_place": after[1], "until_time": until[0], "until_place": until[1]}

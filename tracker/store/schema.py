@@ -1,0 +1,113 @@
+"""Opening, creating and upgrading a campaign's database. Alembic is imported only when there is a schema to change."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from tracker.errors import Refusal, is_url
+from tracker.store import guards
+from tracker.store.database import Database, SQLite, connect
+from tracker.store.files import new_file
+from tracker.store.tables import REVISION
+
+PACKAGE = Path(__file__).resolve().parent.parent
+# A checkout keeps the revisions beside the package, and a wheel inside it.
+MIGRATIONS = PACKAGE / "migrations" if (PACKAGE / "migrations").is_dir() else PACKAGE.parent / "migrations"
+
+
+def table_names(db: Database) -> set[str]:
+    if db.path:
+        return {name for (name,) in db.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    return {name for (name,) in db.sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")}
+
+
+def revision(db: Database) -> str:
+    """The schema's revision, if this program can open it."""
+    found = db.sql("SELECT * FROM tracker_version") if {"tracker_version", "events"} <= table_names(db) else []
+    if not found:
+        raise Refusal(f"{db.label} holds no campaign.", "Check --db and TRACKER_DB. `tracker init NAME` starts one.")
+    if not str(found[0][0]).isdigit() or str(found[0][0]) > REVISION:
+        raise Refusal(f"{db.label} was written by a newer release.", "Upgrade the program to open it.")
+    return str(found[0][0])
+
+
+def migrate(db: Database, target: str = "head") -> None:
+    """Runs inside the caller's transaction, so a failure leaves nothing half done."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db.connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, target)
+    guards.install(db.connection)
+
+
+def open_existing(where: str | Path, announce: Callable[[str], None]) -> Database:
+    db = connect(where)
+    try:
+        with db.guarded():
+            if revision(db) != REVISION:
+                _upgrade(db, announce)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
+    with db.transaction(write=True):
+        # Another program may have upgraded it while this one waited for the lock.
+        if (old := revision(db)) == REVISION:
+            return
+        copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
+        try:
+            migrate(db)
+        except Exception as error:
+            if db.path:
+                Path(copy).unlink()
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            hint = "It is as it was, and the release that wrote it still opens it."
+            raise Refusal(f"The upgrade of {db.label} failed: {cause}.", hint) from None
+    announce(f"Upgraded {db.label}. It was backed up first, as {copy}.")
+
+
+def _back_up(db: Database, stamp: str) -> str:
+    if not db.path:
+        db.sql(f"CREATE TABLE events_{stamp} AS SELECT * FROM events")
+        return f"the table events_{stamp}"
+    target = db.path.with_name(f"{db.path.name}.{stamp}.bak")
+    with (
+        new_file(target, False, "Move it away, and try again.") as draft,
+        closing(sqlite3.connect(db.path)) as source,
+        closing(sqlite3.connect(draft)) as copy,
+    ):
+        source.backup(copy)
+    return str(target)
+
+
+@contextmanager
+def creating(
+    where: str | Path, hint: str, overwrite: bool = False, check: Callable[[Database], None] | None = None
+) -> Iterator[Database]:
+    """An empty campaign, in an open transaction. If the caller fails, no database is left behind.
+
+    A file is read back for `check` after the commit, and before it takes its name.
+    """
+    if is_url(where):
+        with closing(connect(where)) as db, db.transaction(write=True):
+            if taken := table_names(db) & {"tracker_version", "events", "snapshots", "roster"}:
+                what = "a campaign" if "tracker_version" in taken else f"a table called {min(taken)}"
+                raise Refusal(f"{db.label} holds {what} already.", "One database holds one campaign: use an empty one.")
+            migrate(db)
+            yield db
+        return
+    path = Path(where).expanduser()
+    with new_file(path, overwrite, hint) as draft:
+        with closing(SQLite(draft, str(path))) as db, db.transaction(write=True):
+            migrate(db)
+            yield db
+        if check:
+            with closing(SQLite(draft, str(path))) as db:
+                check(db)

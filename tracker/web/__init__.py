@@ -1,0 +1,1 @@
+"""The pages: one self-contained report, and the same served live."""

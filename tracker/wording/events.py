@@ -1,0 +1,156 @@
+"""One event in words: what happened, the arithmetic, and what changed."""
+
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+
+from tracker.campaign.answers import Line
+from tracker.history.told import Change, Told
+from tracker.rules.character import Pool, Status
+from tracker.rules.clock import Calendar
+from tracker.rules.events import Checked, Redone, Settled, Undone, pool_label
+from tracker.rules.system import ACTIVITIES, UNTYPED
+from tracker.rules.systems import System
+from tracker.rules.trace import Check, Reason
+
+
+class Detail(NamedTuple):
+    text: str
+    # good, bad, warn, dim or nothing. It only ever repeats what the text says.
+    tone: str = ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def pool_value(pool: Pool) -> str:
+    return str(pool.now) if pool.max is None else f"{pool.now}/{pool.max}"
+
+
+def outcome(check: Check) -> str:
+    if check.success:
+        return "passed"
+    margin = f" by {check.margin}" if check.margin else ""
+    return f"failed{margin}" + (", critically" if check.verdict == "critical" else "")
+
+
+def terms(reasons: list[Reason]) -> str:
+    summed = [reason for reason in reasons if reason.value is not None]
+    return ", ".join(f"{r.label} {r.value:{'+' if index else ''}}" for index, r in enumerate(summed))
+
+
+class Wording:
+    def __init__(self, system: System, calendar: Calendar) -> None:
+        self.system, self.when = system, calendar.show
+
+    def title(self, state: str) -> str:
+        return self.system.meanings.get(state, (state, ""))[0]
+
+    def rolls(self, check: str, number: int) -> str:
+        return count(number, f"{self.system.rolls.get(check, check)} roll")
+
+    def owed(self, status: Status) -> str:
+        return ", ".join(self.rolls(check, number) for check, number in status.owed.items())
+
+    def pools(self, status: Status) -> str:
+        shown = ((name, pool) for name, pool in status.pools.items() if pool.now or pool.max)
+        return ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in shown)
+
+    def standing(self, status: Status) -> list[str]:
+        return [*map(self.title, status.states), *status.conditions]
+
+    def headline(self, line: Line) -> str:
+        """What happened, with the character's name."""
+        if not line.event:
+            return "A change, with no cause given"
+        if isinstance(line.event, Undone | Redone):
+            what = f": {self.headline(line.subject)}" if line.subject else ""
+            return f"{line.event.words().capitalize()}{what}"
+        return f"{line.name} {line.event.words()}".lstrip()
+
+    def flags(self, line: Line) -> list[str]:
+        """What has become of it."""
+        flags = ["secret"] if line.secret else []
+        if line.standing in ("amended", "undone"):
+            later = ", ".join(f"#{number}" for number in line.corrections[:5])
+            flags.append(f"{line.standing}: {later}" if later else line.standing)
+        return flags
+
+    def amendment(self, line: Line) -> str:
+        old, new = line.subject, line.event
+        if not (old and old.event and new) or isinstance(new, Undone | Redone):
+            return ""
+        before, after = asdict(old.event), asdict(new)
+        changed = [key for key in after if before.get(key) != after[key] and key not in UNTYPED]
+        said = [f"{key} was {before.get(key)}" for key in changed if key in ("roll", "mod")]
+        if len(said) < len(changed) and old.event.words() != new.words():
+            said.append(f"was: {old.event.words()}")
+        else:
+            said += [f"{key} was {str(before.get(key)).lower()}" for key in changed if key not in ("roll", "mod")]
+        said += [f"was for {old.name}"] if old.who != line.who else []
+        said += [f"was at {self.when(old.time)}"] if old.time != line.time else []
+        return f"amends #{old.id}" + (f" ({'; '.join(said)})" if said else "")
+
+    def arithmetic(self, line: Line) -> Detail | None:
+        told, event, summed = line.told, line.event, terms(line.told.reasons)
+        if not isinstance(event, Checked):
+            total = sum(reason.value or 0 for reason in told.reasons)
+            return Detail(f"{summed} = {total}") if "," in summed else None
+        rolled = f"rolled {event.roll}" + (f" ({'+'.join(map(str, event.faces))})" if event.faces else "")
+        if not told.check:
+            return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")
+        against = "" if told.check.target is None else f" against {told.check.target}"
+        said = f"{rolled}{against}: {outcome(told.check)}" + (f" ({summed})" if summed else "")
+        return Detail(said, "good" if told.check.success else "bad")
+
+    def change(self, change: Change, in_full: bool = False, why: str = "") -> str:
+        """`in_full` also gives what an event's own words make plain, such as that a rest has begun."""
+        parts = []
+        for name, (before, after) in change.pools.items():
+            if before and after:
+                was = str(before.now) if before.max == after.max else pool_value(before)
+                parts.append(f"{pool_label(name)} {was} -> {pool_value(after)}")
+            elif after and (after.now or after.max):
+                parts.append(f"{pool_label(name)} {pool_value(after)}")
+        if why:
+            parts = [*parts[:-1], f"{parts[-1]} ({why})"] if parts else [why]
+        if any(after is None for _, after in change.pools.values()):
+            return "no longer in the campaign"
+        gained, lost = (
+            [s for s in states if in_full or s not in ACTIVITIES] for states in (change.gained, change.lost)
+        )
+        parts += [f"now {self.title(state)}" for state in gained] + [f"now {name}" for name in change.put_on if in_full]
+        parts += [f"no longer {self.title(state)}" for state in lost] + [f"{name} ends" for name in change.taken_off]
+        for check, (before_count, after_count) in change.owed.items():
+            if after_count > before_count:
+                parts.append(f"owes {self.rolls(check, after_count - before_count)}" + " more" * bool(before_count))
+            elif in_full:
+                parts.append(f"{self.rolls(check, before_count - after_count)} no longer owed")
+        return ", ".join(parts)
+
+    def result(self, line: Line) -> list[Detail]:
+        """The arithmetic, and what it did to the event's own character."""
+        told: Told = line.told
+        remarks = [r.label for r in told.reasons if r.value is None and not (line.event and line.event.ending)]
+        said = self.change(told, why="; ".join(remarks))
+        return [detail for detail in (self.arithmetic(line), Detail(said)) if detail and detail.text]
+
+    def details(self, line: Line, with_now: bool = True) -> list[Detail]:
+        found = [Detail(amends, "warn")] if (amends := self.amendment(line)) else []
+        if line.told.past and not amends:
+            found.append(
+                Detail(f"{'due' if isinstance(line.event, Settled) else 'placed'} at {self.when(line.time)}", "dim")
+            )
+        found += self.result(line)
+        # A session's start and end carry a roll call, which is no change.
+        if with_now and not (line.event and line.event.kind.startswith("session-")):
+            corrects = bool(line.subject or line.told.past)
+            changes = ((name, self.change(change, corrects)) for name, change in line.now)
+            found += [Detail(f"{name}{' now' * corrects}: {said}") for name, said in changes if said]
+            if line.told.clock is not None:
+                found.append(Detail(f"the clock moves to {self.when(line.told.clock)}"))
+        found += [
+            Detail(f"{what}: {text}", "dim") for what, text in (("note", line.note), ("reason", line.reason)) if text
+        ]
+        return found

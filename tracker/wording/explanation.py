@@ -1,0 +1,74 @@
+"""An event explained, under headings."""
+
+from datetime import UTC, tzinfo
+
+from tracker.campaign.answers import Explanation, Line
+from tracker.rules.events import Checked, Measured, Settled
+from tracker.rules.trace import Reason
+from tracker.wording.events import Wording
+
+
+def recorded(line: Line, zone: tzinfo | None = UTC) -> str:
+    """A `zone` of None is the reader's own."""
+    return f"{line.recorded_at.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> list[tuple[str, list[str]]]:
+    line, now, event = found.line, found.now, found.line.event
+    assert event
+    told = _said(words, line)
+    holds = _said(words, now) if now else []
+    if line.standing == "correction":
+        holds = []
+    elif not now:
+        holds = ["Nothing: it is undone."]
+    elif now.id != line.id:
+        holds = [f"#{now.id} {words.headline(now)}", *holds]
+    elif holds == told:
+        holds = ["The same."] if told else []
+    check = (now or line).told.check
+    dice = []
+    if isinstance(event, Checked | Measured):
+        dice = [{"typed": "Typed in.", "generated": "Rolled by the program."}[event.dice_were]]
+    if check and check.target is not None:
+        dice.append(f"Target {check.target}, margin {check.margin}.")
+    cause = found.sources.get(event.cause) if isinstance(event, Settled) else None
+    sections = {
+        "When": [words.when(line.time)],
+        "Entered": [f"by {line.author}, {recorded(line, zone)}", words.amendment(line)],
+        "Note": [line.note],
+        "Reason": [line.reason],
+        "Owed for": [_cited(words, cause)] if cause else [],
+        "Dice": [" ".join(dice)] if isinstance(event, Checked) or event.dice_were == "generated" else [],
+        "Told then": told,
+        "Holds now": holds,
+        "Modifiers": [text for reason in (now or line).told.reasons for text in _modifier(words, found, reason)],
+        "Rule": [event.rule],
+        "Corrections": [_correction(words, other, zone) for other in found.corrections],
+    }
+    return [(heading, [text for text in texts if text]) for heading, texts in sections.items() if any(texts)]
+
+
+def _said(words: Wording, line: Line) -> list[str]:
+    said = [detail.text for detail in words.result(line)]
+    if (line.who and line.standing != "correction") or (line.event and line.event.kind.startswith("session-")):
+        return said
+    return said + [f"{name}: {text}" for name, change in line.now if (text := words.change(change, bool(line.who)))]
+
+
+def _cited(words: Wording, line: Line) -> str:
+    return f"#{line.id} {words.headline(line)} ({words.when(line.time)})"
+
+
+def _modifier(words: Wording, found: Explanation, reason: Reason) -> list[str]:
+    if reason.value is None and not reason.sources:
+        return []
+    sources = [f"  from {_cited(words, found.sources[number])}" for number in reason.sources if number in found.sources]
+    earlier = ["  from earlier ones, and:"] if 0 in reason.sources else []
+    return [reason.label if reason.value is None else f"{reason.value:+} {reason.label}", *earlier, *sources]
+
+
+def _correction(words: Wording, line: Line, zone: tzinfo | None) -> str:
+    assert line.event
+    what = words.amendment(line) or (line.event.words() if line.standing == "correction" else words.headline(line))
+    return f"#{line.id} {what}, by {line.author}, {recorded(line, zone)}" + (f": {line.reason}" if line.reason else "")

@@ -1,0 +1,73 @@
+"""Forms to take elsewhere, in which users' text stays text: Markdown for a chat, and CSV for a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from tracker.campaign.answers import Audit, Replay, Session
+from tracker.rules.character import Status
+from tracker.wording.events import Wording
+
+
+def session_title(session: Session) -> str:
+    if not session.number:
+        return "Outside any session"
+    return f"Session {session.number}" + (f": {session.title}" if session.title else "")
+
+
+def replay_title(replay: Replay) -> str:
+    return f"{session_title(replay.session)}, {'as it stands now' if replay.corrected else 'as played'}"
+
+
+def seals(replay: Replay) -> str:
+    then = f" At the session's end it was {replay.seal_then}." if replay.seal_then != replay.seal else ""
+    return f"Seal: {replay.seal} (keep it).{then}"
+
+
+def _escaped(text: str) -> str:
+    # A zero-width space keeps a chat from reading @everyone as a call.
+    return re.sub(r"([\\`*_~|\[\]<&])", r"\\\1", text).replace("@", "@\u200b")
+
+
+def markdown(words: Wording, replay: Replay) -> Iterator[str]:
+    def party(heading: str, statuses: Iterable[Status]) -> Iterator[str]:
+        yield from ("", f"**{heading}**")
+        for status in statuses:
+            yield f"- **{_escaped(status.name)}**: " + _escaped(
+                ", ".join([words.pools(status), *words.standing(status)])
+            )
+
+    yield f"## {_escaped(replay_title(replay))}"
+    yield from party("At the start", replay.start.values())
+    time = None
+    for line, clock, _ in replay.steps:
+        if clock != time:
+            yield from ("", f"**{words.when(time := clock)}**")
+        headline = _escaped(words.headline(line))
+        headline = f"~~{headline}~~" if line.standing in ("amended", "undone") else headline
+        flags = "".join(f" *({flag})*" for flag in words.flags(line))
+        details = "".join(f"; {_escaped(detail.text)}" for detail in words.details(line))
+        yield f"- {f'`#{line.id}` ' if line.id else ''}{headline}{flags}{details}"
+    yield from party("At the end", replay.end.values())
+    if replay.added_later:
+        yield from ("", "**Added later**")
+        yield from (f"- `#{line.id}` {_escaped(words.headline(line))}" for line in replay.added_later)
+    yield from ("", seals(replay))
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+def ledger_csv(words: Wording, audit: Audit) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(["character", "pool", "event", "time", "when", "change", "value", "max", "cause"])
+    for row in audit.rows:
+        when = words.when(row.time)
+        writer.writerow(
+            [_cell(audit.name), row.pool, row.event, row.time, when, row.change, row.value, row.max, _cell(row.cause)]
+        )
+    return out.getvalue()
