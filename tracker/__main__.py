@@ -7,6 +7,8 @@ import sys
 def main() -> None:
     # Imports make many objects and no garbage, so collecting meanwhile, or walking them again at exit, is wasted time.
     gc.disable()
+    # Under PYTHONUNBUFFERED a write can stop short without an error, which would cut an export short.
+    sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
     from tracker.cli.main import run
 
     code = run(sys.argv[1:])

@@ -122,18 +122,20 @@ class Books:
                 entries = sorted(entries + [entry for entry in waiting if position(entry) <= after])
                 waiting = [entry for entry in waiting if position(entry) > after]
             if entries:
-                origins = [entry[2] for entry in entries]
-                results = self._decoded(self.log.results(who, min(origins), max(origins), self.upto))
-                yield Page(entries, results + extra_results)
+                yield Page(entries, self._results(who, entries) + extra_results)
             if last:
                 return
             if size == LARGEST_PAGE and not quietly:
                 self.progress("Working through the history", min(entries[-1][2], self.upto), self.upto)
             size = min(LARGEST_PAGE, 4 * size)
 
+    def _results(self, who: int, entries: list[Entry]) -> list[Entry]:
+        origins = [entry[2] for entry in entries]
+        return self._decoded(self.log.results(who, min(origins), max(origins), self.upto))
+
     def _decoded(self, rows: list[Any]) -> list[Entry]:
-        decoders = self.system.decoders
-        return [(time, place, origin, number, decoders[kind](body)) for time, place, origin, number, kind, body in rows]
+        decoded = self.system.decoded
+        return [(time, place, origin, number, decoded[stored]) for time, place, origin, number, stored in rows]
 
     def ahead(self, who: int, fold: Fold, until: Position) -> list[Entry]:
         """All that a fold would apply on its way to a position."""
@@ -142,11 +144,11 @@ class Books:
         for page in self.pages(who, fold.position, until):
             entries += page.entries
             results |= {result[3]: result for result in page.results}
-        return fold.weave(Page(entries, list(results.values())))
+        return fold.weave(Page(entries, list(results.values())), until)
 
     def fold_to(self, member: Member, until: Position) -> Fold:
         """The character after their last event at or before a position, from the nearest snapshot."""
-        if member.head.position <= until and member.head.position < self._trusted(member.who):
+        if member.head.position <= until and self._trusted(member.who)[0] == END[0]:
             return Fold(self.system, self.settings, member.head)
         fold = Fold(self.system, self.settings, self.snapshot_before(member.who, until))
         for page in self.pages(member.who, fold.position, until):

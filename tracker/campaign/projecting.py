@@ -1,7 +1,7 @@
 """Making the projections from the log, and telling whether the stored ones are still good."""
 
 import zlib
-from collections.abc import Iterator
+from heapq import heappop, heappush
 
 import msgspec
 
@@ -79,27 +79,28 @@ def _created_as(books: Books, who: int) -> tuple[str, bool]:
     return (event.name, event.npc) if isinstance(event, CharacterAdded) else ("?", True)
 
 
-def fold_all(books: Books, doing: str) -> Iterator[tuple[Member, Fold]]:
-    """Each character, folded from nothing."""
-    done = 0
-    for who, latest in books.log.latest_times().items():
-        if who != CAMPAIGN:
-            fold = Fold(books.system, books.settings)
-            for page in books.pages(who, START, END, quietly=True):
-                for stride in fold.strides(fold.weave(page)):
-                    fold.run(stride)
-                done += len(page.entries)
-                books.progress(doing, done, books.upto)
-            yield member_of(books, who, fold, latest), fold
-
-
 def rebuild(books: Books) -> None:
     books.cache.clear()
     books.settings = books.read_settings()
-    members = []
-    for member, fold in fold_all(books, "Rebuilding"):
-        members.append(member)
-        books.cache.keep(member.who, fold.snapshots)
+    latest = books.log.latest_times()
+    # Whoever is furthest behind goes next, so that they all read the same part of the file while it is in memory.
+    queue = [
+        (who, who, Fold(books.system, books.settings), books.pages(who, START, END, quietly=True))
+        for who in latest
+        if who != CAMPAIGN
+    ]
+    members, done = [], 0
+    while queue:
+        _, who, fold, pages = heappop(queue)
+        if page := next(pages, None):
+            for stride in fold.strides(fold.weave(page)):
+                fold.run(stride)
+            heappush(queue, (page.entries[-1][2], who, fold, pages))
+            books.progress("Rebuilding", done := done + len(page.entries), books.upto)
+            page.entries.clear()  # Hundreds may be waiting their turn, and must not each hold a page.
+        else:
+            members.append(member_of(books, who, fold, latest[who]))
+            books.cache.keep(who, fold.snapshots)
     books.cache.save(members)
     books.members, books.clock = len(members), books.read_clock()
     save_header(books)

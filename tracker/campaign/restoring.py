@@ -1,7 +1,13 @@
-"""Filling a new database from a log that comes from outside. Nothing is taken on trust, not even under a good hash."""
+"""Filling a new database from a log that comes from outside. Nothing is taken on trust, not even under a good hash.
+
+A page is checked a column at a time, and each different text once, which leaves the looping to C. Only a page that
+fails is gone through row by row, to name the event.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from operator import eq, le, ne
 from typing import Any
 
 import msgspec
@@ -9,24 +15,23 @@ import msgspec
 from tracker.campaign.books import Progress
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, NO_HASH, Record, Seal, link
-from tracker.history.told import decode_told
+from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
 from tracker.rules.systems import System, system_named
 from tracker.store.log import Log
 
+Page = Sequence[Sequence[Any]]
+
 PLACE = re.compile(rf"[0-9]{{8}}(\.[0-9]{{8}}){{0,{limits.NESTING + 3}}}").fullmatch
 LATEST_RECORDING = 250_000_000_000_000  # in the year 9892
 UNSOUND = "The file was not written by this program, or was edited. Export it again."
+MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
+# Their number, character or command must be looked at as well as their text.
+PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Undone, ev.Redone)
 
-
-def _strings(value: Any) -> Iterable[str]:
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list):
-        return (text for item in value for text in _strings(item))
-    return [value] if isinstance(value, str) else []
+decode_tolds = msgspec.json.Decoder(Told).decode_lines
 
 
 class Restoring:
@@ -35,133 +40,113 @@ class Restoring:
         self.count, self.head, self._command = 0, NO_HASH, 1
         self._system: System
         self._characters = {CAMPAIGN}
-        # A campaign says the same few things over and over, and each needs checking only once.
+        # For each kind and body found sound: whether it belongs to a character, and its cause.
         self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
 
-    def run(self, pages: Iterable[Sequence[Sequence[Any]]], seal: Seal, progress: Progress) -> None:
+    def run(self, pages: Iterable[Page], seal: Seal, progress: Progress) -> None:
         """Each row has the fields of a Record, of the right types."""
-        for page in pages:
+        for page in filter(None, pages):
+            self._chain(page)
             try:
                 self._check(page)
-                self.log.append(page)
-                self._check_corrections([Record._make(row) for row in page if row[2] != row[0]])
-            except msgspec.DecodeError as error:
-                raise Refusal(f"Event #{self.count} is unreadable: {error}.", UNSOUND) from None
+            except Refusal:
+                for row in page:
+                    try:
+                        self._check([row])
+                    except Refusal as refusal:
+                        raise refusal.within(f"Event #{row[0]}") from None
+                raise
+            self.log.append(page)
+            self._check_corrections([Record._make(row) for row in page if row[2] != row[0]])
             progress("Copying the log", self.count, seal.events)
         if Seal.of(self.count, self.head) != seal:
             cause = "is cut short" if self.count < seal.events else "does not match its seal"
             raise Refusal(f"The log {cause}: it has {self.count:,} of {seal.events:,} events.", "Export it again.")
 
-    def _check(self, page: Sequence[Sequence[Any]]) -> None:
-        sound, characters = self._sound, self._characters
-        for row in page:
-            (
-                number,
-                command,
-                origin,
-                holds,
-                who,
-                time,
-                place,
-                cause,
-                secret,
-                recorded,
-                author,
-                note,
-                reason,
-                kind,
-                body,
-                told,
-                hashed,
-            ) = row
-            self.count += 1
-            if number != self.count:
-                raise Refusal(f"Event #{self.count} is missing: #{number} stands in its place.", UNSOUND)
-            self.head = link(self.head, row)
-            if self.head != hashed:
+    def _chain(self, page: Page) -> None:
+        head, command = self.head, self._command
+        for number, row in enumerate(page, self.count + 1):
+            if row[0] != number:
+                raise Refusal(f"Event #{number} is missing: #{row[0]} stands in its place.", UNSOUND)
+            if (head := link(head, row)) != row[-1]:
                 raise Refusal(f"Event #{number} does not match its hash.", UNSOUND)
-            if number == 1:
-                self._begin(kind, body)
-            has_who, its_cause = sound.get((kind, body)) or self._check_event(row)
-            decode_told(told)
-            text = f"{author} {note} {reason} {told}"
-            if not (text.isascii() and text.isprintable()) or "\\" in told or len(text) > limits.NAME:
-                self._check_text(row)
-            if command == number:
-                self._command = number
-            if not (
-                command == self._command
-                and (origin == holds == number or 1 < origin < number)
-                and who in characters
-                and (has_who == (who != CAMPAIGN) or holds != number)
-                and 0 <= time <= limits.CLOCK
-                and PLACE(place)
-                and its_cause == cause < number
-                and secret in (0, 1)
-                and 0 <= recorded <= LATEST_RECORDING
-            ):
-                raise self._unsound(number)
+            if row[1] != command and (command := row[1]) != number:
+                raise MISFIT.within(f"Event #{number}")
+        self.count, self.head, self._command = self.count + len(page), head, command
 
-    def _unsound(self, number: int) -> Refusal:
-        return Refusal(f"Event #{number} does not fit the events before it.", UNSOUND)
+    def _check(self, page: Page) -> None:
+        column = Record._make(zip(*page, strict=True))._asdict()
+        numbers, who, cause, told = column["id"], column["who"], column["cause"], "\n".join(set(column["told"]))
+        try:
+            if numbers[0] == 1:
+                self._begin(Record._make(page[0]))
+            if len(self._sound) > 50_000:
+                self._sound.clear()
+            facts = list(map(self._sound.get, zip(column["kind"], column["body"], strict=True)))
+            for index in [index for index, known in enumerate(facts) if not known]:
+                facts[index] = self._check_event(Record._make(page[index]))
+            tolds = decode_tolds(told)
+            _check_json_text(told)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise Refusal(f"It is unreadable: {error}.", UNSOUND) from None
+        for name, limit in (("author", limits.NAME), ("note", limits.NOTE), ("reason", limits.NOTE)):
+            for text in set(column[name]):
+                limits.text(text, name, limit)
+        originals = list(map(eq, numbers, column["origin"]))
+        if not (
+            facts == list(zip(map(bool, who), cause, strict=True))
+            and self._characters.issuperset([*who, *(change.who for one in tolds for change in one.now)])
+            and not any(compress(map(ne, numbers, column["holds"]), originals))
+            and all(all(map(le, column[name], numbers)) for name in ("origin", "holds", "who", "cause"))
+            and all(min(column[name]) >= 0 for name in ("origin", "holds", "cause", "time", "recorded"))
+            and max(column["time"]) <= limits.CLOCK
+            and max(column["recorded"]) <= LATEST_RECORDING
+            and set(column["secret"]) <= {0, 1}
+            and all(map(PLACE, column["place"]))
+        ):
+            raise MISFIT
 
-    def _begin(self, kind: str, body: str) -> None:
-        if kind != ev.Began.stored_as():
-            raise Refusal(f"The log begins with an event of the kind {kind[:40]!r}.", "Upgrade to a newer release.")
-        began = msgspec.json.decode(body, type=ev.Began)
+    def _begin(self, first: Record) -> None:
+        if first.kind != ev.Began.stored_as():
+            raise Refusal(f"The log begins with an event of the kind {first.kind[:40]!r}.", "Upgrade the program.")
+        began = msgspec.json.decode(first.body, type=ev.Began)
         self._system = system_named(began.system)
         Calendar(began.start)
 
-    def _check_event(self, row: Sequence[Any]) -> tuple[bool, int]:
-        """Whether the event belongs to a character, and its cause."""
-        record = Record._make(row)
+    def _check_event(self, record: Record) -> tuple[bool, int]:
         event = self._system.decoders[record.kind](record.body)
-        try:
-            self._system.validate(event)
-            for text in _strings(msgspec.json.decode(record.body)):
-                limits.text(text, "text")
-        except Refusal as refusal:
-            raise refusal.within(f"Event #{record.id}") from None
+        self._system.validate(event)
+        _check_json_text(record.body)
         facts = not isinstance(event, ev.CampaignEvent), event.cause if isinstance(event, ev.Settled) else 0
-        if isinstance(event, ev.Began | ev.Undone | ev.Redone):
-            if record.id != 1 and (isinstance(event, ev.Began) or record.is_version):
-                raise self._unsound(record.id)
-        elif isinstance(event, ev.CharacterAdded):
-            if record.who != record.origin:
-                raise self._unsound(record.id)
-            self._characters.add(record.who)
-        else:
-            if len(self._sound) > 50_000:
-                self._sound.clear()
-            self._sound[record.kind, record.body] = facts
+        match event:
+            case ev.Began() if record.id == 1:
+                return facts
+            case ev.CharacterAdded() if record.who == record.origin:
+                self._characters.add(record.who)
+                return facts
+            case ev.Undone() | ev.Redone() if not record.is_version:
+                return record.who != CAMPAIGN, 0
+        if isinstance(event, PARTICULAR):
+            raise MISFIT
+        self._sound[record.kind, record.body] = facts
         return facts
 
-    def _check_text(self, row: Sequence[Any]) -> None:
-        record = Record._make(row)
-        try:
-            limits.text(record.author, "author's name", limits.NAME)
-            limits.text(record.note, "note")
-            limits.text(record.reason, "reason")
-            if "\\" in record.told or not (record.told.isascii() and record.told.isprintable()):
-                for text in _strings(msgspec.json.decode(record.told)):
-                    limits.text(text, "text")
-        except Refusal as refusal:
-            raise refusal.within(f"Event #{record.id}") from None
-
     def _check_corrections(self, records: list[Record]) -> None:
-        """Each must name versions of its own event."""
-        subjects = {}
+        """Each must name earlier versions of its own event."""
+        named = {}
         for record in records:
             event = self._system.decoders[record.kind](record.body)
-            if not (record.is_version or isinstance(event, ev.Undone | ev.Redone)):
-                raise self._unsound(record.id)
-            subjects[record.id] = {record.origin, getattr(event, "event", record.origin), record.holds or record.origin}
-        known = {
-            other.id: other
-            for other in self.log.numbered({n for ns in subjects.values() for n in ns if 0 < n <= self.count})
-        }
-        for record in records:
-            for number in subjects[record.id]:
-                other = known.get(number)
-                if not (other and number <= record.id and other.is_version and other.origin == record.origin):
-                    raise self._unsound(record.id)
+            subject = event.event if isinstance(event, ev.Undone | ev.Redone) else record.id
+            named[record] = {record.origin, subject, record.holds or record.origin}
+        wanted = {number for numbers in named.values() for number in numbers if 1 < number <= self.count}
+        versions = {other.id: other.origin for other in self.log.numbered(wanted) if other.is_version}
+        for record, numbers in named.items():
+            if any(number > record.id or versions.get(number) != record.origin for number in numbers):
+                raise MISFIT.within(f"Event #{record.id}")
+
+
+def _check_json_text(lines: str) -> None:
+    """Refuses a control character in JSON, whether it stands as itself or as an escape."""
+    if "\\" in lines or "\x7f" in lines or not lines.isascii():
+        for string in re.findall(r'"(?:[^"\\]|\\.)*"', lines):
+            limits.text(msgspec.json.decode(string), "text")

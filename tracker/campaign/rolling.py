@@ -57,6 +57,9 @@ class Rolling(Deciding):
     def _roll_all(self, decision: Decision, one: Chosen, first: Owed, kinds: list[str], mod: int) -> None:
         books, until = decision.books, decision.moment.position
         start = books.fold_to(one.member, just_before(_due_at(decision, first)))
+        # A result may keep an earlier roll from lapsing, so the pass starts before that one too.
+        if earlier := oldest(start.state, list(self.system.lapsing)):
+            start = books.fold_to(one.member, just_before(_due_at(decision, earlier)))
         base, ahead = start.snapshot(), books.ahead(one.member.who, start, until)
         for entry in settle(
             lambda: Fold(self.system, books.settings, base),

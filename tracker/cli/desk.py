@@ -69,6 +69,8 @@ class Desk:
 
         if not gc.isenabled():
             gc.freeze()
+            # Long jobs make rows by the million, and next to no cycles.
+            gc.set_threshold(100_000)
             gc.enable()
         return Campaign
 

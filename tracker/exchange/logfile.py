@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,7 +19,8 @@ from tracker.store.files import new_file
 
 FORMAT, VERSION = "tracker-log", 1
 LONGEST_LINE = 1_000_000
-PAGE_BYTES = 1_000_000
+PAGE_BYTES = 500_000
+UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
 
 
 class Header(Struct):
@@ -45,6 +47,10 @@ class Line(Struct, forbid_unknown_fields=True, gc=False):
     body: Raw
     told: Raw
     hash: str
+
+
+_decode_lines = msgspec.json.Decoder(Line).decode_lines
+_plain_fields = attrgetter(*Line.__struct_fields__[:14])
 
 
 def write(campaign: Campaign, stream: BinaryIO) -> str:
@@ -83,7 +89,7 @@ def _seal(line: bytes, file: str | Path) -> str:
         raise Refusal(f"{file} is not UTF-8 text.", f"{SAVE_AS_UTF8} `export FILE` writes it so.")
     try:
         header = msgspec.json.decode(line, type=Header)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE:
         header = Header("", 0)
     if header.format != FORMAT:
         hint = "`import` reads what `export` writes. For character sheets, use `character import`."
@@ -93,28 +99,33 @@ def _seal(line: bytes, file: str | Path) -> str:
     return header.seal
 
 
-def _pages(stream: BinaryIO, file: str | Path, number: int) -> Iterator[list[tuple[Any, ...]]]:
-    decode, fields = msgspec.json.Decoder(Line).decode, msgspec.structs.astuple
+def _pages(stream: BinaryIO, file: str | Path, lines_read: int) -> Iterator[list[tuple[Any, ...]]]:
     while chunk := stream.read(PAGE_BYTES):
         chunk += (end := stream.readline(LONGEST_LINE))
         if len(end) == LONGEST_LINE:
             raise Refusal(f"{file} has a line of over {LONGEST_LINE:,} bytes.", "No event is so long. Export it again.")
-        page = []
-        for text in chunk.splitlines():
-            number += 1
-            try:
-                line = decode(text)
-                body, told = str(line.body, "utf-8"), str(line.told, "utf-8")
-                if '": ' in body or '": ' in told or "\\u" in body or "\\u" in told:
-                    body, told = _compact(body), _compact(told)
-                page.append((*fields(line)[:14], body, told, bytes.fromhex(line.hash)))
-            except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                if text.strip():
+        try:
+            page = _rows(chunk)
+        except UNREADABLE:
+            page = []
+            for number, line in enumerate(chunk.splitlines(), lines_read + 1):
+                try:
+                    page += _rows(line)
+                except UNREADABLE as error:
                     hint = "The file is cut short, was edited, or is not UTF-8. Export it again."
                     raise Refusal(f"{file}, line {number} is not an event ({error}).", hint) from None
+        lines_read += chunk.count(b"\n")
         yield page
 
 
-def _compact(text: str) -> str:
-    """The spelling that was hashed, for an export that another JSON tool has written out again."""
-    return msgspec.json.encode(msgspec.json.decode(text)).decode()
+def _rows(lines: bytes) -> list[tuple[Any, ...]]:
+    # Another JSON tool may have written the export out again, with spaces or escapes that were not hashed.
+    spell = _compact if b'": ' in lines or b"\\u" in lines else str
+    return [
+        (*_plain_fields(line), spell(line.body, "utf-8"), spell(line.told, "utf-8"), bytes.fromhex(line.hash))
+        for line in _decode_lines(lines)
+    ]
+
+
+def _compact(text: Raw, encoding: str) -> str:
+    return msgspec.json.encode(msgspec.json.decode(text)).decode(encoding)

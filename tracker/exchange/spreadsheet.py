@@ -25,9 +25,9 @@ def _headings(system: System | type[System]) -> dict[str, str]:
     return known | {"name": "name", "character": "name", "charactername": "name", "npc": "npc"}
 
 
-def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
+def _rows(text: str, separator: str, strict: bool = False) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, each with its line."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     rows = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
     return [(line, cells) for line, cells in rows if any(cells)]
 
@@ -52,7 +52,8 @@ def read(text: str, file: str, system: System, npc: bool) -> tuple[list[Imported
                 "`character import` reads GCS sheets, Foundry actors, and CSV with a header row that has a Name column."
             )
             raise Refusal(f"{file} is text, but has no Name column.", hint)
-        rows = _rows(text, found[0])
+        # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
+        rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
     except csv.Error as error:
         raise Refusal(f"{file} is not a table: {error}.", "Look for a quote that is not closed.") from None
     (line, header), body = rows[found[1]], rows[found[1] + 1 :]

@@ -83,12 +83,13 @@ class Fold:
     def status(self) -> Status | None:
         return self.system.status(self.state) if self.state.name else None
 
-    def weave(self, page: Page) -> list[Entry]:
-        """A page in the order in which it applies. A result follows its cause, wherever that now stands."""
+    def weave(self, page: Page, until: Position | None = None) -> list[Entry]:
+        """A page in the order in which it applies. A result follows its cause, wherever that now stands.
+
+        House rules are woven in up to the page's last event, or else `until`.
+        """
         entries = page.entries
-        if not entries:
-            return entries
-        extra = self.settings_up_to(position(entries[-1])) if self.settings else []
+        extra = self.settings_up_to(until or (position(entries[-1]) if entries else START))
         if page.results:
             wanted = {cause_of(result) for result in page.results}
             causes = {entry[2]: position(entry) for entry in entries if entry[2] in wanted}

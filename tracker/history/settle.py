@@ -1,9 +1,9 @@
 """Rolling everything that a character owes, oldest first, in one pass along the timeline.
 
 Each result takes effect where its roll fell due, and can make later rolls vanish or appear. So the pass stops wherever
-a roll falls due, rolls it, and goes on. It must not roll one that is dropped further on, by a waiver or a lapse. A drop
-takes every roll of its kind that is owed, so one look ahead for each kind finds the first that survives; all after it
-survive too.
+a roll falls due, rolls it, and goes on. It must not roll one that is dropped further on, so it looks ahead. A waiver
+drops every roll of its kind, whatever the dice say, so one look serves for all the rolls up to it. A kind that lapses
+does depend on the dice, and is looked at afresh each time.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,19 +22,24 @@ def oldest(state: Character, kinds: list[str]) -> Owed | None:
     return min(wanted, key=lambda o: (o.time, len(kinds) if o.cause else kinds.index(o.check)), default=None)
 
 
-class Settling:
-    def __init__(self, fold: Fold, until: Position, kinds: list[str], roll: Callable[[Owed], Event]) -> None:
-        self.fold, self.until, self.kinds, self.roll = fold, until, kinds, roll
+class _Pass:
+    def __init__(
+        self, fold: Fold, until: Position, kinds: list[str], roll: Callable[[Owed], Event], number: int
+    ) -> None:
+        self.fold, self.until, self.kinds, self.roll, self.number = fold, until, kinds, roll, number
+        self.lapsing = [check for check in fold.system.lapsing if check in kinds]
+        self.ahead: list[Entry] = []
         self.entries: list[Entry] = []
-        # The results, each at the position of its roll. They have no numbers yet.
+        # The results, each at the position of its roll, with a number that stands in for its own.
         self.made: list[Entry] = []
-        self._survivors: dict[str, tuple[int, int] | None] = {}
-        self._begun: set[str] = set()
+        # For each kind: the index of the entry that next drops it, or None if none does.
+        self._dropped_at: dict[str, int | None] = {}
+        # A result has brought back a roll that this pass has gone by.
+        self.overtaken = False
 
-    def run(self, ahead: list[Entry], number: int) -> None:
+    def run(self, ahead: list[Entry]) -> None:
         """`ahead` is the woven timeline up to `until`; `entries` becomes the same with the results in it."""
-        self._ahead, self._number = ahead, number
-        cause = 0
+        self.ahead, cause = ahead, 0
         for index, entry in enumerate(ahead):
             is_result = isinstance(entry[4], Settled)
             # A result that is recorded already has the first claim on its roll.
@@ -49,7 +54,7 @@ class Settling:
         self._days_until(self.until[0], len(ahead))
 
     def _days_until(self, time: int, index: int) -> None:
-        while self.fold.state.time < time:
+        while self.fold.state.time < time and not self.overtaken:
             probe = self.fold.system.copy(self.fold.state)
             probe.owed = []
             self.fold.system.advance(probe, time, None)
@@ -60,40 +65,50 @@ class Settling:
         """Rolls what has just fallen due: for that cause, or with none, at this second."""
         state = self.fold.state
         for check in self.kinds if state.owed else ():
-            while self._just_due(check, cause) and self._survives(check, cause, index):
-                if len(self.made) >= limits.ROLLS:
+            while not self.overtaken and self._just_due(check, cause) and self._survives(check, index):
+                number = self.number + len(self.made)
+                if number > limits.EVENTS:
                     raise Refusal(f"That is more than {limits.ROLLS:,} rolls.", "`waive` drops rolls owed.")
-                number = self._number + len(self.made)
                 where = self.fold.position[1] if cause else place(f"{FIRST}.", number)
                 entry = (state.time, where, number, number, self.roll(Owed(check, state.time, cause, 1)))
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)
+                self.overtaken = any(oldest(state, [kind]) and self._survives(kind, index) for kind in self.lapsing)
 
     def _just_due(self, check: str, cause: int) -> bool:
         latest = next((owed for owed in reversed(self.fold.state.owed) if owed.check == check), None)
         return latest is not None and latest.cause == cause and latest.last == self.fold.state.time
 
-    def _survives(self, check: str, cause: int, index: int) -> bool:
-        if check not in self._survivors:
-            ahead = Fold(self.fold.system, self.fold.settings, self.fold.snapshot())
-            ahead.run(self._ahead[index:])
-            first = oldest(ahead.reach(self.until), [check])
-            self._survivors[check] = (first.time, first.cause) if first else None
-        if self._survivors[check] == (self.fold.state.time, cause):
-            self._begun.add(check)
-        return check in self._begun
+    def _survives(self, check: str, index: int) -> bool:
+        """Whether the rolls of this kind that are owed here would still be owed at the end."""
+        dropped_at = self._dropped_at.get(check, -1)
+        if check in self.lapsing or (dropped_at is not None and dropped_at < index):
+            dropped_at = self._dropped_at[check] = self._look_ahead(check, index)
+        return dropped_at is None
+
+    def _look_ahead(self, check: str, start: int) -> int | None:
+        fold = Fold(self.fold.system, self.fold.settings, self.fold.snapshot())
+        watched = oldest(fold.state, [check])
+        for index in range(start, len(self.ahead) + 1):
+            if index < len(self.ahead):
+                fold.run([self.ahead[index]])
+            else:
+                fold.reach(self.until)
+            if not any(owed is watched for owed in fold.state.owed):
+                return index
+        return None
 
 
 def settle(
     start: Callable[[], Fold], ahead: list[Entry], until: Position, kinds: list[str], roll: Callable[[Owed], Event]
 ) -> Iterator[Entry]:
-    """The results. A further pass is needed only where one result brings back a roll that the pass had ruled out."""
+    """The results. A further pass is needed only where a result brings back a roll that had been dropped."""
     number = limits.EVENTS - limits.ROLLS
     while True:
-        settling = Settling(start(), until, kinds, roll)
-        settling.run(ahead, number)
-        yield from settling.made
-        if not settling.made or not oldest(settling.fold.reach(until), kinds):
+        one = _Pass(start(), until, kinds, roll, number)
+        one.run(ahead)
+        yield from one.made
+        if not one.made or not (one.overtaken or oldest(one.fold.reach(until), kinds)):
             return
-        ahead, number = settling.entries, number + len(settling.made)
+        ahead, number = one.entries, number + len(one.made)

@@ -11,6 +11,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from tracker.errors import Refusal, is_url, without_password
 T = TypeVar("T")
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": PostgreSQL's advisory lock for writers
+ROWS_A_STATEMENT = 100
 UNCHANGED = "Nothing was recorded."
 RESTORE = "Restore a backup, or `import` an export into a new file."
 
@@ -61,6 +63,8 @@ class Database:
             try:
                 yield
             except self.errors as error:
+                if hasattr(self, "connection") and self.connection.invalidated:
+                    self.connection.rollback()  # Lets the next statement make a new connection.
                 raise self.refusal(getattr(error, "orig", error)) from None
 
     @contextmanager
@@ -79,7 +83,6 @@ class Database:
                 self.sql("COMMIT")
             except BaseException:
                 with suppress(DBAPIError):
-                    # After a lost connection this also lets the next statement make a new one.
                     self.connection.rollback()
                 raise
             finally:
@@ -110,11 +113,13 @@ class Database:
         return self.connection.execute(statement, values).scalar()
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        """Whole rows, in the table's order."""
-        if table not in self._inserts:
+        """Whole rows, in the table's order. Many go in each statement, at half the cost of one apiece."""
+        if rows and table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
-        if rows:
-            self.connection.exec_driver_sql(self._inserts[table], list(map(tuple, rows)))
+        for start in range(0, len(rows), ROWS_A_STATEMENT):
+            batch, statement = rows[start : start + ROWS_A_STATEMENT], self._inserts[table]
+            more = f", {statement.partition(' VALUES ')[2]}" * (len(batch) - 1)
+            self.connection.exec_driver_sql(statement + more, tuple(chain.from_iterable(batch)))
 
 
 class SQLite(Database):
@@ -139,7 +144,8 @@ class SQLite(Database):
         uri = f"{self.path.resolve().as_uri()}?mode=rw"
         connection = sqlite3.connect(uri, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
         try:
-            connection.executescript("PRAGMA synchronous=EXTRA; PRAGMA fullfsync=ON; PRAGMA cache_size=-16000")
+            for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
+                connection.execute(f"PRAGMA {setting}")
             # SQLite notices missing pages, but reads a page cut short as zeros.
             if self.path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
                 raise Refusal(f"{self.label} is damaged: the file is cut short.", RESTORE)

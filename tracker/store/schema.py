@@ -33,14 +33,16 @@ def revision(db: Database) -> str:
     return str(found[0][0])
 
 
-def migrate(db: Database, target: str = "head") -> None:
-    """Runs inside the caller's transaction, so a failure leaves nothing half done."""
+@contextmanager
+def migrated(db: Database) -> Iterator[None]:
+    """Runs inside the caller's transaction, so a failure leaves nothing half done. The guards go on last."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": db.connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, target)
+    command.upgrade(config, "head")
+    yield
     guards.install(db.connection)
 
 
@@ -63,7 +65,8 @@ def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
             return
         copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
         try:
-            migrate(db)
+            with migrated(db):
+                pass
         except Exception as error:
             if db.path:
                 Path(copy).unlink()
@@ -100,13 +103,12 @@ def creating(
             if taken := table_names(db) & {"tracker_version", "events", "snapshots", "roster"}:
                 what = "a campaign" if "tracker_version" in taken else f"a table called {min(taken)}"
                 raise Refusal(f"{db.label} holds {what} already.", "One database holds one campaign: use an empty one.")
-            migrate(db)
-            yield db
+            with migrated(db):
+                yield db
         return
     path = Path(where).expanduser()
     with new_file(path, overwrite, hint) as draft:
-        with closing(SQLite(draft, str(path))) as db, db.transaction(write=True):
-            migrate(db)
+        with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), migrated(db):
             yield db
         if check:
             with closing(SQLite(draft, str(path))) as db:

@@ -37,6 +37,7 @@ class Gurps(GameSystem[Hero]):
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
     modifiable = ("fright", "dodge", "move")
     rolls = own.ROLL_NAMES
+    lapsing = ("crisis",)
     removable = ("afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead")
     settings = {
         "sp-cap": ("none", "N"),

@@ -1,0 +1,96 @@
+"""No text of a secret event, or of an NPC's record, reaches any output for the players."""
+
+import re
+from pathlib import Path
+from random import Random
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.campaigns import a_step, started, take
+from tests.support import Gm
+
+
+def everything_for_players(gm, events):
+    lines = ["status", "log", "log --search x", "session list", "audit ada", "audit bram --csv", "status --as-of 9"]
+    sessions = [one["number"] for one in gm.json("session list")["sessions"]] or [""]
+    lines += [f"replay {n} {how}" for n in sessions for how in ("", "--corrected", "--markdown")]
+    lines += [f"explain {number}" for number in events] + ["status nobody", "audit g", "log --who '*'"]
+    results = [gm.raw(f"{form} {line} --players") for line in lines for form in ("", "--json")]
+    gm("report page.html --force")
+    return "".join(result.out + result.err for result in results) + Path("page.html").read_text()
+
+
+@settings(max_examples=settings().max_examples // 3)
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+def test_nothing_hidden_is_shown(new_file, seed, system):
+    random, path, hidden, shown = Random(seed), new_file(system), {"Ghoul"}, set()
+    with started(path, seed) as campaign, campaign.transaction():
+        for number in range(45):
+            word = f"word{number}x"
+            secret, later = random.random() < 0.3, random.random() < 0.2
+            step = a_step(random, system, word)
+            if not (done := take(campaign, step, secret=secret, note=f"note{word}")):
+                continue
+            for line in done.lines if later else ():
+                campaign.amend(line.id, secret=not secret, reason=f"why{word}")
+            if secret != later or all(line.name == "Ghoul" for line in done.lines):
+                hidden.add(word)
+                if random.random() < 0.3 and not later:
+                    campaign.undo(reason=f"why{word}")
+            elif not done.lines[0].event.ending:
+                shown.add(word)
+            take(campaign, ("roll", ("all",), {}))
+        true = [status.pools for status in campaign.status("ada,bram").characters]
+        assert [status.pools for status in campaign.status(players=True).characters] == true
+        events = random.sample(range(1, campaign.status().as_of + 1), 12)
+    found = set(re.findall(r"word\d+x|Ghoul", everything_for_players(Gm(path), events)))
+    assert not found & hidden
+    assert found >= shown
+
+
+def test_a_secret_change_shows_with_no_cause(gm):
+    number = gm.event("fright ada whispers --roll 14 --secret")
+    assert gm.json("audit ada sp --players")["rows"][-1] | {"time": 0} == {
+        "pool": "sp",
+        "event": None,
+        "time": 0,
+        "change": -2,
+        "value": 8,
+        "max": 10,
+        "cause": "",
+    }
+    assert "A change, with no cause given Ada: SP 10 -> 8/10" in gm("replay --players")
+    assert "Fright" not in gm("log --players")
+    assert gm.refused(f"explain {number} --players") == gm.refused("explain 99").replace("99", str(number))
+
+
+def test_a_later_check_gives_no_secret_away(gm):
+    gm("fright ada whispers --roll 9 --secret", "condition add bram cursed --mod fright=-2 --secret")
+    for number in gm.json("fright party whispers --roll ada=11,bram=9")["events"]:
+        said = gm(f"explain {number} --players")
+        assert "rolled" in said
+        assert not re.search("exposure|cursed|against|Target|Modifiers", said)
+    gm("amend 4 --no-secret")
+    assert "exposure +1" in gm("log --players")
+
+
+def test_what_a_secret_adds_and_causes_is_hidden(gm):
+    gm("dread enter ada --secret", "condition add ada cursed --secret", "lose ada 10 sp --secret")
+    ada = gm.character("Ada", "--players")
+    assert (ada["states"], ada["conditions"], ada["owed"]) == (["crisis"], [], {})
+    gm("roll ada --roll 17", "condition remove ada cursed", "dread leave ada")
+    assert gm.character("Ada", "--players")["states"] == ["crisis"]
+    assert [line["id"] for line in gm.json("log --players")["log"]] == [1, 2, 3]
+
+
+def test_a_secret_name_and_a_secret_character_stay_secret(gm):
+    gm('character rename ada "The Impostor" --secret', "character add Lurker --secret", "injure all 1")
+    assert [one["name"] for one in gm.json("status --players")["characters"]] == ["Ada", "Bram"]
+    assert not re.search("Impostor|Lurker", everything_for_players(gm, range(1, 9)))
+
+
+def test_an_event_moved_from_an_npc_does_not_name_it(gm):
+    gm("character add Ghoul --npc", "injure ghoul 3", "amend 5 --who ada", "injure bram 2", "amend 7 --who ghoul")
+    assert "Ghoul" not in everything_for_players(gm, range(1, 9))
+    assert gm.json("replay --players")["end"][1]["pools"]["hp"]["now"] == 10

@@ -1,0 +1,66 @@
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tracker.exchange.script import split
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("tracker  note “the door’s shut”", ["note", "the door’s shut"]),
+        ("injure ‘ghoul*’ 2 –dr 1", ["injure", "ghoul*", "2", "--dr", "1"]),
+        ("note Ada's and Bram's", ["note", "Ada's", "and", "Bram's"]),
+        ("note 'Ada's key'", ["note", "Ada's key"]),
+        ('note "a “b” \\"c\\""', ["note", 'a “b” "c"']),
+        (r"character import C:\sheets\my\ ada.gcs", ["character", "import", r"C:\sheets\my ada.gcs"]),
+        ("undo #41", ["undo", "#41"]),
+        ('fright ada "" --note=""', ["fright", "ada", "", "--note="]),
+        ("  # it's a comment", []),
+    ],
+)
+def test_a_line_is_split_as_it_was_meant(line, words):
+    assert split(line) == words
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("ab '\"\\“’é#-", max_size=6), max_size=3))
+def test_what_a_shell_would_quote_comes_back_whole(words):
+    assert split(shlex.join(["note", *words])) == ["note", *words]
+
+
+def test_a_script_is_read_as_editors_save_it(gm):
+    Path("evening.txt").write_bytes(
+        "\ufeff# One\r\n\r\ntracker Fright ada “the howl” --roll 14 --mod −1\r\nstatus".encode()
+    )
+    done = gm.json("run evening.txt")
+    assert done["events"] == [4]
+    assert done["results"][1]["characters"][0]["pools"]["sp"]["now"] == 8
+
+
+@pytest.mark.parametrize(
+    "line", ["injure nobody 1", "injure ada", 'note "open', "play", "init X", "--db x status", "x" * 20_000], ids=len
+)
+def test_a_bad_line_is_named_and_nothing_is_recorded(gm, line):
+    Path("evening.txt").write_text(f"injure ada 1\n\n{line}\n")
+    assert "evening.txt, line 3" in gm.refused("run evening.txt")
+
+
+def test_a_dry_run_of_a_script_records_nothing(gm):
+    Path("evening.txt").write_text("injure ada 1\ninjure ada 2")
+    assert "HP 9 -> 7/10" in gm("run evening.txt --dry-run")
+    assert gm.pool("Ada", "hp") == "10/10"
+
+
+def test_a_script_can_come_down_a_pipe(gm):
+    assert json.loads(gm.start("--json", "run", "-").communicate("injure ada 1\nundo\n")[0])["events"] == [4, 5]
+
+
+def test_a_huge_file_is_refused(gm):
+    with open("huge.txt", "wb") as huge:
+        huge.truncate(21_000_000)
+    assert "over 20 MB" in gm.refused("run huge.txt")

@@ -1,0 +1,165 @@
+"""What must hold of any campaign, however it is corrected."""
+
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.campaigns import NAMES, a_step, picture, play, started, take
+from tracker.exchange import logfile
+
+SEEDS = st.integers(0, 10**6)
+SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
+
+
+@pytest.fixture(autouse=True)
+def snapshots_close_together(monkeypatch):
+    """So that short campaigns have corrections on both sides of a snapshot, and across pages."""
+    for module in ("history.fold", "campaign.books", "campaign.commit"):
+        monkeypatch.setattr(f"tracker.{module}.STRIDE", 3)
+
+
+@given(SEEDS, SYSTEMS)
+def test_the_cached_state_equals_a_fold_from_nothing(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        for _ in play(campaign, seed):
+            assert campaign.verify().error == ""
+        before = picture(campaign)
+        campaign.rebuild()
+        assert picture(campaign) == before
+
+
+@given(SEEDS, SYSTEMS)
+def test_no_pool_passes_its_maximum_and_the_answer_is_the_status(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        for done in play(campaign, seed):
+            time, characters = picture(campaign)
+            assert done.time == time
+            assert all(change.after in characters for change in done.changes if change.after)
+            assert all(
+                pool.now <= pool.max for one in characters for pool in one.pools.values() if pool.max is not None
+            )
+
+
+@given(SEEDS, SYSTEMS)
+def test_as_of_gives_what_status_showed_then(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        seen = [(done, picture(campaign)) for done in play(campaign, seed)]
+        for done, shown in seen:
+            assert picture(campaign, as_of=done.events[0]) == shown
+            if done.ripple:
+                assert campaign.ripple(done.events[0]) == done.ripple
+
+
+@given(SEEDS, SYSTEMS)
+def test_undo_takes_back_a_whole_command_and_redo_brings_it_back(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        before = picture(campaign)
+        for done in play(campaign, seed, 50):
+            after = picture(campaign)
+            if done.lines[0].standing != "correction":
+                assert campaign.undo(dry_run=True).time == before[0]
+                campaign.undo()
+                assert picture(campaign) == before
+                campaign.redo()
+                assert picture(campaign) == after
+            before = after
+
+
+@given(SEEDS, SYSTEMS)
+def test_every_ledger_adds_up(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        list(play(campaign, seed))
+        time, characters = picture(campaign)
+        for status in characters:
+            for pool, value in status.pools.items():
+                for since in (None, time // 2):
+                    total = 0
+                    for row in campaign.audit(status.name, pool, since=since).rows:
+                        total += row.change
+                        assert row.value == total and row.cause
+                    assert total == value.now
+
+
+@given(SEEDS, SYSTEMS)
+def test_a_replay_as_played_follows_what_the_table_saw(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        seen = {done.events[-1]: picture(campaign) for done in play(campaign, seed)}
+        for replay, _ in campaign.chronicle(players=False).replays:
+            for line, time, party in replay.steps:
+                if line.id in seen:
+                    clock, characters = seen[line.id]
+                    assert time == clock
+                    assert {s.name: s.pools for s in party.values()} == {
+                        s.name: s.pools for s in characters if not s.npc
+                    }
+
+
+@given(SEEDS, SYSTEMS)
+def test_a_corrected_replay_ends_where_things_stand_and_any_event_explains(new_file, seed, system):
+    with started(new_file(system), seed) as campaign, campaign.transaction():
+        list(play(campaign, seed))
+        take(campaign, ("start_session", (), {}))
+        campaign.wait("1s")
+        assert list(campaign.replay(corrected=True).end.values()) == [s for s in picture(campaign)[1] if not s.npc]
+        for line in campaign.log():
+            explained = campaign.explain(line.id)
+            assert explained.line == line
+            assert explained.now or line.standing != "in force"
+
+
+@given(SEEDS, SYSTEMS)
+def test_an_export_imports_as_the_same_campaign(new_file, seed, system):
+    path = new_file(system)
+    with started(path, seed) as campaign:
+        with campaign.transaction():
+            list(play(campaign, seed))
+        logfile.export(campaign, path.with_suffix(".jsonl"))
+        with logfile.restore(path.with_suffix(".jsonl"), path.with_suffix(".copy")) as copy:
+            assert (copy.seal(), picture(copy)) == (campaign.seal(), picture(campaign))
+
+
+@given(SEEDS, SYSTEMS, st.sampled_from(["undo", "amend", "after"]))
+def test_a_correction_gives_the_campaign_that_was_right_at_first(new_file, seed, system, how):
+    random = Random(seed)
+    right_step, wrong_step = (("injure", (random.choice(NAMES), random.randint(1, 12)), {}) for _ in range(2))
+    steps = [a_step(random, system) for _ in range(60)]
+    with started(new_file(system), seed) as right, started(new_file(system), seed) as wrong:
+        with right.transaction(), wrong.transaction():
+            for step in steps[:10]:
+                take(right, step), take(wrong, step)
+            anchor = wrong.note("here").events[0]
+            slip = None if how == "after" else take(wrong, wrong_step).events[0]
+            if how != "undo":
+                take(right, right_step)
+            for step in steps[10:]:
+                # An event once accepted applies, so the law is about commands that both would accept.
+                tried = [take(campaign, step, dry_run=True) for campaign in (right, wrong)]
+                if all(tried) and len({tuple(line.who for line in done.lines) for done in tried}) == 1:
+                    take(right, step), take(wrong, step)
+            who, amount = right_step[1]
+            if how == "undo":
+                wrong.undo(slip)
+            elif how == "amend":
+                wrong.amend(slip, {"amount": amount}, who=who)
+            else:
+                wrong.injure(who, amount, after=anchor)
+            assert picture(wrong) == picture(right)
+
+
+@given(SEEDS, st.lists(st.integers(1, 200_000), min_size=2, max_size=5), st.booleans())
+def test_splitting_a_rest_changes_nothing(new_file, seed, parts, tense):
+    pictures = []
+    for rests in ([sum(parts)], parts):
+        with started(new_file(), seed) as campaign, campaign.transaction():
+            random = Random(seed)
+            for _ in range(30):
+                take(campaign, a_step(random))
+            take(campaign, ("end_battle", (), {}))
+            for seconds in rests:
+                campaign.rest(seconds, NAMES, tense=tense)
+            owed = picture(campaign)
+            take(campaign, ("roll", (NAMES,), {}))
+            pictures.append((owed, picture(campaign)))
+    assert pictures[0] == pictures[1]

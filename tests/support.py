@@ -1,0 +1,115 @@
+"""Ways to drive the program, shared by all the tests."""
+
+import contextlib
+import io
+import json
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from tracker.cli.desk import Desk
+from tracker.cli.main import run
+from tracker.exchange.script import split
+
+ROOT = Path(__file__).resolve().parent.parent
+TRACKER = [sys.executable, "-m", "tracker"]
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def invoke(*arguments, dice=None):
+    """The real command line, in this process."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
+    desk = Desk()
+    desk.dice = dice
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        code = run([str(argument) for argument in arguments], desk)
+    out.flush()
+    err.flush()
+    return Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+
+
+class Gm:
+    """Types commands at one campaign."""
+
+    def __init__(self, db):
+        self.db = db
+
+    def raw(self, line):
+        return invoke("--db", self.db, *split(line))
+
+    def __call__(self, *lines):
+        """What the last line printed, with wrapped lines joined."""
+        for line in lines:
+            result = self.raw(line)
+            assert result.code == 0, f"{line}: {result.err}{result.out}"
+        return " ".join(result.out.split())
+
+    def json(self, line):
+        result = self.raw(f"--json {line}")
+        assert result.code == 0, f"{line}: {result.out}"
+        assert result.out.count("\n") == 1
+        return json.loads(result.out)
+
+    def event(self, line):
+        return self.json(line)["events"][0]
+
+    def refused(self, line):
+        """The message, having checked that nothing was recorded."""
+        seal, result = self.json("seal"), self.raw(line)
+        assert result.code in (1, 2), f"{line} was accepted"
+        assert not result.out
+        assert result.err.startswith("Error: ") and "\nHint: " in result.err
+        assert self.json("seal") == seal
+        return result.err
+
+    def character(self, name, options=""):
+        return next(one for one in self.json(f"status {options}")["characters"] if one["name"] == name)
+
+    def pool(self, name, pool):
+        return "{now}/{max}".format(**self.character(name)["pools"][pool])
+
+    def start(self, *words, **options):
+        """As a process of its own."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen([*TRACKER, "--db", str(self.db), *words], **pipes | options)
+
+
+def ask(process, line):
+    """One line to a `--json play`, and its answer."""
+    print(line, file=process.stdin, flush=True)
+    return json.loads(process.stdout.readline())
+
+
+@contextlib.contextmanager
+def connection(db):
+    """Straight to the database, as its owner."""
+    if "://" in str(db):
+        import psycopg
+
+        opened = psycopg.connect(db, autocommit=True)
+    else:
+        opened = sqlite3.connect(db, isolation_level=None)
+    with contextlib.closing(opened):
+        yield opened
+
+
+def sql(db, *statements):
+    with connection(db) as opened:
+        for statement in statements:
+            cursor = opened.execute(statement)
+        return cursor.fetchall() if cursor.description else None
+
+
+def tamper(db, *statements):
+    """Changes the log and puts the guards back, as a careful forger would."""
+    if "://" in str(db):
+        return sql(db, "ALTER TABLE events DISABLE TRIGGER USER", *statements, "ALTER TABLE events ENABLE TRIGGER USER")
+    guards = sql(db, "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
+    return sql(db, *(f"DROP TRIGGER {name}" for name, _ in guards), *statements, *(text for _, text in guards))

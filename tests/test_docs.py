@@ -1,0 +1,57 @@
+"""The manual's examples run, and print what the manual shows."""
+
+import re
+from pathlib import Path
+
+import pytest
+from freezegun import freeze_time
+
+from scripts import reference
+from tests.support import ROOT, invoke
+from tracker.exchange.script import split
+from tracker.rules.systems import SYSTEMS
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/first-evening.md", "docs/disputes.md"])
+@freeze_time("2027-01-01 20:00")
+def test_a_pages_commands_print_what_it_shows(page):
+    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
+    assert examples
+    for line, shown in examples:
+        assert invoke(*split(line)) == (0, shown, ""), line
+
+
+def test_the_python_examples_run():
+    for code in blocks("docs/api.md", "python"):
+        exec(code, {})
+    assert Path("copy.db").exists()
+
+
+def test_the_spreadsheet_example_imports(gm):
+    Path("party.csv").write_text(blocks("docs/sheets.md", "csv")[0])
+    gm("character import party.csv")
+    assert gm.pool("Sexton", "hp") == "13/13"
+
+
+def test_the_reference_is_the_help():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run: python -m scripts.reference"
+
+
+def test_the_format_names_every_kind_of_event_and_field():
+    page = (ROOT / "docs/format.md").read_text(encoding="utf-8")
+    for system in SYSTEMS.values():
+        for kind, event in system().kinds.items():
+            assert all(f"`{name}`" in page for name in (kind, *event.__struct_fields__)), kind
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
+            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
