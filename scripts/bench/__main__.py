@@ -38,9 +38,8 @@ def main(sizes: str, seed: int, keep: Path | None) -> None:
                 measured[size] = features.bulk(db, Path(scratch)) | features.everyday(db, Path(scratch))
         floor, rates = features.the_floor(), peer.measure(Path(folder), max(measured))
         downtimes = {days: features.downtime(Path(folder), days) for days in (365, 730, 1460)}
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}."
-    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()},", end=" ")
+    print(f"SQLite {sqlite3.sqlite_version}.")
     print(f"The floor: {floor * 1000:.0f} ms. The peer, in events a second:", end=" ")
     print(", ".join(f"{name} {rate:,.0f}" for name, rate in rates.items()) + ".\n")
     print_targets(measured, floor, rates, downtimes)

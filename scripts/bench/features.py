@@ -22,7 +22,7 @@ def everyday(db: Path, scratch: Path) -> Figures:
         count, sessions, clock = c.status().as_of, c.sessions(), c.status().time
         # Each stands at the same place in a game session, however long the campaign.
         middle = sessions[len(sessions) // 2]
-        recent = next(line.id for line in c.log(kind="fright", session=len(sessions)) if line.standing == "in force")
+        recent = max(line.id for line in c.log(kind="fright", limit=9) if line.standing == "in force")
         old = next(line.id for line in c.log(kind="fright", session=middle.number) if line.standing == "in force")
         first = next(line.id for line in c.log(who="ada") if line.standing == "in force" and line.id != line.who)
         when = c.calendar.show(clock // 2)

@@ -32,12 +32,12 @@ class Table:
         for name in PARTY:
             sheet = {key: self.random.randint(9, 14) for key in ("st", "dx", "iq", "ht", "will", "per", "qn")}
             self.did(self.campaign.add_character(name, sheet))
-        while self.count < self.events:
+        while self.count < self.events - SESSION // 2:
             with self.campaign.transaction():
                 self.session()
 
     def session(self) -> None:
-        campaign, end = self.campaign, min(self.events, self.count + SESSION)
+        campaign, end = self.campaign, self.count + SESSION
         self.did(campaign.start_session(f"The night of {self.random.choice(THREATS)}"))
         if self.mobs <= MOST_MOBS * self.count // self.events:
             if self.mobs:

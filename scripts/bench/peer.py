@@ -33,8 +33,8 @@ class Bare:
 
 
 class Msgspec(Transcoder):
-    encode = staticmethod(msgspec.json.Encoder().encode)
-    decode = staticmethod(msgspec.json.Decoder().decode)
+    encode: Any = staticmethod(msgspec.json.Encoder().encode)
+    decode: Any = staticmethod(msgspec.json.Decoder().decode)
 
 
 class Tuned(Application[UUID]):

@@ -125,27 +125,27 @@ def test_a_correction_gives_the_campaign_that_was_right_at_first(new_file, seed,
     random = Random(seed)
     right_step, wrong_step = (("injure", (random.choice(NAMES), random.randint(1, 12)), {}) for _ in range(2))
     steps = [a_step(random, system) for _ in range(60)]
-    with started(new_file(system), seed) as right, started(new_file(system), seed) as wrong:
-        with right.transaction(), wrong.transaction():
-            for step in steps[:10]:
+    right, wrong = started(new_file(system), seed), started(new_file(system), seed)
+    with right, wrong, right.transaction(), wrong.transaction():
+        for step in steps[:10]:
+            take(right, step), take(wrong, step)
+        anchor = wrong.note("here").events[0]
+        slip = None if how == "after" else take(wrong, wrong_step).events[0]
+        if how != "undo":
+            take(right, right_step)
+        for step in steps[10:]:
+            # An event once accepted applies, so the law is about commands that both would accept.
+            tried = [take(campaign, step, dry_run=True) for campaign in (right, wrong)]
+            if all(tried) and len({tuple(line.who for line in done.lines) for done in tried}) == 1:
                 take(right, step), take(wrong, step)
-            anchor = wrong.note("here").events[0]
-            slip = None if how == "after" else take(wrong, wrong_step).events[0]
-            if how != "undo":
-                take(right, right_step)
-            for step in steps[10:]:
-                # An event once accepted applies, so the law is about commands that both would accept.
-                tried = [take(campaign, step, dry_run=True) for campaign in (right, wrong)]
-                if all(tried) and len({tuple(line.who for line in done.lines) for done in tried}) == 1:
-                    take(right, step), take(wrong, step)
-            who, amount = right_step[1]
-            if how == "undo":
-                wrong.undo(slip)
-            elif how == "amend":
-                wrong.amend(slip, {"amount": amount}, who=who)
-            else:
-                wrong.injure(who, amount, after=anchor)
-            assert picture(wrong) == picture(right)
+        who, amount = right_step[1]
+        if how == "undo":
+            wrong.undo(slip)
+        elif how == "amend":
+            wrong.amend(slip, {"amount": amount}, who=who)
+        else:
+            wrong.injure(who, amount, after=anchor)
+        assert picture(wrong) == picture(right)
 
 
 @given(SEEDS, st.lists(st.integers(1, 200_000), min_size=2, max_size=5), st.booleans())

@@ -227,7 +227,8 @@ def test_a_newer_schema_is_refused(either):
 def test_an_unknown_kind_or_version_of_event_is_refused(either, kind):
     sql(
         either.db,
-        f"INSERT INTO events SELECT 4, 4, 4, 4, 0, 0, '00000004', 0, 0, 0, 'gm', '', '', '{kind}', '{{}}', '{{}}', hash FROM events WHERE id = 1",
+        f"INSERT INTO events SELECT 4, 4, 4, 4, 0, 0, '00000004', 0, 0, 0, 'gm', '', '', "
+        f"'{kind}', '{{}}', '{{}}', hash FROM events WHERE id = 1",
     )
     rechain(either.db)
     for line in ("status", "note more", "rebuild", "verify"):
@@ -253,7 +254,7 @@ def test_a_dropped_connection_gives_a_plain_message_and_is_made_again(empty_post
     with Campaign.create(empty_postgres, "Test") as campaign, connection(empty_postgres) as other:
         others = "datname = current_database() AND pid <> pg_backend_pid()"
         other.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
-        with pytest.raises(Refusal, match="connection .* was lost") as caught:
+        with pytest.raises(Refusal, match=r"connection .* was lost") as caught:
             campaign.note("lost")
         assert "hunter2" not in str(caught.value)
         assert campaign.note("kept").events == [2]
