@@ -94,3 +94,16 @@ def test_an_event_moved_from_an_npc_does_not_name_it(gm):
     gm("character add Ghoul --npc", "injure ghoul 3", "amend 5 --who ada", "injure bram 2", "amend 7 --who ghoul")
     assert "Ghoul" not in everything_for_players(gm, range(1, 9))
     assert gm.json("replay --players")["end"][1]["pools"]["hp"]["now"] == 10
+
+
+def test_the_daily_rolls_of_a_secret_rest_are_hidden(gm):
+    gm("injure ada 5", "rest 2d ada --secret", "rest 1d ada")
+    assert gm.character("Ada", "--players")["owed"] == {"healing": 1}
+    results = gm.json("roll ada --mod 10")["events"]
+    assert [line["id"] for line in gm.json("log --kind roll --players")["log"]] == results[2:]
+
+
+def test_the_reason_for_correcting_a_secret_is_hidden(gm):
+    gm("wait 1h --secret", "injure ada 1", "retime 4 10m --reason treachery", "session start --secret")
+    assert "treachery" not in everything_for_players(gm, range(1, 9))
+    assert "no cause given" not in gm("replay --players")

@@ -81,6 +81,13 @@ def test_a_long_log_is_paged(gm):
     assert log.raw.count(b"paged:") > 60
 
 
+def test_a_pager_is_never_given_colours_that_it_would_show_as_codes(gm):
+    gm("character add Rat --count 30")
+    log = Terminal(gm.db, "log", PAGER="cat -v")
+    assert log.ends() == 0
+    assert b"Rat 30" in log.raw and b"^[" not in log.raw
+
+
 def test_a_replay_steps_a_command_at_a_time(gm):
     gm("injure party 1", "note later")
     replay = Terminal(gm.db, "replay", "--step")

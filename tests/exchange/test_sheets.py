@@ -97,6 +97,7 @@ def test_several_files_are_one_command(gm):
         (b'{"version": 5, "attrib', "damaged"),
         (b'{"a":' * 100_000, "damaged"),
         (b"", "empty"),
+        (b"Name,Cleo,Dov\nST,11,12\n", "Turn the table"),
         (b"Dear diary", "no Name column"),
         (PARTY.encode("cp1252"), "UTF-8"),
         (PARTY.encode("utf-16-le").replace(b"\xe9", b"e"), "UTF-8"),

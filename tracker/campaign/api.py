@@ -53,6 +53,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         start: str = "",
         by: str | None = None,
         note: str = "",
+        secret: bool = False,
         dice: Random | None = None,
     ) -> Self:
         began = cls.beginning(name, system, start)
@@ -61,7 +62,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
             new._began = began
             books = new._bare_books()
             books.cache.clear()
-            command = Command(books, by, note)
+            command = Command(books, by, note, secret)
             command.add(CAMPAIGN, began, Moment(0))
             Commit(command, []).run(dry_run=False)
         return cls.open(where, dice=dice)

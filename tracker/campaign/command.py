@@ -21,7 +21,11 @@ encode = msgspec.json.Encoder().encode
 
 
 def event_number(typed: Id) -> int:
-    return limits.whole(str(typed).strip().removeprefix("#"), "event number")
+    return limits.whole(
+        str(typed).strip().removeprefix("#"),
+        "event number",
+        "Give it as `log` shows it, and several with spaces between.",
+    )
 
 
 def author(by: str | None) -> str:

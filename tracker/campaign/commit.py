@@ -188,9 +188,10 @@ class Commit:
             before, after = self._status(self.old.get(who), books.clock, True), self._status(member, clock, False)
             told_so_far = before
             if refold and refold.told:
-                if not self.in_the_past and all(r.time == books.clock for r in self.touched[who].added):
+                today = all(record.time == books.clock for record in self.touched[who].added)
+                if today and not self.in_the_past:
                     told_so_far = refold.last
-                elif len(refold.told) == 1 and (refold.first, refold.last) == (before, after):
+                elif today and len(refold.told) == 1 and (refold.first, refold.last) == (before, after):
                     told_so_far = after
                 else:
                     self.in_the_past = True

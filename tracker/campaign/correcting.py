@@ -87,7 +87,7 @@ class Correcting(Base):
         if not changes and not moves and who is None and note is None and secret is None:
             raise Refusal("Nothing to change was given.", "`amend --help` lists what can change.")
         with self._correcting(options) as command:
-            books, number = command.books, event_number(event)
+            books, view, number = command.books, View(command.books), event_number(event)
             family = books.family(number)
             _in_force(command, family, number, "amend")
             old, whose, position = books.event(family.current), family.current.who, family.current.position
@@ -101,9 +101,11 @@ class Correcting(Base):
             if who is not None:
                 if isinstance(old, ev.CharacterAdded):
                     raise Refusal(f"#{number} creates a character.", "--name changes what they are called.")
-                whose = Cast(View(books), position).one(who).member.who
+                whose = Cast(view, position).one(who).member.who
             new = self._amended(old, changes) if changes else old
             note = family.current.note if note is None else limits.text(note, "note")
+            if note and whose != family.current.who and view.member(family.current.who).npc > view.member(whose).npc:
+                command.notices.append("Its note now belongs to a player character's event: --note replaces it.")
             secret = bool(family.current.secret) if secret is None else secret
             command.amend(family, new, whose, position, note, secret, judge=bool(changes) or moves or who is not None)
             return self._finish(command, options)

@@ -15,9 +15,18 @@ from tracker.campaign.view import View
 from tracker.history.family import Family
 from tracker.history.ledger import Row
 from tracker.history.record import END, START, Record
-from tracker.history.told import Change, Told
+from tracker.history.told import Change, Told, decode_told
 from tracker.rules.character import Character, Status
-from tracker.rules.events import CharacterAdded, Redone, Renamed, SheetEdited, Undone
+from tracker.rules.events import (
+    CharacterAdded,
+    Redone,
+    Renamed,
+    SessionEnded,
+    SessionStarted,
+    Settled,
+    SheetEdited,
+    Undone,
+)
 from tracker.rules.limits import folded
 from tracker.rules.system import ACTIVITIES
 from tracker.rules.trace import Check
@@ -31,6 +40,7 @@ class PlayersView(View):
         self._marks = {*ACTIVITIES, *books.system.removable}
         self._secret: dict[int, bool] = {0: False}
         self._names: dict[int, str] = {}
+        self._commands: dict[int, bool] = {}
         self._edited: dict[int, int] = {}
 
     def is_secret(self, number: int) -> bool:
@@ -49,7 +59,19 @@ class PlayersView(View):
             event = self.books.event(record)
             assert isinstance(event, Undone | Redone)
             record = family.versions[event.event]
-        return family.is_secret(record.id) or self.is_secret(record.cause)
+        if family.is_secret(record.id) or self.is_secret(record.cause):
+            return True
+        # A daily roll has no cause on record; what the table was told names its rest.
+        daily = record.kind.startswith(f"{Settled.kind}.") and not record.cause
+        return daily and any(self.is_secret(n) for reason in decode_told(record.told).reasons for n in reason.sources)
+
+    def _wholly_shown(self, command: int) -> bool:
+        """One reason serves a whole correction, and may be about its hidden part."""
+        if command not in self._commands:
+            records = self._present.log.command(command, self._present.upto)
+            self._learn(record.id for record in records)
+            self._commands[command] = all(self._sees(r.who) and not self.is_secret(r.id) for r in records)
+        return self._commands[command]
 
     def _sees(self, who: int) -> bool:
         return not who or self.sees(self.member(who))
@@ -78,8 +100,8 @@ class PlayersView(View):
     def status(self, who: int, state: Character) -> Status:
         state.conditions = {key: held for key, held in state.conditions.items() if not self.is_secret(held.source)}
         state.marks = {mark: source for mark, source in state.marks.items() if not self.is_secret(source)}
-        self._learn(owed.cause for owed in state.owed)
-        state.owed = [owed for owed in state.owed if not self.is_secret(owed.cause)]
+        self._learn(owed.cause or owed.rest for owed in state.owed)
+        state.owed = [owed for owed in state.owed if not self.is_secret(owed.cause or owed.rest)]
         if self._secrets(who, Renamed):
             state.name = self.name(who)
         return super().status(who, state)
@@ -108,6 +130,8 @@ class PlayersView(View):
         draws_on_secret = self._sees(record.who) and any(map(self.is_secret, sources))
         hidden = self.is_secret(record.id) or not self._sees(record.who)
         if hidden or (draws_on_secret and self.books.event(record).ending):
+            if isinstance(self.books.event(record), SessionStarted | SessionEnded):
+                return None  # Its roll call is no change.
             if self._sees(record.who) and not told.past and (own := self._bare(record.who, told)):
                 now.insert(0, own)
             named = [(self.name(change.who), change) for change in now]
@@ -124,6 +148,10 @@ class PlayersView(View):
         line.corrections = [number for number in line.corrections if number in known]
         if line.subject and line.subject.id not in known:
             line.subject = None
+        if line.reason and (len(known) < len(family.records) or not self._wholly_shown(record.command)):
+            line.reason = ""
+        if line.subject and not line.reason:
+            line.subject.reason = ""
         return line
 
     def _might_draw_on_secret(self, record: Record, told: Told, sources: list[int]) -> bool:

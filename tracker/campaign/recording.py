@@ -1,5 +1,6 @@
 """The commands that record what happens in play. Each is one transaction, with an event for each character."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -97,6 +98,8 @@ class Recording(Deciding):
             return decision.finish()
 
     def _mind_the_threat(self, decision: Decision, threat: str, sure: bool) -> None:
+        if not sure and re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", threat):
+            raise Refusal(f"The threat {threat!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
         for member in () if sure else decision.books.cache.party():
             if threat in (member.folded, member.folded.split()[0]) and not member.retired:
                 hint = f"Join names with a comma (`fright ada,bram`), or give --threat {quoted(threat)}."
@@ -106,7 +109,8 @@ class Recording(Deciding):
             from difflib import get_close_matches
 
             for close in get_close_matches(threat, recent, n=1, cutoff=0.8):
-                mend = f"amend {decision.command.records[0].id} --threat {quoted(recent[close])}"
+                amend = "" if decision.options.get("dry_run") else f"amend {decision.command.records[0].id} "
+                mend = f"{amend}--threat {quoted(recent[close])}"
                 notice = f"{threat!r} is spelt almost like {recent[close]!r}, and gets no exposure from it: `{mend}`."
                 decision.command.notices.append(notice)
 

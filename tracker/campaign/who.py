@@ -14,6 +14,8 @@ from tracker.store.cache import Member
 
 Who = str | Sequence[str]
 
+TOTAL = "Give the total of the three dice."
+
 
 class Chosen(NamedTuple):
     member: Member
@@ -114,7 +116,7 @@ def rolls_by_character(chosen: list[Chosen], typed: int | str | dict[str, int] |
         if len(chosen) > 1:
             example = ",".join(f"{one.member.folded.split()[0]}=11" for one in chosen[:2])
             raise Refusal(f"One roll cannot stand for {len(chosen)} characters.", f"Name each: --roll {example}.")
-        return {chosen[0].member.who: limits.whole(str(typed), "roll")}
+        return {chosen[0].member.who: limits.whole(str(typed), "roll", TOTAL)}
     pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in typed.split(","))
     rolls: dict[int, int] = {}
     for name, roll in pairs:
@@ -126,5 +128,5 @@ def rolls_by_character(chosen: list[Chosen], typed: int | str | dict[str, int] |
             raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")
         if found[0].who in rolls:
             raise Refusal(f"{found[0].name} is given two rolls.", "Give each character one.")
-        rolls[found[0].who] = limits.whole(str(roll), "roll")
+        rolls[found[0].who] = limits.whole(str(roll), "roll", TOTAL)
     return rolls

@@ -71,7 +71,7 @@ def amend(desk: Desk, id: str, mod: tuple[str, ...], **given: Any) -> Answer:
     if any("=" in typed for typed in mod):
         inputs["mods"] = condition_mods(mod)
     elif mod:
-        inputs["mod"] = limits.whole(mod[-1], "modifier")
+        inputs["mod"] = limits.whole(" ".join(mod), "modifier")
     return record(desk, desk.campaign.amend, id, inputs, sheet=take_sheet(given), **given)
 
 

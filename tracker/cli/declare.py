@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.cli.desk import Desk
+from tracker.cli.desk import Desk, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.systems import SYSTEMS
@@ -21,6 +21,13 @@ class HelpWanted(Exception):
 def _want_help(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and not context.resilient_parsing:
         raise HelpWanted(context.get_help())
+
+
+def _want_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        from importlib.metadata import version
+
+        raise HelpWanted(f"tracker {version('tracker')}")
 
 
 def _want_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -100,13 +107,9 @@ DRY_RUN = flag("--dry-run", "Show what would happen, and record nothing.")
 FULL = flag("--full", "List everything, where a long answer would be summed up.")
 AT = option("--at", "TIME", "Place it in the past, after all else at that game time.")
 AFTER = option("--after", "ID", "Place it right after that event.")
-RECORDING = [
-    option("--note", "TEXT", "Keep a note with it."),
-    BY,
-    flag("--secret", "Leave it out of the players' view."),
-    DRY_RUN,
-    FULL,
-]
+NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
+SECRET = flag("--secret", "Leave it out of the players' view.")
+RECORDING = [NOTE, BY, SECRET, DRY_RUN, FULL]
 PLACED = [EXCEPT, AT, AFTER, *RECORDING]
 CORRECTING = [option("--reason", "TEXT", "Why; it is kept in the log."), BY, DRY_RUN, FULL]
 
@@ -166,6 +169,20 @@ class Group(click.Group):
                 formatter.write_dl([(str(one.name), one.get_short_help_str(200)) for one in listed])
 
 
+class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click would keep the last of a repeated option, and `--mod -2 --mod -1` would quietly lose the -2."""
+        typed = [word.partition("=")[0].lower() for word in args if word.startswith("--")]
+        for param in self.params if len(set(typed)) < len(typed) and not ctx.resilient_parsing else ():
+            if (
+                isinstance(param, click.Option)
+                and not (param.multiple or param.is_flag)
+                and typed.count(param.opts[0]) > 1
+            ):
+                raise Misuse(f"{param.opts[0]} is given more than once.", "Give it once; add modifiers up yourself.")
+        return super().parse_args(ctx, args)
+
+
 def group(parent: click.Group, name: str, help: str, example: str) -> Group:
     made = Group(name, help=help, params=[HELP], add_help_option=False, epilog=_examples(example))
     parent.add_command(made)
@@ -183,7 +200,7 @@ def command(
     """The function takes the desk and the values, and returns an Answer. Its docstring is the help."""
 
     def declare(function: Callable[..., Any]) -> None:
-        made = click.Command(
+        made = Command(
             name,
             callback=click.pass_obj(function),
             params=[*params, JSON, HELP],
@@ -217,6 +234,7 @@ root = Group(
             click.Path(),
         ),
         JSON,
+        flag("--version", "Show the release.", expose_value=False, is_eager=True, callback=_want_version),
         HELP,
     ],
     add_help_option=False,

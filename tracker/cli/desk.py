@@ -123,7 +123,9 @@ class Desk:
         if self.json:
             _print_json({"error": f"{message} {hint}".strip().encode(errors="replace").decode()})
         else:
-            rows = [row(("Error: ", "bad"), message, hang=None), row(("Hint: ", "dim"), hint, hang=None)]
+            # In a pipe each stays one line, to be searched for.
+            hang = 2 if sys.stderr.isatty() else None
+            rows = [row(("Error: ", "bad"), message, hang=hang), row(("Hint: ", "dim"), hint, hang=hang)]
             screen.show(rows[: 1 + bool(hint)], sys.stderr)
         return 2 if isinstance(refusal, Misuse) else 1
 

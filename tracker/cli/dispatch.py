@@ -38,9 +38,11 @@ def _misuse(error: click.UsageError) -> Misuse:
     if isinstance(error, click.exceptions.NoArgsIsHelpError) and isinstance(error.ctx.command, click.Group):
         message = f"`{path}` needs one of: {', '.join(error.ctx.command.commands)}."
     elif isinstance(error, click.NoSuchOption) and re.match(r"-[0-9]", error.option_name):
-        message = "A negative number cannot stand there: amounts and durations count up from 0."
+        message = "A negative number cannot stand there: amounts count up from 0, and a modifier follows --mod."
     elif isinstance(error, click.NoSuchOption) and error.option_name == "--db":
         hint = "--db goes before the command."
+    elif "extra argument" in message and "#" in message:
+        hint = "A comment needs a line of its own. --note keeps one with the event."
     elif "extra argument" in message:
         hint = f"Put quotes round text with spaces, and join names with commas. {hint}"
     return Misuse(message, hint)

@@ -90,7 +90,7 @@ def show(rows: Iterable[Row], stream: TextIO, paged: bool = False) -> None:
         first = list(islice(lines, height))
         lines = chain(first, lines)
         if len(first) == height:
-            click.echo_via_pager(lines, color=True)
+            click.echo_via_pager(lines)
             return
     stream.writelines(lines)
     stream.flush()

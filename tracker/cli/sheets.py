@@ -13,9 +13,11 @@ from tracker.cli.declare import (
     DRY_RUN,
     HELP,
     JSON,
+    NOTE,
     NUMBER,
     PLACED,
     RECORDING,
+    SECRET,
     SHEET,
     WHO,
     Completed,
@@ -45,18 +47,19 @@ NPC = flag("--npc", "Not a player character: left out of `party` and the players
     argument("name"),
     SYSTEM,
     option("--start", "DATE", "The game date and time at which it begins.", default=""),
-    option("--note", "TEXT", "Keep a note with it.", default=""),
+    NOTE,
     BY,
+    SECRET,
     DRY_RUN,
 )
-def init(desk: Desk, name: str, system: str, start: str, note: str, by: str | None, dry_run: bool) -> Answer:
+def init(desk: Desk, name: str, system: str, start: str, dry_run: bool, **given: Any) -> Answer:
     """Start a campaign, in campaign.db here unless --db says where."""
     desk.outside_only("init")
     began = desk.load().beginning(name, system, start)
     if dry_run:
         data = {"events": [], "changes": [], "dry_run": True}
         return Answer(lambda: data, lambda: [row(began.words()), row(("Dry run: nothing was recorded.", "warn"))])
-    desk.campaign = made = desk.load().create(desk.new_location, name, system=system, start=start, note=note, by=by)
+    desk.campaign = made = desk.load().create(desk.new_location, name, system=system, start=start, **given)
     return Answer(
         lambda: {"events": [1], "changes": [], "name": made.name, "system": began.system, "db": made.location},
         lambda: [

@@ -98,7 +98,7 @@ def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
             yield row((f"{title[0].upper()}{title[1:]}: ", "bad"), f"{meaning}.")
     rows = [row((notice, "warn")) for notice in dict.fromkeys(done.notices)]
     for name, before, after in done.changes:
-        if after and after.owed:
+        if after and after.owed and not after.retired:
             still = "still " if before and before.owed else ""
             rows.append(
                 row((f"{name} {still}owes {words.owed(after)}: ", "warn"), f"{words.system.settle_hint(after)}.")

@@ -104,6 +104,10 @@ def _character(
         raise Refusal("The row has no name.", "Give it one, or remove the row.")
     if _plain(name) in ("total", "totals", "sum", "average") or (len(cells) == 1 and len(header) > 1):
         raise Refusal(f"{name[:40]!r} looks like a footer, not a character.", "Remove the row, or give it values.")
+    if len(keys) > 1 and not any(key not in (None, "name") for key in keys) and _plain(name) in _headings(system):
+        raise Refusal(
+            f"{name[:40]!r} is a column's heading, not a name.", "Turn the table: one row for each character."
+        )
     npc = ("npc" in given and bool(_flag("NPC", given.pop("npc")))) or npc
     sheet = {}
     for key, cell in given.items():

@@ -22,6 +22,8 @@ class Owed(Struct, array_like=True, gc=False):
     time: int
     cause: int
     count: int
+    # For daily rolls, the rest in which they fell due.
+    rest: int = 0
 
     @property
     def last(self) -> int:
@@ -36,6 +38,8 @@ class Character(Struct, array_like=True, gc=False):
     npc: bool = False
     retired: bool = False
     joined: int = 0
+    # The event that last renamed them.
+    renamed: int = 0
     conditions: dict[str, Condition] = {}
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}

@@ -34,10 +34,12 @@ def parse_duration(typed: str | int) -> int:
 def _add_up(typed: str) -> int:
     words = limits.folded(limits.text(typed, "duration", limits.NAME))
     if re.fullmatch(r"[0-9.]+", words):
-        raise Refusal(f"The duration {typed!r} has no unit.", f"Write {words}m for minutes or {words}h for hours.")
+        raise Refusal(
+            f"The duration {typed!r} has no unit.", f"Write it as one word: {words}m for minutes, {words}h for hours."
+        )
     parts = re.findall(PART, words)
     if not re.fullmatch(f"(?:{PART})+", words) or any(unit not in UNITS for _, _, unit in parts):
-        raise Refusal(f"{typed!r} is not a duration.", "Write it like 30s, 10m, 1h30m, 1.5h, 2d or 1w.")
+        raise Refusal(f"{typed!r} is not a duration.", "Write it like 30s, 1h30m, 1.5h or 2d, and before any names.")
     millionths = sum(int(whole + fraction.ljust(6, "0")) * UNITS[unit] for whole, fraction, unit in parts)
     if millionths % 1_000_000:
         raise Refusal(f"{typed!r} is not a whole number of seconds.", "Round it to the second.")
@@ -90,7 +92,7 @@ class Calendar:
         if time < 0:
             raise Refusal(f"{typed} is before the campaign began.", f"It began at {self.show(0)}.")
         if time > now:
-            raise Refusal(f"{typed} is in the future: it is {self.show(now)}.", "`wait` moves the clock on.")
+            raise Refusal(f"{typed} is in the future: it is {self.show(now)}.", "Give a time that has come.")
         return time
 
     def _read(self, typed: str, now: int) -> int:

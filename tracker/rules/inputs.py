@@ -40,7 +40,10 @@ def _reworded(cls: type[Event], error: str, inputs: Mapping[str, Any]) -> Refusa
             problem = f"is {len(value):,} characters long" if value else "is empty"
             return Refusal(f"The {name} {problem}.", f"Give 1 to {wanted.max_length:,} characters.")
         if isinstance(wanted, inspect.LiteralType):
-            return Refusal(f"`{cls.kind}` knows no {name} {value!r}.", f"Use {either(wanted.values)}.")
+            return Refusal(
+                f"`{cls.kind}` knows no {name} {value!r}.",
+                f"Use {either(wanted.values)}." + " `injure` takes HP." * (value == "hp"),
+            )
     return Refusal(f"`{cls.kind}` cannot take that: {error}.", "`--help` lists what it takes.")
 
 

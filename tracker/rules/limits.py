@@ -55,8 +55,8 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("’", "'").split())
 
 
-def whole(typed: str, what: str) -> int:
+def whole(typed: str, what: str, hint: str = "Give one such as 3 or -2.") -> int:
     """A whole number as people type it, typographic minus signs included."""
     if not (found := re.fullmatch(r"([-+−–]?)([0-9]{1,12})", typed.strip())):
-        raise Refusal(f"The {what} {typed[:40]!r} is not a whole number.", "Give one such as 3 or -2.")
+        raise Refusal(f"The {what} {typed[:40]!r} is not a whole number.", hint)
     return int(found[2]) * (1 if found[1] in ("", "+") else -1)

@@ -188,7 +188,7 @@ class GameSystem(Generic[C]):
         given = {key: value for key, value in given.items() if value is not None}
         for key in given:
             if key not in cls.__struct_fields__:
-                hint = f"Its inputs are: {', '.join(f for f in cls.__struct_fields__ if f not in UNTYPED) or 'none'}."
+                hint = "`--help` of the command that records it lists what it takes."
                 raise Refusal(f"--{key} is not an option of `{kind}` in the {self.name} system.", hint)
         event = inputs.build(cls, given)
         self.validate(event)
@@ -236,7 +236,9 @@ class GameSystem(Generic[C]):
 
 
 def rename(c: Character, event: ev.Renamed, number: int, trace: Trace | None) -> None:
-    c.name = event.name
+    if trace:
+        trace.remark(c.name, *filter(None, [c.renamed]))
+    c.name, c.renamed = event.name, number
 
 
 def retire(c: Character, event: ev.Retired | ev.Unretired, number: int, trace: Trace | None) -> None:

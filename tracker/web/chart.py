@@ -5,7 +5,7 @@ cannot squash an evening's frights. Across is in percent, and down in pixels.
 """
 
 import math
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tracker.campaign.answers import Line, Replay
@@ -14,7 +14,7 @@ from tracker.rules.clock import HOUR, duration
 from tracker.rules.events import pool_label
 from tracker.wording.events import Wording, pool_value
 
-PIXELS_A_STEP = 10
+PIXELS_A_STEP = 8
 # The widths that labels are spaced for, and the room that one needs.
 WIDE, NARROW, LABEL = 860, 280, 125
 
@@ -77,6 +77,15 @@ def _points(who: int, replays: list[Replay]) -> tuple[list[Point], list[tuple[fl
                 continue
             last = points[-1]
             if time > last.time:
+                # Others' events do not divide a stretch in which nothing happened to this character.
+                if (
+                    len(points) > 1
+                    and not last.line
+                    and points[-2].time < last.time
+                    and status.pools == last.status.pools == points[-2].status.pools
+                ):
+                    points.pop()
+                    last = points[-1]
                 x = last.x + 0.7 + math.log10(1 + (time - last.time) / 300)
                 points.append(last := Point(x, time, last.status if own else status, None))
             if own or status.pools != last.status.pools:
@@ -168,7 +177,7 @@ def _panel(words: Wording, name: str, points: list[Point]) -> Panel:
         f"{pool_label(name)} from {values[0]} to {values[-1]}, lowest {min(values)}{lowered}",
         path(values, sloped=True),
         path(maxima),
-        f"{path(maxima)}V{y(top)}H0Z",
+        f"{path(maxima)}V{height}H0Z{path(list(accumulate(maxima, max)))}V{height}H0Z",
         bands,
         [Mark(0, y(tick), str(tick)) for tick in ticks],
         dots,

@@ -8,7 +8,7 @@ from tracker.campaign.answers import Line
 from tracker.history.told import Change, Told
 from tracker.rules.character import Pool, Status
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Checked, Redone, Settled, Undone, pool_label
+from tracker.rules.events import Checked, Redone, Renamed, Settled, Undone, pool_label
 from tracker.rules.system import ACTIVITIES, UNTYPED
 from tracker.rules.systems import System
 from tracker.rules.trace import Check, Reason
@@ -67,6 +67,9 @@ class Wording:
         if isinstance(line.event, Undone | Redone):
             what = f": {self.headline(line.subject)}" if line.subject else ""
             return f"{line.event.words().capitalize()}{what}"
+        if isinstance(line.event, Renamed):
+            # Its one remark is the name that it replaced.
+            return f"{line.told.reasons[0].label if line.told.reasons else 'A character'} {line.event.words()}"
         return f"{line.name} {line.event.words()}".lstrip()
 
     def flags(self, line: Line) -> list[str]:
@@ -132,7 +135,9 @@ class Wording:
     def result(self, line: Line) -> list[Detail]:
         """The arithmetic, and what it did to the event's own character."""
         told: Told = line.told
-        remarks = [r.label for r in told.reasons if r.value is None and not (line.event and line.event.ending)]
+        # For these, a remark only links to an earlier event.
+        links = isinstance(line.event, Renamed | Settled) or (line.event and line.event.ending)
+        remarks = [r.label for r in told.reasons if r.value is None and not links]
         said = self.change(told, why="; ".join(remarks))
         return [detail for detail in (self.arithmetic(line), Detail(said)) if detail and detail.text]
 

@@ -21,7 +21,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
     if line.standing == "correction":
         holds = []
     elif not now:
-        holds = ["Nothing: it is undone."]
+        holds = [f"Nothing: it is {line.standing}."]
     elif now.id != line.id:
         holds = [f"#{now.id} {words.headline(now)}", *holds]
     elif holds == told:

@@ -1,5 +1,6 @@
 """What the result of each owed roll does, and waiving."""
 
+from tracker.rules.character import Owed
 from tracker.rules.gurps import harm, rolls, stability
 from tracker.rules.gurps.character import Hero
 from tracker.rules.gurps.events import Rolled, Waived
@@ -8,12 +9,14 @@ from tracker.rules.trace import SOURCES, Trace
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
-    if not _take(c, event):
+    if not (owed := _take(c, event)):
         if trace:
             trace.idle = True
         return
     label, score = ("HT", c.ht) if event.check in ("death", "healing") else ("Will", c.will)
     check = rolls.plain(event.roll, label, score, event.mod, trace)
+    if trace and trace.wordy and owed.rest:
+        trace.remark("rest", owed.rest)
     row = c.sp_row()
     match event.check, check.verdict == "passed":
         case "healing", True:
@@ -36,18 +39,18 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
     recount(c, row)
 
 
-def _take(c: Hero, event: Rolled) -> bool:
+def _take(c: Hero, event: Rolled) -> Owed | None:
     """Strikes off the roll that this result is for. It has just fallen due, if at all, so it is near the end."""
     for index in range(len(c.owed) - 1, -1, -1):
         owed = c.owed[index]
         if owed.check == event.check:
             if owed.cause != event.cause or owed.last != c.time:
-                return False
+                return None
             owed.count -= 1
             if not owed.count:
                 del c.owed[index]
-            return True
-    return False
+            return owed
+    return None
 
 
 def waive(c: Hero, event: Waived, number: int, trace: Trace | None) -> None:

@@ -94,13 +94,13 @@ def _days(c: Hero, check: str, count: int, start: int, end: int) -> int:
     """Owes a roll for each day completed, and returns the new count."""
     total = count + end - start
     if days := total // DAY - count // DAY:
-        first = start + DAY - count % DAY
+        first, rest = start + DAY - count % DAY, c.marks.get("resting", 0)
         for owed in c.owed[-3:]:
-            if owed.check == check and owed.last + DAY == first:
+            if owed.check == check and owed.last + DAY == first and owed.rest == rest:
                 owed.count += days
                 break
         else:
-            c.owed.append(Owed(check, first, 0, days))
+            c.owed.append(Owed(check, first, 0, days, rest))
     return total
 
 
