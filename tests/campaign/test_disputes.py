@@ -4,6 +4,7 @@ import csv
 import io
 from datetime import datetime, timedelta
 
+import pytest
 from freezegun import freeze_time
 
 from tracker import Campaign
@@ -149,3 +150,40 @@ def test_the_log_is_narrowed(gm):
     assert numbers("--search GHOUL") == [4, 5, 8, 9]
     assert numbers("--search überr --who ada") == [4, 8]
     assert numbers("--search faces") == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "clock"),
+    [
+        # One wait lies inside another.
+        ("wait 10d; undo; wait 1h; redo; retime 4 10m; retime 6 20m", 1200),
+        # The rest is both shortened and moved.
+        ('lose ada 5 fp; rest 10d ada; amend 5 --at "day 1 01:00"; retime 6 10m', 600),
+    ],
+)
+def test_a_tangled_retime_leaves_a_sound_log(gm, lines, clock):
+    *earlier, retime = lines.split(";")
+    gm(*earlier)
+    before = gm.json("status")
+    gm(retime, "verify", "backup copy.db")
+    assert gm.json("status")["time"] == clock
+    gm("undo")
+    assert gm.json("status") == before
+
+
+def test_an_event_that_comes_back_at_its_old_time_says_so(gm):
+    assert "clock leaps ahead, as #5" in gm("wait 10d", "injure ada 3", "undo", "retime 4 10m", "redo")
+
+
+def test_correcting_a_sessions_end_leaves_the_next_session_whole(gm):
+    gm("session start", "session end", "session start", "injure ada 2", "amend 5 --note late")
+    assert [line["id"] for line in gm.json("replay --corrected")["events"]] == [6, 7]
+
+
+def test_a_replay_follows_someone_back_from_retirement(gm):
+    gm("character retire bram", "session start", "character unretire bram", "injure bram 3")
+    assert gm.json("replay")["end"][1]["pools"]["hp"]["now"] == 7
+
+
+def test_an_old_house_rules_ripple_ignores_those_who_joined_later(gm):
+    assert "No later event" in gm("rules set dread stability", "character add Cleo", "explain 4 --ripple")

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -107,3 +108,14 @@ def test_the_reason_for_correcting_a_secret_is_hidden(gm):
     gm("wait 1h --secret", "injure ada 1", "retime 4 10m --reason treachery", "session start --secret")
     assert "treachery" not in everything_for_players(gm, range(1, 9))
     assert "no cause given" not in gm("replay --players")
+
+
+@pytest.mark.parametrize("correction", ["undo", "undo 4", "retime 5 3h"])
+def test_the_end_of_a_secret_condition_stays_secret_when_corrected(gm, correction):
+    gm("condition add ada lycanthropy --for 2h --secret", "wait 1h", "condition remove ada lycanthropy", correction)
+    assert "lycanthropy" not in everything_for_players(gm, range(1, 9))
+
+
+def test_a_group_does_not_give_a_secret_death_away(gm):
+    gm("injure ada 60 --secret")
+    assert gm.character("Ada", "party --players")["states"] == ["collapsing"]

@@ -77,6 +77,7 @@ def test_the_output_points_out_what_a_gm_would_miss(gm, lines, notice):
         (f"character add {'x' * 81}", "80"),
         ("character add ''", "empty"),
         (f"note {'x' * 2001}", "2,000"),
+        (f"injure ada 1 --note {'x' * 1999}\u095b", "2,001"),
         ("note \x1b[2J", "control character"),
         ("note \udcff", "control character"),
         ("wait 10", "no unit"),

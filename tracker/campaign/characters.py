@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 
 from tracker.campaign.answers import Recorded
 from tracker.campaign.deciding import Deciding, Decision, Placed
-from tracker.campaign.who import Who, words
+from tracker.campaign.who import Cast, Who, words
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
@@ -77,10 +77,8 @@ class Characters(Deciding):
     def retire_character(self, who: Who, *, with_dead: bool = False, **options: Unpack[Placed]) -> Recorded:
         """Groups leave out the dead, unless `with_dead` is given."""
         with self._deciding(options, "character-retire") as decision:
-            decision.cast.with_dead = True
-            everyone = decision.choose(who)
-            decision.cast.with_dead = with_dead
-            chosen = decision.choose(who) if not with_dead else everyone
+            everyone = Cast(decision.cast.view, decision.moment.position, with_dead=True).choose(who, decision.exclude)
+            chosen = everyone if with_dead else decision.choose(who)
             for one in chosen:
                 decision.add(one, Retired())
             if left := [one.member.name for one in everyone if one not in chosen]:

@@ -106,6 +106,10 @@ class Command:
         event = self.events.get(record.id) or self.books.event(record)
         return record.time, record.place, record.origin, record.id, event
 
+    def latest(self, family: Family) -> Family:
+        """As this command has left it so far, since one command can correct an event twice."""
+        return self.families.get(family.current.origin, family)
+
     def add(self, who: int, event: Event, at: Moment) -> None:
         number = self.next
         who = number if isinstance(event, CharacterAdded) else who
@@ -124,8 +128,8 @@ class Command:
 
     def undo(self, family: Family) -> None:
         """Takes back the version in force."""
-        version = family.current
-        self._switch(family, Undone(version.id), version, family.replaces.get(version.id, 0))
+        version = self.latest(family).current
+        self._switch(family, Undone(version.id), version, self.latest(family).replaces.get(version.id, 0))
 
     def redo(self, family: Family, number: int) -> None:
         self._switch(family, Redone(number), family.versions[number], number)
@@ -136,12 +140,13 @@ class Command:
         if record.origin == record.id:
             self.added[record.id] = record
         else:
-            self._correct(self.families.get(record.origin) or self.books.family(record.origin), record)
+            self._correct(self.books.family(record.origin), record)
 
     def _switch(self, family: Family, event: Event, version: Record, holds: int) -> None:
         self._correct(family, self._append(event, version.origin, holds, version.who, version.position, "", False))
 
     def _correct(self, family: Family, record: Record) -> None:
+        family = self.latest(family)
         after = self.families[record.origin] = Family([*family.records, record])
         if family.holds and not self.added.pop(family.holds, None):
             self.dropped[family.holds] = family.current

@@ -5,6 +5,9 @@ Everything that can refuse comes before the first write.
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
+
+from msgspec.structs import astuple
 
 from tracker.campaign import projecting
 from tracker.campaign.answers import Recorded, Shift
@@ -43,12 +46,14 @@ class Commit:
         self.touched: dict[int, _Touch] = defaultdict(_Touch)
         self.told = {record.id: Told() for record in command.records}
         self.ripple = Ripple()
-        self.in_the_past = any(record.origin != record.id for record in command.records)
+        self.in_the_past = any(r.origin != r.id or (r.who and r.time != self.books.clock) for r in command.records)
 
     def work_out(self) -> Ripple:
         self._find_touched()
         for who, touch in self.touched.items():
             self._refold(who, touch)
+        for part in astuple(self.ripple):
+            part.sort(key=attrgetter("event"))
         return self.ripple
 
     def run(self, dry_run: bool) -> Recorded:
@@ -62,12 +67,14 @@ class Commit:
             fields = (*record[:-2], encode(self.told[record.id]).decode())
             head = link(head, fields)
             records.append(Record._make((*fields, head)))
-        lines = [self.view.line(record, command.families[record.origin], self.told[record.id]) for record in records]
+        lines = [
+            self.view.full_line(record, command.families[record.origin], self.told[record.id]) for record in records
+        ]
         if not dry_run:
             self._write(records, clock)
         return Recorded(
             events=[] if dry_run else [record.id for record in records],
-            lines=[line for line in lines if line],
+            lines=lines,
             changes=changes,
             time_before=time_before,
             time=clock,
@@ -96,7 +103,7 @@ class Commit:
         self.settings = sorted(kept + [command.entry(rule) for rule in rules_changed if rule.id in command.added])
         positions = [rule.position for rule in rules_changed]
         for member in self.books.cache.busy(min(positions)[0], END[0]):
-            if member.head.position > min(positions) or self.books.is_past:
+            if member.who <= self.books.upto and (member.head.position > min(positions) or self.books.is_past):
                 self.old[member.who] = self.view.members[member.who] = member
                 self.touched[member.who].positions += positions
 
@@ -189,15 +196,16 @@ class Commit:
             told_so_far = before
             if refold and refold.told:
                 today = all(record.time == books.clock for record in self.touched[who].added)
-                if today and not self.in_the_past:
+                if not self.in_the_past:
                     told_so_far = refold.last
                 elif today and len(refold.told) == 1 and (refold.first, refold.last) == (before, after):
                     told_so_far = after
                 else:
-                    self.in_the_past = True
                     for told in refold.told.values():
                         told.past = True
-            if change := difference(who, None if marks_session else told_so_far, after):
+            # A replay as played has no other way to learn the pools of someone back from retirement.
+            roll_call = marks_session or (before and after and before.retired > after.retired)
+            if change := difference(who, None if roll_call else told_so_far, after):
                 (last if clock != books.clock else own_last.get(who, last)).now.append(change)
             if who in shown or before != after:
                 changes.append(Shift(member.name, before, after))

@@ -39,7 +39,12 @@ class Correcting(Base):
             yield Command(books, options.get("by"), reason=options.get("reason") or "")
 
     def _finish(self, command: Command, options: Correction) -> Recorded:
-        return Commit(command, []).run(options.get("dry_run", False))
+        done = Commit(command, []).run(options.get("dry_run", False))
+        latest = [record for record in command.added.values() if record.time == done.time > done.time_before]
+        if latest and not any(record.kind == ev.Waited.stored_as() for record in command.added.values()):
+            mend = f": `amend {latest[0].id} --at TIME` moves it" if latest[0].who else ""
+            done.notices.append(f"The clock leaps ahead, as #{latest[0].id} comes back at its old game time{mend}.")
+        return done
 
     def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Takes back those events or, with none, the latest command in force."""
@@ -158,7 +163,7 @@ def _families(command: Command, numbers: list[int]) -> Iterator[tuple[Family, in
     """Each as it stands when its turn comes, since one command can correct two versions of an event."""
     for number in numbers:
         family = command.books.family(number)
-        yield command.families.get(family.current.origin, family), number
+        yield command.latest(family), number
 
 
 def _in_force(command: Command, family: Family, number: int, verb: str) -> None:
@@ -172,7 +177,7 @@ def _in_force(command: Command, family: Family, number: int, verb: str) -> None:
         case "amended":
             lineage = family.lineage()
             both = " ".join(map(str, lineage[: lineage.index(number) + 1]))
-            hint = f"`undo {family.holds}` takes back the amendment; `undo {both}` this too."
+            hint = f"`undo {both}` takes back the event; `undo {family.holds}` only the amendment."
             hint = hint if verb == "undo" else f"`amend {family.holds}` changes the version in force."
             raise Refusal(f"#{number} was replaced by its amendment #{family.holds}.", hint)
 
@@ -225,11 +230,12 @@ def _undo_latest(command: Command) -> None:
         hint = f"`undo {' '.join(str(record.id) for record in in_force)}` takes it back all the same."
         raise Refusal(f"The latest command was recorded by {latest.author}.", hint)
     for record in in_force:
-        command.undo(families[record.origin])
+        family = families[record.origin]
+        while (family := command.latest(family)).holds and family.current.command == latest.command:
+            command.undo(family)
     # A retime undoes the results whose day is gone.
     for family, number in reversed(_standing_switches(command, records, ev.Undone)):
-        family = command.families.get(family.current.origin, family)
-        if family.holds == family.replaces.get(number, 0):
+        if command.latest(family).holds == family.replaces.get(number, 0):
             command.redo(family, number)
 
 
@@ -242,10 +248,9 @@ def _redo_latest(command: Command) -> None:
         # Other commands undo things too; an undo proper begins with one.
         if records[0].kind == latest.kind and (undone := _standing_switches(command, records, ev.Undone)):
             for family, number in sorted(undone, key=lambda pair: pair[1]):
-                _redo(command, command.families.get(family.current.origin, family), number)
+                _redo(command, command.latest(family), number)
             for family, number in reversed(_standing_switches(command, records, ev.Redone)):
-                family = command.families.get(family.current.origin, family)
-                if family.holds == number:
+                if command.latest(family).holds == number:
                     command.undo(family)
             return
     raise Refusal("There is no undo to bring back.", "`redo ID` brings back an event that `log` marks as undone.")

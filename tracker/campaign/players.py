@@ -61,9 +61,12 @@ class PlayersView(View):
             record = family.versions[event.event]
         if family.is_secret(record.id) or self.is_secret(record.cause):
             return True
-        # A daily roll has no cause on record; what the table was told names its rest.
-        daily = record.kind.startswith(f"{Settled.kind}.") and not record.cause
-        return daily and any(self.is_secret(n) for reason in decode_told(record.told).reasons for n in reason.sources)
+        # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
+        event = self.books.event(record)
+        if not (event.ending or isinstance(event, Settled)):
+            return False
+        tolds = (decode_told(version.told) for version in family.versions.values())
+        return any(self.is_secret(source) for told in tolds for reason in told.reasons for source in reason.sources)
 
     def _wholly_shown(self, command: int) -> bool:
         """One reason serves a whole correction, and may be about its hidden part."""
@@ -142,8 +145,7 @@ class PlayersView(View):
             # With one term left out, the target would give it away.
             told.reasons = []
             told.check = told.check and Check(None, told.check.verdict, 0)
-        line = super().line(record, family, told)
-        assert line
+        line = self.full_line(record, family, told)
         known = {other.id for other in family.records if self._sees(other.who) and not self._hides(other, family)}
         line.corrections = [number for number in line.corrections if number in known]
         if line.subject and line.subject.id not in known:

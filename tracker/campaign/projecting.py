@@ -14,8 +14,8 @@ from tracker.rules.limits import folded
 from tracker.rules.systems import System
 from tracker.store.cache import Member
 
-# Raise this whenever the same log could fold to a different state. A change of the state's fields, or of the kinds of
-# event, is noticed without it.
+# Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
+# a character's own fields, or of the kinds of event, is noticed without it.
 PROJECTOR = 1
 
 

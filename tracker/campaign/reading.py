@@ -11,8 +11,8 @@ from tracker.campaign.books import Books, no_such_event
 from tracker.campaign.chronicle import chronicle
 from tracker.campaign.command import Id, event_number
 from tracker.campaign.players import PlayersView
-from tracker.campaign.recording import recent_threats
 from tracker.campaign.sieve import Sieve
+from tracker.campaign.threats import recent_threats
 from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Who
 from tracker.errors import Refusal
@@ -66,7 +66,8 @@ class Reading(Base):
     def _table(self, view: View, who: Who | None, exclude: Who, at: str | int | None, players: bool) -> Table:
         books = view.books
         time = books.clock if at is None else self.calendar.parse(at, books.clock)
-        cast = Cast(view, (time, LAST))
+        # Leaving the dead out of a group could give a secret death away.
+        cast = Cast(view, (time, LAST), with_dead=players)
         chosen = cast.without(cast.in_play(npcs=not players), exclude) if who is None else cast.choose(who, exclude)
         table = Table(time, [], {}, books.upto)
         for member, state in chosen:

@@ -114,8 +114,10 @@ def walk(
         timeline += [(books.entry(r), CAMPAIGN) for r in books.log.between(CAMPAIGN, after, until, books.upto)]
     timeline.sort(key=lambda pair: pair[0][:3])
 
+    heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
+
     def party_at(at: Position) -> Party:
-        states = {who: fold.reach(at) for who, fold in folds.items() if not view.member(who).npc}
+        states = {who: fold.reach(at) for who, fold in heroes.items()}
         return {who: books.system.status(s) for who, s in states.items() if s.name and not s.retired}
 
     party, clock = party_at(after), after[0]

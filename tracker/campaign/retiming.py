@@ -28,7 +28,7 @@ def retime(command: Command, number: int, typed: str | int) -> None:
     in_force = [(sibling, books.event(sibling.current)) for sibling in siblings if sibling.holds]
     wait = next(((sibling, event) for sibling, event in in_force if isinstance(event, Waited)), None)
     was = wait[1].seconds if wait else named.seconds
-    start = wait[0].current.time - was if wait else family.current.time
+    start = max(0, wait[0].current.time - was) if wait else family.current.time
     seconds = books.calendar.span(typed, start)
     if seconds == was:
         raise Refusal(f"#{number} lasts {duration(was)} already.", "Give the length that it should have had.")
@@ -39,8 +39,9 @@ def retime(command: Command, number: int, typed: str | int) -> None:
         _Shift(command, wait[0].current, start, seconds).run()
 
 
-def _move(command: Command, family: Family, to: Position, event: Event) -> None:
-    command.amend(family, event, family.current.who, to, family.current.note, bool(family.current.secret))
+def _move(command: Command, family: Family, to: Position, event: Event | None = None) -> None:
+    version = command.latest(family).current
+    command.amend(family, event or command.entry(version)[4], version.who, to, version.note, bool(version.secret))
 
 
 class _Shift:
@@ -75,7 +76,7 @@ class _Shift:
                 command,
                 self.families[record.origin],
                 (time, where),
-                Waited(self.seconds) if record is later[wait.id] else event,
+                Waited(self.seconds) if record.id == wait.id else None,
             )
         for who, results in daily.items():
             self._keep_days(members[who], results)
@@ -123,10 +124,9 @@ class _Shift:
                     self._undo_whole(self.families[origin])
                     continue
                 if time != movers[number].time:
-                    _move(command, self.families[origin], (time, movers[number].place), event)
+                    _move(command, self.families[origin], (time, movers[number].place))
             new.run([entry])
 
     def _undo_whole(self, family: Family) -> None:
-        while family.holds:
+        while self.command.latest(family).holds:
             self.command.undo(family)
-            family = self.command.families[family.current.origin]

@@ -5,8 +5,7 @@ from typing import Unpack
 from tracker.campaign.answers import Recorded
 from tracker.campaign.command import Moment
 from tracker.campaign.deciding import Deciding, Decision, Placed
-from tracker.campaign.recording import Rolls
-from tracker.campaign.who import Chosen, Who, rolls_by_character
+from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
 from tracker.errors import Refusal
 from tracker.history.fold import Fold, cause_of
 from tracker.history.record import FIRST, Position, just_before

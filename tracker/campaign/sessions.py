@@ -78,8 +78,11 @@ def span(books: Books, session: Session) -> tuple[Position, Position]:
     """The part of the timeline that a session covers as things stand: after the one position, up to the other."""
 
     def marker(number: int, kind: type[SessionStarted | SessionEnded]) -> Position | None:
-        record = books.family(number).current if 1 <= number <= books.upto else None
-        return record.position if record and record.kind == kind.stored_as() else None
+        family = books.family(number) if 1 <= number <= books.upto else None
+        is_marker = (
+            family and family.holds and (family.current.origin, family.current.kind) == (number, kind.stored_as())
+        )
+        return family.current.position if family and is_marker else None
 
     start, following = marker(session.first, SessionStarted), marker(session.last + 1, SessionStarted)
     after = just_before(start) if start else marker(session.first - 1, SessionEnded) or START

@@ -16,8 +16,7 @@ from tracker.rules import limits
 class Sieve:
     def __init__(self, view: View, who: Who | None, kind: str | None, search: str | None) -> None:
         self.view, system = view, view.books.system
-        cast = Cast(view, view.books.now)
-        cast.with_dead = True
+        cast = Cast(view, view.books.now, with_dead=True)
         self.who = None if who is None else {one.member.who for one in cast.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
         self.kinds = {c.stored_as() for k, c in system.kinds.items() if self.kind in (None, k, k.partition("-")[0])}

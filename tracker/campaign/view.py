@@ -60,6 +60,9 @@ class View:
         return [self.line(record, families[record.origin], one) for record, one in zip(records, tolds, strict=True)]
 
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
+        return self.full_line(record, family, told)
+
+    def full_line(self, record: Record, family: Family, told: Told) -> Line:
         line = self._plain_line(record, family, told)
         if len(family.records) > 1:
             event = line.event

@@ -13,6 +13,7 @@ from tracker.rules.inputs import listed
 from tracker.store.cache import Member
 
 Who = str | Sequence[str]
+Rolls = int | str | dict[str, int] | None
 
 TOTAL = "Give the total of the three dice."
 
@@ -31,9 +32,8 @@ def words(who: Who) -> list[str]:
 class Cast:
     """The characters as they stand at one position of the timeline."""
 
-    def __init__(self, view: View, at: Position) -> None:
-        self.view, self.books, self.at = view, view.books, at
-        self.with_dead = False
+    def __init__(self, view: View, at: Position, with_dead: bool = False) -> None:
+        self.view, self.books, self.at, self.with_dead = view, view.books, at, with_dead
 
     def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
         found = (Chosen(m, self.books.state(m, self.at)) for m in members if self.view.sees(m))
@@ -108,7 +108,7 @@ class Cast:
         return Refusal(f"No character is called {word!r}.", hint)
 
 
-def rolls_by_character(chosen: list[Chosen], typed: int | str | dict[str, int] | None) -> dict[int, int]:
+def rolls_by_character(chosen: list[Chosen], typed: Rolls) -> dict[int, int]:
     """ROLL: one number for one character, or `ada=11,bram=15`."""
     if typed is None:
         return {}

@@ -75,10 +75,7 @@ def ripple(found: Ripple, see: str | None) -> Iterator[Row]:
     ):
         if remarks:
             yield row((f"{RIPPLES[heading]} ({len(remarks):,}):", "warn"))
-            rows = [
-                row((f"  #{n}", "id"), f": {text}", f" ({name})" * bool(name), hang=4)
-                for n, text, name in sorted(remarks)
-            ]
+            rows = [row((f"  #{n}", "id"), f": {text}", f" ({name})" * bool(name), hang=4) for n, text, name in remarks]
             yield from _some(rows, MOST_RIPPLES if see else None, see or "")
 
 

@@ -7,7 +7,7 @@ from tracker.rules.character import Pool, Status
 from tracker.rules.trace import Check, Reason
 
 
-class Change(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class Change(Struct, omit_defaults=True, gc=False):
     """How one character changed. The stored names are short, as nearly every event has them."""
 
     who: int = field(default=0, name="w")
@@ -23,7 +23,7 @@ class Change(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
         return bool(self.pools or self.gained or self.lost or self.put_on or self.taken_off or self.owed)
 
 
-class Told(Change, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class Told(Change, omit_defaults=True, gc=False):
     """The event's own check, and the change to its own character at its own place."""
 
     check: Check | None = field(default=None, name="c")

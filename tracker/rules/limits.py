@@ -43,11 +43,13 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 
 def text(value: str, what: str, limit: int = NOTE) -> str:
     """Users' text as it is stored."""
+    # Normalising can lengthen text, and what is stored must pass this same check when it is imported.
+    value = unicodedata.normalize("NFC", value) if len(value) <= 4 * limit else value
     if len(value) > limit:
         raise Refusal(f"The {what} is {len(value):,} characters long.", f"Shorten it to {limit:,} or fewer.")
     if found := UNSAFE.search(value):
         raise Refusal(f"The {what} holds a control character (U+{ord(found[0]):04X}).", "Type it as one plain line.")
-    return unicodedata.normalize("NFC", value).strip()
+    return value.strip()
 
 
 def folded(name: str) -> str:

@@ -1,0 +1,39 @@
+"""Threats: the recent ones, and the slips that are made in typing one."""
+
+import re
+
+from tracker.campaign.books import Books
+from tracker.campaign.deciding import Decision
+from tracker.errors import Refusal
+from tracker.rules import limits
+from tracker.rules.inputs import quoted
+
+# How far back to look for a threat with nearly the same spelling.
+RECENT_EVENTS = 400
+
+
+def recent_threats(books: Books) -> list[str]:
+    """The latest first."""
+    if not (cls := books.system.kinds.get("fright")):
+        return []
+    bodies = books.log.recent_bodies(cls.stored_as(), books.upto - RECENT_EVENTS, books.upto)
+    events = map(books.system.decoders[cls.stored_as()], bodies)
+    return [threat for threat in dict.fromkeys(getattr(event, "threat", "") for event in events) if threat]
+
+
+def mind_the_threat(decision: Decision, threat: str, sure: bool) -> None:
+    if not sure and re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", threat):
+        raise Refusal(f"The threat {threat!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
+    for member in () if sure else decision.books.cache.party():
+        if threat in (member.folded, member.folded.split()[0]) and not member.retired:
+            hint = f"Join names with a comma (`fright ada,bram`), or give --threat {quoted(threat)}."
+            raise Refusal(f"The threat {threat!r} is a player character's name.", hint)
+    recent = {limits.folded(name): name for name in recent_threats(decision.books)}
+    if recent and threat not in recent:
+        from difflib import get_close_matches
+
+        for close in get_close_matches(threat, recent, n=1, cutoff=0.8):
+            amend = "" if decision.options.get("dry_run") else f"amend {decision.command.records[0].id} "
+            mend = f"{amend}--threat {quoted(recent[close])}"
+            notice = f"{threat!r} is spelt almost like {recent[close]!r}, and gets no exposure from it: `{mend}`."
+            decision.command.notices.append(notice)
