@@ -106,6 +106,7 @@ def test_a_truncated_file_gives_a_plain_message_and_is_left_alone(gm, keep):
         result = gm.raw(line)
         assert result.code == 1
         assert any(cause in result.err for cause in ("damaged", "not a campaign", "no campaign"))
+    assert json.loads(gm.raw("--json verify").out)["ok"] is False
     assert gm.db.read_bytes() == cut
 
 

@@ -8,6 +8,7 @@ import click
 from tracker.cli.declare import FORCE, NUMBER, argument, command, flag, option, root
 from tracker.cli.desk import Answer, Desk
 from tracker.cli.screen import row
+from tracker.errors import Refusal, without_password
 
 FILE = argument("file", click.Path())
 GM = flag("--gm", "The GM's view, with NPCs and secrets.")
@@ -30,7 +31,14 @@ def seal(desk: Desk) -> Answer:
 def verify(desk: Desk, seal: str | None) -> Answer:
     """Check the hash chain, the database's guards and the snapshots."""
     desk.outside_only("verify", allowed_in="play")
-    found = desk.campaign.verify(seal)
+    try:
+        found = desk.campaign.verify(seal)
+    except Refusal as refusal:
+        if not desk.json:
+            raise
+        # A file too damaged to open has not verified either.
+        failed = {"ok": False, "event": None, "error": without_password(str(refusal))}
+        return Answer(lambda: failed, list, code=1)
     if not found.ok:
         data = {"ok": False, "event": found.event, "error": found.error}
         return Answer(lambda: data, lambda: [row(("Error: ", "bad"), found.error, hang=None)], code=1)

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 WIDTH = 80
 STYLES = {"good": "green", "bad": "red", "warn": "yellow", "dim": "dim", "name": "bold", "id": "cyan", "": ""}
-# A command in backquotes stays on one line, to be copied.
-WORDS = re.compile(r" +|(?:`[^`]{1,70}`|[^ ]){1,70}")
+# A command in backquotes stays on one line, to be copied, and a modifier stays with its name.
+WORDS = re.compile(r" +|(?:`[^`]{1,70}`|[^ ]| (?=[-+][0-9])){1,70}")
 
 Span = tuple[str, str]
 

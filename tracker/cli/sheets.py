@@ -64,7 +64,7 @@ def init(desk: Desk, name: str, system: str, start: str, dry_run: bool, **given:
         lambda: {"events": [1], "changes": [], "name": made.name, "system": began.system, "db": made.location},
         lambda: [
             row(("#1 ", "id"), f"{began.words()}, in {made.location}. It is {made.calendar.show(0)}."),
-            row("Next: `character add NAME`, or `character import FILE`."),
+            row("It will hold everything, secrets too. Next: `character add NAME`."),
         ],
     )
 

@@ -193,7 +193,9 @@ class PostgreSQL(Database):
         if not known:
             hint = "Write postgresql://USER@HOST/DATABASE (an @ in a password is %40), or give a file's path."
             raise Refusal(f"{self.label} is not a PostgreSQL URL.", hint)
-        options = f"{parsed.query.get('options', '')} -c lock_timeout={int(lock_wait() * 1000)} -c jit=off"
+        # The planner takes "in force" for a rare condition, and would sort a whole history to find its last event.
+        planning = "-c enable_sort=off -c jit=off"
+        options = f"{parsed.query.get('options', '')} -c lock_timeout={int(lock_wait() * 1000)} {planning}"
         query = {"connect_timeout": "10", "client_encoding": "utf8", **parsed.query, "options": options}
         parsed = parsed.set(drivername="postgresql+psycopg", query=query)
         engine = create_engine(parsed, poolclass=NullPool, isolation_level="AUTOCOMMIT", paramstyle="format")
