@@ -9,8 +9,10 @@ def main() -> None:
     gc.disable()
     # Under PYTHONUNBUFFERED a write can stop short without an error, which would cut an export short.
     sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
-    from tracker.cli.main import run
-
+    try:
+        from tracker.cli.main import run
+    except KeyboardInterrupt:
+        sys.exit(130)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

@@ -32,7 +32,9 @@ def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> lis
             break
         first, last = session.last + 1 if session else 1, found[-1].first - 1 if found else upto
         for stretch in (known.stretch(first, last) if first <= last else None, session):
-            if stretch and any(other.number for other in found) and upto - stretch.first >= events:
+            # A few events since the last session must not crowd that session out.
+            enough = found and (any(other.number for other in found) or upto - found[-1].first >= events)
+            if stretch and enough and upto - stretch.first >= events:
                 return found[::-1]
             found += [stretch] if stretch else []
     return found[::-1]

@@ -6,6 +6,7 @@ from typing import Any, TypedDict, Unpack
 
 import msgspec
 
+from tracker.campaign import undoing
 from tracker.campaign.answers import Recorded
 from tracker.campaign.base import Base
 from tracker.campaign.characters import Values, sheet_inputs
@@ -15,8 +16,7 @@ from tracker.campaign.retiming import retime
 from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Who
 from tracker.errors import Refusal
-from tracker.history.family import Family
-from tracker.history.record import CAMPAIGN, Record, place
+from tracker.history.record import CAMPAIGN, place
 from tracker.history.refold import Ripple
 from tracker.rules import dice, limits
 from tracker.rules import events as ev
@@ -50,11 +50,11 @@ class Correcting(Base):
         """Takes back those events or, with none, the latest command in force."""
         with self._correcting(options) as command:
             numbers = sorted(set(map(event_number, events)), reverse=True)
-            for family, number in _families(command, numbers):
-                _in_force(command, family, number, "undo")
+            for family, number in undoing.in_turn(command, numbers):
+                undoing.must_be_in_force(command, family, number, "undo")
                 command.undo(family)
             if not events:
-                _undo_latest(command)
+                undoing.undo_latest(command)
             done = self._finish(command, options)
         for record in command.dropped.values():
             if record.kind == ev.Waited.stored_as() and done.time == done.time_before and record.origin == record.id:
@@ -65,10 +65,10 @@ class Correcting(Base):
     def redo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Brings back those events or, with none, what the latest undo took back."""
         with self._correcting(options) as command:
-            for family, number in _families(command, sorted(set(map(event_number, events)))):
-                _redo(command, family, number)
+            for family, number in undoing.in_turn(command, sorted(set(map(event_number, events)))):
+                undoing.bring_back(command, family, number)
             if not events:
-                _redo_latest(command)
+                undoing.redo_latest(command)
             return self._finish(command, options)
 
     def amend(
@@ -94,7 +94,7 @@ class Correcting(Base):
         with self._correcting(options) as command:
             books, view, number = command.books, View(command.books), event_number(event)
             family = books.family(number)
-            _in_force(command, family, number, "amend")
+            undoing.must_be_in_force(command, family, number, "amend")
             old, whose, position = books.event(family.current), family.current.who, family.current.position
             if (moves or who is not None) and (whose == CAMPAIGN or isinstance(old, ev.Settled)):
                 raise Refusal(
@@ -157,100 +157,3 @@ class Correcting(Base):
         with self._correcting(options) as command:
             retime(command, event_number(event), duration)
             return self._finish(command, options)
-
-
-def _families(command: Command, numbers: list[int]) -> Iterator[tuple[Family, int]]:
-    """Each as it stands when its turn comes, since one command can correct two versions of an event."""
-    for number in numbers:
-        family = command.books.family(number)
-        yield command.latest(family), number
-
-
-def _in_force(command: Command, family: Family, number: int, verb: str) -> None:
-    if number == 1:
-        raise Refusal("#1 began the campaign, and cannot be corrected.", "`log` lists the events.")
-    match family.standing(number):
-        case "correction":
-            raise _is_a_correction(command, number)
-        case "undone":
-            raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
-        case "amended":
-            lineage = family.lineage()
-            both = " ".join(map(str, lineage[: lineage.index(number) + 1]))
-            hint = f"`undo {both}` takes back the event; `undo {family.holds}` only the amendment."
-            hint = hint if verb == "undo" else f"`amend {family.holds}` changes the version in force."
-            raise Refusal(f"#{number} was replaced by its amendment #{family.holds}.", hint)
-
-
-def _is_a_correction(command: Command, number: int) -> Refusal:
-    event = command.books.event(command.books.record(number))
-    assert isinstance(event, ev.Undone | ev.Redone)
-    opposite = "redo" if isinstance(event, ev.Undone) else "undo"
-    return Refusal(f"#{number} is itself the {event.words()}.", f"`{opposite} {event.event}` reverses it.")
-
-
-def _redo(command: Command, family: Family, number: int) -> None:
-    standing, replaces = family.standing(number), family.replaces.get(number, 0)
-    if standing == "correction":
-        raise _is_a_correction(command, number)
-    if standing == "in force":
-        raise Refusal(f"#{number} is in force.", "`log` marks the events that are undone.")
-    if family.holds != replaces:
-        if standing == "amended" or (family.holds and family.standing(replaces) != "undone"):
-            hint = f"`undo {family.holds}` takes that back."
-            raise Refusal(f"#{number} cannot stand beside the amendment #{family.holds}.", hint)
-        raise Refusal(
-            f"#{number} amends #{replaces}, which is undone.", f"`redo {replaces} {number}` brings back both."
-        )
-    command.redo(family, number)
-
-
-def _standing_switches(command: Command, records: list[Record], kind: type[ev.Event]) -> list[tuple[Family, int]]:
-    """Of a command's undos or redos: the events that nothing has corrected since."""
-    switches = [record for record in records if record.kind == kind.stored_as()]
-    families, found = command.books.families(switches), []
-    for record in switches:
-        family, event = families[record.origin], command.books.event(record)
-        assert isinstance(event, ev.Undone | ev.Redone)
-        later = [other for other in family.records if other.id > record.id and other.command != record.command]
-        if not any(getattr(command.books.event(other), "event", 0) == event.event for other in later):
-            found.append((family, event.event))
-    return found
-
-
-def _undo_latest(command: Command) -> None:
-    books = command.books
-    latest = books.log.last_in_force(books.upto)
-    if latest.id == 1:
-        raise Refusal("There is nothing to undo.", "`log` lists the events.")
-    records = books.log.command(latest.command, books.upto)
-    families = books.families(records)
-    in_force = [record for record in records if families[record.origin].holds == record.id]
-    if limits.folded(latest.author) != limits.folded(command.author):
-        hint = f"`undo {' '.join(str(record.id) for record in in_force)}` takes it back all the same."
-        raise Refusal(f"The latest command was recorded by {latest.author}.", hint)
-    for record in in_force:
-        family = families[record.origin]
-        while (family := command.latest(family)).holds and family.current.command == latest.command:
-            command.undo(family)
-    # A retime undoes the results whose day is gone.
-    for family, number in reversed(_standing_switches(command, records, ev.Undone)):
-        if command.latest(family).holds == family.replaces.get(number, 0):
-            command.redo(family, number)
-
-
-def _redo_latest(command: Command) -> None:
-    books = command.books
-    before = books.upto + 1
-    while latest := books.log.last_of_kind(ev.Undone.stored_as(), before):
-        before = latest.command
-        records = books.log.command(latest.command, books.upto)
-        # Other commands undo things too; an undo proper begins with one.
-        if records[0].kind == latest.kind and (undone := _standing_switches(command, records, ev.Undone)):
-            for family, number in sorted(undone, key=lambda pair: pair[1]):
-                _redo(command, command.latest(family), number)
-            for family, number in reversed(_standing_switches(command, records, ev.Redone)):
-                if command.latest(family).holds == number:
-                    command.undo(family)
-            return
-    raise Refusal("There is no undo to bring back.", "`redo ID` brings back an event that `log` marks as undone.")

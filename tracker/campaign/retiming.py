@@ -1,6 +1,7 @@
 """`retime`: a wait or a rest had another length, and all that follows it moves."""
 
 from collections import defaultdict
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from tracker.campaign.command import Command
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.fold import Fold, Page, cause_of
-from tracker.history.record import CAMPAIGN, END, LAST, Position, Record, place
+from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, place
 from tracker.rules import limits
 from tracker.rules.clock import duration
 from tracker.rules.events import Event, Lasting, RuleSet, Settled, Waited
@@ -83,50 +84,37 @@ class _Shift:
 
     def _keep_days(self, member: Member, results: list[Record]) -> None:
         """Each result stays with its day: as long after the start of its count as it was."""
-        books, command = self.books, self.command
-        base = books.fold_to(member, (self.start - 1, LAST)).snapshot()
-        old = Fold(books.system, books.settings, base)
-        timeline, counts = books.ahead(member.who, old, END), {}
+        books, command, movers = self.books, self.command, {record.id: record for record in results}
+        old = books.fold_to(member, (self.start - 1, LAST))
+        new, timeline = Fold(books.system, [], old.snapshot()), books.ahead(member.who, old, END)
+        counts = {}
         for entry in timeline:
-            old.pass_time(entry[0])
-            count = (
-                books.system.counted(old.state, entry[4].check)
-                if isinstance(entry[4], Settled) and not cause_of(entry)
-                else 0
-            )
+            count = _count_at(old, entry) if entry[3] in movers else 0
             old.run([entry], trace := Trace())
             counts[entry[3]] = 0 if trace.idle else count
-        movers = {record.id: record for record in results}
         entries = [entry for entry in timeline if entry[3] not in command.dropped and entry[3] not in movers]
-        entries += [
-            command.entry(r) for r in command.added.values() if r.who == member.who or r.kind == RuleSet.stored_as()
-        ]
-        for record in results:
-            count = counts[record.id]
-            entries.append((self.moved(record.time - count) + count, *books.entry(record)[1:]))
-        new = Fold(books.system, [], base)
-        page = Page(
-            [entry for entry in entries if not cause_of(entry)], [entry for entry in entries if cause_of(entry)]
-        )
-        page.entries.sort()
-        for entry in new.weave(page):
-            time, _, origin, number, event = entry
-            new.pass_time(time)
-            if number in movers:
-                assert isinstance(event, Settled)
-                if counts[number]:
-                    stays = (
-                        books.system.counted(new.state, event.check) == counts[number] and time <= books.clock + self.by
-                    )
-                else:
-                    stays = movers[number].time > self.wait.time
+        theirs = (r for r in command.added.values() if r.who == member.who or r.kind == RuleSet.stored_as())
+        entries += map(command.entry, theirs)
+        entries += [(self.moved(r.time - counts[r.id]) + counts[r.id], *books.entry(r)[1:]) for r in results]
+        for entry in new.weave(Page(sorted(filterfalse(cause_of, entries)), list(filter(cause_of, entries)))):
+            if record := movers.get(entry[3]):
+                if count := counts[record.id]:
+                    stays = _count_at(new, entry) == count and entry[0] <= books.clock + self.by
+                else:  # It lies idle, so it has no day: it goes as any other event would, unless it is cut off.
+                    stays = record.time > self.wait.time
                 if not stays:
-                    self._undo_whole(self.families[origin])
+                    self._undo_whole(self.families[record.origin])
                     continue
-                if time != movers[number].time:
-                    _move(command, self.families[origin], (time, movers[number].place))
+                if entry[0] != record.time:
+                    _move(command, self.families[record.origin], (entry[0], record.place))
             new.run([entry])
 
     def _undo_whole(self, family: Family) -> None:
         while self.command.latest(family).holds:
             self.command.undo(family)
+
+
+def _count_at(fold: Fold, result: Entry) -> int:
+    assert isinstance(result[4], Settled)
+    fold.pass_time(result[0])
+    return fold.system.counted(fold.state, result[4].check)

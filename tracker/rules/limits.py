@@ -29,7 +29,6 @@ LINE = 10_000
 
 Name = Annotated[str, Meta(min_length=1, max_length=NAME)]
 Title = Annotated[str, Meta(max_length=TITLE)]
-Note = Annotated[str, Meta(max_length=NOTE)]
 Amount = Annotated[int, Meta(ge=0, le=AMOUNT)]
 Score = Annotated[int, Meta(ge=-10 * SCORE, le=10 * SCORE)]
 Modifier = Annotated[int, Meta(ge=-MODIFIER, le=MODIFIER)]

@@ -79,8 +79,7 @@ def _head() -> Select[Any]:
 
 @cache
 def _of_kind() -> Select[Any]:
-    rows = select(events).where(e.who == ZERO, e.kind == bindparam("kind"), e.id > bindparam("after"), in_force())
-    return rows.order_by(e.id).limit(bindparam("size"))
+    return select(events).where(e.who == ZERO, e.kind == bindparam("kind"), in_force())
 
 
 @cache
@@ -108,7 +107,7 @@ def _bodies() -> Select[Any]:
 
 @cache
 def _secrets() -> Select[Any]:
-    wanted = e.kind.in_(bindparam("kinds", expanding=True))
+    wanted = e.kind == bindparam("kind")
     return select(events).where(e.secret > ZERO, e.who == bindparam("who"), wanted).limit(bindparam("size"))
 
 
@@ -174,17 +173,17 @@ class Log:
     def recent_bodies(self, kind: str, after: int, upto: int) -> list[str]:
         return [body for (body,) in self.db.rows(_bodies(), kind=kind, after=after, upto=upto)]
 
-    def campaign_events(self, kind: str, upto: int, after: int = 0, size: int = 2**31 - 1) -> list[Record]:
+    def campaign_events(self, kind: str, upto: int) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""
-        return self._records(_of_kind(), kind=kind, upto=upto, after=after, size=size)
+        return self._records(_of_kind(), kind=kind, upto=upto)
 
     def campaign_origins(self, kind: str, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
         rows = self.db.rows(_origins_of_kind(), kind=kind, upto=upto, after=after, before=before)
         return sorted(origin for (origin,) in rows)
 
-    def secrets(self, who: int, kinds: Collection[str], size: int = 2**31 - 1) -> list[Record]:
-        """A character's events of these kinds that were recorded as secret."""
-        return self._records(_secrets(), who=who, kinds=list(kinds), size=size)
+    def secrets(self, who: int, kind: str, size: int = 2**31 - 1) -> list[Record]:
+        """A character's events of a kind that were recorded as secret."""
+        return self._records(_secrets(), who=who, kind=kind, size=size)
 
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]

@@ -33,15 +33,20 @@ def revision(db: Database) -> str:
     return str(found[0][0])
 
 
-@contextmanager
-def migrated(db: Database) -> Iterator[None]:
-    """Runs inside the caller's transaction, so a failure leaves nothing half done. The guards go on last."""
+def _migrate(db: Database) -> None:
+    """Runs inside the caller's transaction, so a failure leaves nothing half done."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": db.connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+@contextmanager
+def _filling(db: Database) -> Iterator[None]:
+    """The guards go on last, as they would slow an import."""
+    _migrate(db)
     yield
     guards.install(db.connection)
 
@@ -65,8 +70,8 @@ def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
             return
         copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
         try:
-            with migrated(db):
-                pass
+            _migrate(db)
+            guards.install(db.connection)
         except Exception as error:
             if db.path:
                 Path(copy).unlink()
@@ -103,12 +108,12 @@ def creating(
             if taken := table_names(db) & {"tracker_version", "events", "snapshots", "roster"}:
                 what = "a campaign" if "tracker_version" in taken else f"a table called {min(taken)}"
                 raise Refusal(f"{db.label} holds {what} already.", "One database holds one campaign: use an empty one.")
-            with migrated(db):
+            with _filling(db):
                 yield db
         return
     path = Path(where).expanduser()
     with new_file(path, overwrite, hint) as draft:
-        with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), migrated(db):
+        with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), _filling(db):
             yield db
         if check:
             with closing(SQLite(draft, str(path))) as db:
