@@ -77,10 +77,10 @@ def print_targets(
         rows.append((f"{name}: largest over smallest, in the worst interface", worst, "2", "1.2"))
     for name in ("undo, first event", "amend, first sheet"):
         rows.append((f"{name}, over `rebuild`", large[name, "API"] / large["rebuild", "API"], "0.5", "0.2"))
-    for days, (rest, roll, owed) in downtimes.items():
+    for days, (roll, both, owed) in downtimes.items():
         target = ("3", "1.5") if days == 365 else ("linear", "")
-        rows.append((f"`rest {days}d`, over the floor", rest / floor, *target))
-        rows.append((f"then `roll party` ({owed:,} rolls), over the floor", roll / floor, *target))
+        rows.append((f"`roll party` after `rest {days}d` ({owed:,} rolls), over the floor", roll / floor, *target))
+        rows.append(("the rest and the rolls in one `run`, over the floor", both / floor, *target))
     for name in ("rebuild", "verify", "export", "import"):
         rows.append((f"peak memory of `{name}`, MB", large[name, "memory"] / 1e6, "200", "100"))
     rows.append(("file size, bytes an event", large["file", "bytes"] / events, "350", "200"))

@@ -102,7 +102,7 @@ def bulk(db: Path, scratch: Path) -> Figures:
 
 
 def downtime(scratch: Path, days: int) -> tuple[float, float, int]:
-    """Seconds for the rest and for the rolls, each a single command, and how many rolls there were."""
+    """Seconds for the rolls as a single command, and for the rest and the rolls in one `run`; and how many rolls."""
     with Campaign.create(start := scratch / f"scarred-{days}.db", "Scarred", dice=Random(1)) as campaign:
         for name in PARTY:
             campaign.add_character(name)
@@ -111,14 +111,14 @@ def downtime(scratch: Path, days: int) -> tuple[float, float, int]:
         campaign.set_pool("party", "sp", -days)
         campaign.set_pool("party", "hp", -days)
         campaign.waive("party")
-    db, rests, rolls = scratch / "scarred.db", [], []
-    for _ in range(5):
-        shutil.copy(start, db)
-        rests.append(median(lambda: single(db, f"rest {days}d"), 1))
-        with Campaign.open(db) as campaign:
-            owed = sum(sum(status.owed.values()) for status in campaign.status().characters)
-        rolls.append(median(lambda: single(db, "roll party"), 1))
-    return sorted(rests)[2], sorted(rolls)[2], owed
+    db, script = scratch / "scarred.db", scratch / "downtime.txt"
+    script.write_text(f"rest {days}d\nroll party\n")
+    with Campaign.open(shutil.copy(start, db)) as campaign:
+        owed = sum(sum(change.after.owed.values()) for change in campaign.rest(f"{days}d").changes if change.after)
+    rested = shutil.copy(db, scratch / "rested.db")
+    rolls = median(lambda: single(db, "roll party"), 5, lambda: shutil.copy(rested, db))
+    shutil.copy(start, db)
+    return rolls, median(lambda: single(db, f"run {script}"), 5, lambda: shutil.copy(start, db)), owed
 
 
 def the_floor() -> float:
