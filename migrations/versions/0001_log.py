@@ -21,7 +21,10 @@ def upgrade() -> None:
         *(sa.Column(name, sa.Text, nullable=False) for name in ("author", "note", "reason", "kind", "body", "told")),
         sa.Column("hash", sa.LargeBinary, nullable=False),
     )
-    op.create_index("events_timeline", "events", ["who", "time", "place"])
+    # In SQLite the index holds all that the fold reads, which makes a rebuild a quarter quicker for a sixth more disk.
+    # PostgreSQL's index rows are too small for a long note.
+    folded = ["origin", "cause", "kind", "body"] if op.get_bind().dialect.name == "sqlite" else []
+    op.create_index("events_timeline", "events", ["who", "time", "place", *folded])
     for name, columns, condition in (
         ("events_corrections", ["origin", "id", "holds"], "origin < id"),
         ("events_results", ["who", "cause"], "cause > 0"),

@@ -1,7 +1,6 @@
 """Making the projections from the log, and telling whether the stored ones are still good."""
 
 import zlib
-from heapq import heappop, heappush
 
 import msgspec
 
@@ -83,24 +82,15 @@ def rebuild(books: Books) -> None:
     books.cache.clear()
     books.settings = books.read_settings()
     latest = books.log.latest_times()
-    # Whoever is furthest behind goes next, so that they all read the same part of the file while it is in memory.
-    queue = [
-        (who, who, Fold(books.system, books.settings), books.pages(who, START, END, quietly=True))
-        for who in latest
-        if who != CAMPAIGN
-    ]
     members, done = [], 0
-    while queue:
-        _, who, fold, pages = heappop(queue)
-        if page := next(pages, None):
+    for who in sorted(latest.keys() - {CAMPAIGN}):
+        fold = Fold(books.system, books.settings)
+        for page in books.pages(who, START, END, quietly=True):
             for stride in fold.strides(fold.weave(page)):
                 fold.run(stride)
-            heappush(queue, (page.entries[-1][2], who, fold, pages))
             books.progress("Rebuilding", done := done + len(page.entries), books.upto)
-            page.entries.clear()  # Hundreds may be waiting their turn, and must not each hold a page.
-        else:
-            members.append(member_of(books, who, fold, latest[who]))
-            books.cache.keep(who, fold.snapshots)
+        members.append(member_of(books, who, fold, latest[who]))
+        books.cache.keep(who, fold.snapshots)
     books.cache.save(members)
     books.members, books.clock = len(members), books.read_clock()
     save_header(books)
