@@ -50,8 +50,6 @@ class Fold:
         # Events to go until the next snapshot, and the snapshots taken so far.
         self.due = due
         self.snapshots: list[Snapshot] = []
-        # The status after the last event told, for as long as nothing has happened since.
-        self._told: Status | None = None
 
     def run(self, entries: list[Entry], trace: Trace | None = None) -> None:
         state, advance, rules = self.state, self.system.advance, self.system.rules
@@ -60,12 +58,11 @@ class Fold:
                 advance(state, time, trace)
             rules[type(event)](state, event, origin, trace)
         if entries:
-            self.position, self._told = position(entries[-1]), None
+            self.position = position(entries[-1])
 
     def pass_time(self, time: int, trace: Trace | None = None) -> None:
         if time > self.state.time:
             self.system.advance(self.state, time, trace)
-            self._told = None
 
     def reach(self, until: Position, trace: Trace | None = None) -> Character:
         """Catches up to a position before the character's next event."""
@@ -77,11 +74,10 @@ class Fold:
     def tell(self, entry: Entry, trace: Trace) -> tuple[Told, Status | None, Status | None]:
         """Applies one event: what the table would be told of it, and the status before and after."""
         self.pass_time(entry[0])
-        before = self._told or self.status()
+        before = self.status()
         self.run([entry], trace)
         told, after = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), self.status()
         describe(told, before, after)
-        self._told = after
         return told, before, after
 
     def status(self) -> Status | None:
