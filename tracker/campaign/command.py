@@ -128,8 +128,8 @@ class Command:
 
     def undo(self, family: Family) -> None:
         """Takes back the version in force."""
-        version = self.latest(family).current
-        self._switch(family, Undone(version.id), version, self.latest(family).replaces.get(version.id, 0))
+        family = self.latest(family)
+        self._switch(family, Undone(family.holds), family.current, family.replaces.get(family.holds, 0))
 
     def redo(self, family: Family, number: int) -> None:
         self._switch(family, Redone(number), family.versions[number], number)

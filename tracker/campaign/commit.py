@@ -19,7 +19,7 @@ from tracker.history.record import CAMPAIGN, END, LAST, START, Position, Record,
 from tracker.history.refold import Orphan, Refold, Revision, Ripple
 from tracker.history.told import Told, difference
 from tracker.rules.character import Status
-from tracker.rules.events import CampaignEvent, RuleSet, SessionEnded, SessionStarted
+from tracker.rules.events import CampaignEvent, RuleSet, SessionMark
 from tracker.store.cache import Member
 
 
@@ -178,7 +178,7 @@ class Commit:
         """How things stand at the clock. Whatever the events' own lines leave unsaid goes on the last of them."""
         books, records = self.books, self.command.records
         last, closing = self.told[records[-1].id], self.command.events[records[-1].id]
-        marks_session = isinstance(closing, SessionStarted | SessionEnded) and records[-1].origin == records[-1].id
+        marks_session = isinstance(closing, SessionMark) and records[-1].origin == records[-1].id
         shown = dict.fromkeys(record.who for record in records if record.who != CAMPAIGN)
         if clock != books.clock or self.settings is not books.settings or marks_session:
             for member in books.cache.party():

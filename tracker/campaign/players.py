@@ -19,13 +19,11 @@ from tracker.history.told import Change, Told, decode_told
 from tracker.rules.character import Character, Status
 from tracker.rules.events import (
     CharacterAdded,
-    Redone,
     Renamed,
-    SessionEnded,
-    SessionStarted,
+    SessionMark,
     Settled,
     SheetEdited,
-    Undone,
+    Switch,
 )
 from tracker.rules.limits import folded
 from tracker.rules.system import ACTIVITIES
@@ -57,7 +55,7 @@ class PlayersView(View):
     def _hides(self, record: Record, family: Family) -> bool:
         if not record.is_version:
             event = self.books.event(record)
-            assert isinstance(event, Undone | Redone)
+            assert isinstance(event, Switch)
             record = family.versions[event.event]
         if family.is_secret(record.id) or self.is_secret(record.cause):
             return True
@@ -133,7 +131,7 @@ class PlayersView(View):
         draws_on_secret = self._sees(record.who) and any(map(self.is_secret, sources))
         hidden = self.is_secret(record.id) or not self._sees(record.who)
         if hidden or (draws_on_secret and self.books.event(record).ending):
-            if isinstance(self.books.event(record), SessionStarted | SessionEnded):
+            if isinstance(self.books.event(record), SessionMark):
                 return None  # Its roll call is no change.
             if self._sees(record.who) and not told.past and (own := self._bare(record.who, told)):
                 now.insert(0, own)

@@ -29,7 +29,7 @@ LATEST_RECORDING = 250_000_000_000_000  # in the year 9892
 UNSOUND = "The file was not written by this program, or was edited. Export it again."
 MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
 # Their number, character or command must be looked at as well as their text.
-PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Undone, ev.Redone)
+PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch)
 
 decode_tolds = msgspec.json.Decoder(Told).decode_lines
 
@@ -75,7 +75,7 @@ class Restoring:
         self.count, self.head, self._command = self.count + len(page), head, command
 
     def _check(self, page: Page) -> None:
-        column = Record._make(zip(*page, strict=True))._asdict()
+        column = dict(zip(Record._fields, zip(*page, strict=True), strict=True))
         numbers, who, cause, told = column["id"], column["who"], column["cause"], "\n".join(set(column["told"]))
         try:
             if numbers[0] == 1:
@@ -124,7 +124,7 @@ class Restoring:
             case ev.CharacterAdded() if record.who == record.origin:
                 self._characters.add(record.who)
                 return facts
-            case ev.Undone() | ev.Redone() if not record.is_version:
+            case ev.Switch() if not record.is_version:
                 return record.who != CAMPAIGN, 0
         if isinstance(event, PARTICULAR):
             raise MISFIT
@@ -136,7 +136,7 @@ class Restoring:
         named = {}
         for record in records:
             event = self._system.decoders[record.kind](record.body)
-            subject = event.event if isinstance(event, ev.Undone | ev.Redone) else record.id
+            subject = event.event if isinstance(event, ev.Switch) else record.id
             named[record] = {record.origin, subject, record.holds or record.origin}
         wanted = {number for numbers in named.values() for number in numbers if 1 < number <= self.count}
         versions = {other.id: other.origin for other in self.log.numbered(wanted) if other.is_version}

@@ -35,7 +35,7 @@ def must_be_in_force(command: Command, family: Family, number: int, verb: str) -
 
 def _is_a_correction(command: Command, number: int) -> Refusal:
     event = command.books.event(command.books.record(number))
-    assert isinstance(event, ev.Undone | ev.Redone)
+    assert isinstance(event, ev.Switch)
     opposite = "redo" if isinstance(event, ev.Undone) else "undo"
     return Refusal(f"#{number} is itself the {event.words()}.", f"`{opposite} {event.event}` reverses it.")
 
@@ -62,7 +62,7 @@ def _standing_switches(command: Command, records: list[Record], kind: type[ev.Ev
     families, found = command.books.families(switches), []
     for record in switches:
         family, event = families[record.origin], command.books.event(record)
-        assert isinstance(event, ev.Undone | ev.Redone)
+        assert isinstance(event, ev.Switch)
         later = [other for other in family.records if other.id > record.id and other.command != record.command]
         if not any(getattr(command.books.event(other), "event", 0) == event.event for other in later):
             found.append((family, event.event))

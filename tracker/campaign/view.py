@@ -9,7 +9,7 @@ from tracker.history.ledger import Row
 from tracker.history.record import CAMPAIGN, Record
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
-from tracker.rules.events import Redone, Undone
+from tracker.rules.events import Switch
 from tracker.store.cache import Member
 
 
@@ -66,7 +66,7 @@ class View:
         line = self._plain_line(record, family, told)
         if len(family.records) > 1:
             event = line.event
-            subject = event.event if isinstance(event, Undone | Redone) else family.replaces.get(record.id)
+            subject = event.event if isinstance(event, Switch) else family.replaces.get(record.id)
             if subject:
                 line.subject = self._plain_line(family.versions[subject], family, Told())
             if record.is_version:

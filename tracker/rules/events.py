@@ -68,7 +68,11 @@ class Noted(CampaignEvent, frozen=True):
         return f"Note: {self.text}"
 
 
-class SessionStarted(CampaignEvent, frozen=True):
+class SessionMark(CampaignEvent, frozen=True):
+    """A session's start or end. What the table is told of it is a roll call of the party, not a change."""
+
+
+class SessionStarted(SessionMark, frozen=True):
     kind = "session-start"
     title: Title = ""
 
@@ -76,7 +80,7 @@ class SessionStarted(CampaignEvent, frozen=True):
         return f"Session starts: {self.title}" if self.title else "Session starts"
 
 
-class SessionEnded(CampaignEvent, frozen=True):
+class SessionEnded(SessionMark, frozen=True):
     kind = "session-end"
 
     def words(self) -> str:
@@ -93,22 +97,23 @@ class RuleSet(CampaignEvent, frozen=True):
         return f"House rule: {self.name} is {self.value}"
 
 
-class Undone(Event, frozen=True):
+class Switch(Event, frozen=True):
+    """It takes another event out of force, or brings one back."""
+
+    event: int
+
+    def words(self) -> str:
+        return f"{self.kind} of #{self.event}"
+
+
+class Undone(Switch, frozen=True):
     kind = "undo"
     rule = "The event stays in the log, and all that follows it is worked out again with the same dice."
-    event: int
-
-    def words(self) -> str:
-        return f"undo of #{self.event}"
 
 
-class Redone(Event, frozen=True):
+class Redone(Switch, frozen=True):
     kind = "redo"
     rule = "The event counts again at its own place, and all that follows it is worked out again."
-    event: int
-
-    def words(self) -> str:
-        return f"redo of #{self.event}"
 
 
 def _pairs(values: dict[str, int]) -> str:

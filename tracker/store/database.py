@@ -113,7 +113,7 @@ class Database:
         return self.connection.execute(statement, values).scalar()
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        """Whole rows, in the table's order. Many go in each statement, at half the cost of one apiece."""
+        """Whole rows, in the table's order. Many go in each statement, which saves an import a little time."""
         if rows and table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
         for start in range(0, len(rows), ROWS_A_STATEMENT):

@@ -8,7 +8,7 @@ from tracker.campaign.answers import Line
 from tracker.history.told import Change, Told
 from tracker.rules.character import Pool, Status
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Checked, Redone, Renamed, Settled, Undone, pool_label
+from tracker.rules.events import Checked, Renamed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.system import ACTIVITIES, UNTYPED
 from tracker.rules.systems import System
 from tracker.rules.trace import Check, Reason
@@ -64,7 +64,7 @@ class Wording:
         """What happened, with the character's name."""
         if not line.event:
             return "A change, with no cause given"
-        if isinstance(line.event, Undone | Redone):
+        if isinstance(line.event, Switch):
             what = f": {self.headline(line.subject)}" if line.subject else ""
             return f"{line.event.words().capitalize()}{what}"
         if isinstance(line.event, Renamed):
@@ -82,7 +82,7 @@ class Wording:
 
     def amendment(self, line: Line) -> str:
         old, new = line.subject, line.event
-        if not (old and old.event and new) or isinstance(new, Undone | Redone):
+        if not (old and old.event and new) or isinstance(new, Switch):
             return ""
         before, after = asdict(old.event), asdict(new)
         changed = [key for key in after if before.get(key) != after[key] and key not in UNTYPED]
@@ -149,7 +149,7 @@ class Wording:
             )
         found += self.result(line)
         # A session's start and end carry a roll call, which is no change.
-        if with_now and not (line.event and line.event.kind.startswith("session-")):
+        if with_now and not isinstance(line.event, SessionMark):
             corrects = bool(line.subject or line.told.past)
             changes = ((name, self.change(change, corrects)) for name, change in line.now)
             found += [Detail(f"{name}{' now' * corrects}: {said}") for name, said in changes if said]

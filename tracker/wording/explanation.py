@@ -3,7 +3,7 @@
 from datetime import UTC, tzinfo
 
 from tracker.campaign.answers import Explanation, Line
-from tracker.rules.events import Checked, Measured, Settled
+from tracker.rules.events import Checked, Measured, SessionMark, Settled
 from tracker.rules.trace import Reason
 from tracker.wording.events import Wording
 
@@ -51,7 +51,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
 
 def _said(words: Wording, line: Line) -> list[str]:
     said = [detail.text for detail in words.result(line)]
-    if (line.who and line.standing != "correction") or (line.event and line.event.kind.startswith("session-")):
+    if (line.who and line.standing != "correction") or isinstance(line.event, SessionMark):
         return said
     return said + [f"{name}: {text}" for name, change in line.now if (text := words.change(change, bool(line.who)))]
 
