@@ -107,3 +107,15 @@ def test_long_work_shows_a_bar_on_a_terminal_only(gm, tmp_path):
     with Campaign.open(gm.db, progress=lambda *report: reported.append(report)) as campaign:
         campaign.verify()
     assert reported and gm.raw("verify").err == ""
+
+
+def test_a_backlog_of_rolls_and_a_long_replay_report_progress(gm):
+    gm("scar party 3000", "waive party", "rest 2100d")
+    doing = set()
+    with Campaign.open(gm.db, progress=lambda what, done, total: doing.add(what)) as campaign:
+        campaign.roll("party")
+        assert doing == {"Rolling", "Recording"}
+        for corrected in (False, True):
+            doing.clear()
+            campaign.replay(corrected=corrected)
+            assert "Replaying" in doing

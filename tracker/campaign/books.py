@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tracker.errors import Refusal
 from tracker.history.family import Family
@@ -17,6 +17,8 @@ from tracker.store.log import Log
 
 # (what is being done, how much is done, out of how much)
 Progress = Callable[[str, int, int], None]
+
+T = TypeVar("T")
 
 LARGEST_PAGE = 4_096
 
@@ -55,6 +57,13 @@ class Books:
         past._rules_differ = min((entry[0] for entry in {*self.settings} ^ {*past.settings}), default=END[0])
         past.clock = past.read_clock()
         return past
+
+    def counting(self, doing: str, items: Sequence[T]) -> Iterator[T]:
+        """Hands out the items, and reports progress if there are thousands."""
+        for done, item in enumerate(items, 1):
+            yield item
+            if not done % LARGEST_PAGE:
+                self.progress(doing, done, len(items))
 
     def read_settings(self) -> list[Entry]:
         return sorted(map(self.entry, self.log.campaign_events(RuleSet.stored_as(), self.upto)))

@@ -63,7 +63,7 @@ class Commit:
         clock = self._clock()
         changes = self._tell_the_table(clock)
         head, records = self.books.head, []
-        for record in command.records:
+        for record in self.books.counting("Recording", command.records):
             fields = (*record[:-2], encode(self.told[record.id]).decode())
             head = link(head, fields)
             records.append(Record._make((*fields, head)))

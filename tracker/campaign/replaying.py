@@ -37,7 +37,7 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     clock, party = _opening(view, records[0])
     start = shown = _glances(view, party, party, {})
     steps = []
-    for record, line in zip(records, view.lines(records, told), strict=True):
+    for record, line in zip(books.counting("Replaying", records), view.lines(records, told), strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
         shown = _glances(view, party, before, shown)
@@ -124,7 +124,7 @@ def walk(
     start = shown = _glances(view, party, party, {})
     told: dict[int, Told] = {}
     frames: list[tuple[int | Line, int, Party]] = []
-    for entry, who in timeline:
+    for entry, who in books.counting("Replaying", timeline):
         before = party
         if entry[0] != clock:
             party, clock = party_at(just_before(position(entry))), entry[0]

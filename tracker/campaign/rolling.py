@@ -34,7 +34,9 @@ class Rolling(Deciding):
             typed = rolls_by_character(chosen, roll)
             if die is not None and len(chosen) > 1:
                 raise Refusal("One die cannot stand for several characters.", "Settle them one at a time.")
-            for one in chosen:
+            for done, one in enumerate(chosen):
+                if decision.command.records:
+                    self.progress("Rolling", done, len(chosen))
                 first = oldest(one.state, kinds)
                 if one.member.who in typed or die is not None:
                     owed = self._only_kind(one, kinds, first)

@@ -55,9 +55,14 @@ class View:
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""
         families = self.books.families(records)
-        tolds = [told[record.id] if told else decode_told(record.told) for record in records]
+        tolds = [
+            told[record.id] if told else decode_told(record.told) for record in self.books.counting("Reading", records)
+        ]
         self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
-        return [self.line(record, families[record.origin], one) for record, one in zip(records, tolds, strict=True)]
+        return [
+            self.line(record, families[record.origin], one)
+            for record, one in zip(self.books.counting("Reading", records), tolds, strict=True)
+        ]
 
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
         return self.full_line(record, family, told)
