@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.fold import STRIDE, Fold, Page, Snapshot, cause_of
-from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, Seal, position
+from tracker.history.fold import STRIDE, Fold, Page, Snapshot
+from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, Seal, in_order
 from tracker.rules.character import Character
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Event, RuleSet
@@ -54,7 +54,7 @@ class Books:
         past.upto, past.head = number, self.record(number).hash
         past._touched = self.log.touched_since(number)
         past.settings = past.read_settings()
-        past._rules_differ = min((entry[0] for entry in {*self.settings} ^ {*past.settings}), default=END[0])
+        past._rules_differ = min((entry.time for entry in {*self.settings} ^ {*past.settings}), default=END[0])
         past.clock = past.read_clock()
         return past
 
@@ -66,7 +66,7 @@ class Books:
                 self.progress(doing, done, len(items))
 
     def read_settings(self) -> list[Entry]:
-        return sorted(map(self.entry, self.log.campaign_events(RuleSet.stored_as(), self.upto)))
+        return in_order(map(self.entry, self.log.campaign_events(RuleSet.stored_as(), self.upto)))
 
     def read_clock(self, without: Iterable[int] = ()) -> int:
         """The latest game time of any event in force. Usually that is a wait's, and no character need be asked."""
@@ -91,7 +91,7 @@ class Books:
         return self.system.decoders[record.kind](record.body)
 
     def entry(self, record: Record) -> Entry:
-        return record.time, record.place, record.origin, record.id, self.event(record)
+        return Entry(record.time, record.place, record.origin, record.id, self.event(record))
 
     def families(self, records: Iterable[Record]) -> dict[int, Family]:
         """By origin, for each of these events."""
@@ -120,31 +120,33 @@ class Books:
         self, who: int, after: Position, until: Position, extra: Sequence[Entry] = (), quietly: bool = False
     ) -> Iterator[Page]:
         """A character's events in force, with `extra` among them. Pages start small, as most reads are short."""
-        waiting = sorted(entry for entry in extra if not cause_of(entry))
-        extra_results = [entry for entry in extra if cause_of(entry)]
+        waiting = in_order(entry for entry in extra if not entry.cause)
+        extra_results = [entry for entry in extra if entry.cause]
         size = 2 * STRIDE
         while True:
             entries = self._decoded(self.log.timeline(who, after, until, self.upto, size))
             last = len(entries) < size
-            after = until if last else position(entries[-1])
+            after = until if last else entries[-1].position
             if waiting:
-                entries = sorted(entries + [entry for entry in waiting if position(entry) <= after])
-                waiting = [entry for entry in waiting if position(entry) > after]
+                entries = in_order(entries + [entry for entry in waiting if entry.position <= after])
+                waiting = [entry for entry in waiting if entry.position > after]
             if entries:
                 yield Page(entries, self._results(who, entries) + extra_results)
             if last:
                 return
             if size == LARGEST_PAGE and not quietly:
-                self.progress("Working through the history", min(entries[-1][2], self.upto), self.upto)
+                self.progress("Working through the history", min(entries[-1].origin, self.upto), self.upto)
             size = min(LARGEST_PAGE, 4 * size)
 
     def _results(self, who: int, entries: list[Entry]) -> list[Entry]:
-        origins = [entry[2] for entry in entries]
+        origins = [entry.origin for entry in entries]
         return self._decoded(self.log.results(who, min(origins), max(origins), self.upto))
 
     def _decoded(self, rows: list[Any]) -> list[Entry]:
-        decoded = self.system.decoded
-        return [(time, place, origin, number, decoded[stored]) for time, place, origin, number, stored in rows]
+        decoders = self.system.decoders
+        return [
+            Entry(time, place, origin, number, decoders[kind](body)) for time, place, origin, number, kind, body in rows
+        ]
 
     def ahead(self, who: int, fold: Fold, until: Position) -> list[Entry]:
         """All that a fold would apply on its way to a position."""
@@ -152,7 +154,7 @@ class Books:
         results: dict[int, Entry] = {}
         for page in self.pages(who, fold.position, until):
             entries += page.entries
-            results |= {result[3]: result for result in page.results}
+            results |= {result.id: result for result in page.results}
         return fold.weave(Page(entries, list(results.values())), until)
 
     def fold_to(self, member: Member, until: Position) -> Fold:

@@ -104,7 +104,7 @@ class Command:
 
     def entry(self, record: Record) -> Entry:
         event = self.events.get(record.id) or self.books.event(record)
-        return record.time, record.place, record.origin, record.id, event
+        return Entry(record.time, record.place, record.origin, record.id, event)
 
     def latest(self, family: Family) -> Family:
         """As this command has left it so far, since one command can correct an event twice."""

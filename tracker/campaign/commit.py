@@ -15,7 +15,7 @@ from tracker.campaign.command import Command, encode
 from tracker.campaign.view import View
 from tracker.errors import Refusal
 from tracker.history.fold import STRIDE, Fold, Page
-from tracker.history.record import CAMPAIGN, END, LAST, START, Position, Record, link
+from tracker.history.record import CAMPAIGN, END, LAST, START, Position, Record, in_order, link
 from tracker.history.refold import Orphan, Refold, Revision, Ripple
 from tracker.history.told import Told, difference
 from tracker.rules.character import Status
@@ -99,8 +99,8 @@ class Commit:
                 rules_changed.append(record)
         if not rules_changed:
             return
-        kept = [entry for entry in self.settings if entry[3] not in command.dropped]
-        self.settings = sorted(kept + [command.entry(rule) for rule in rules_changed if rule.id in command.added])
+        kept = [entry for entry in self.settings if entry.id not in command.dropped]
+        self.settings = in_order(kept + [command.entry(rule) for rule in rules_changed if rule.id in command.added])
         positions = [rule.position for rule in rules_changed]
         for member in self.books.cache.busy(min(positions)[0], END[0]):
             if member.who <= self.books.upto and (member.head.position > min(positions) or self.books.is_past):
@@ -122,7 +122,7 @@ class Commit:
         refold = touch.refold = Refold(old, new, revision)
         plain = at_the_end and all(record.origin > books.upto and not record.cause for record in touch.added)
         try:
-            pages = [Page(sorted(added), [])] if plain else books.pages(who, new.position, END, added)
+            pages = [Page(in_order(added), [])] if plain else books.pages(who, new.position, END, added)
             refold.run(pages, max(touch.positions))
         except Orphan as orphan:
             raise self._orphaned(who, orphan.event) from None

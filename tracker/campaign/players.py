@@ -88,9 +88,9 @@ class PlayersView(View):
             self._names[who] = super().name(who)
             if who and self._secrets(who, Renamed):
                 for page in self._present.pages(who, START, END):
-                    for *_, number, event in page.entries:
-                        if isinstance(event, CharacterAdded | Renamed) and not self.is_secret(number):
-                            self._names[who] = event.name
+                    for entry in page.entries:
+                        if isinstance(entry.event, CharacterAdded | Renamed) and not self.is_secret(entry.id):
+                            self._names[who] = entry.event.name
         return self._names[who]
 
     def named(self, pattern: str) -> list[Member]:

@@ -3,11 +3,12 @@
 import zlib
 
 import msgspec
+from msgspec.structs import astuple
 
 from tracker.campaign.books import Books
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
-from tracker.history.record import CAMPAIGN, END, START
+from tracker.history.record import CAMPAIGN, END, START, Entry
 from tracker.rules.events import CharacterAdded, RuleSet
 from tracker.rules.limits import folded
 from tracker.rules.systems import System
@@ -55,12 +56,16 @@ def load(books: Books) -> bool:
         # Rebuilding unasked would wipe out the only trace of the loss.
         hint = "Run `verify`. Restore a backup, or accept the log as it is with `rebuild`."
         raise Refusal(f"The log had {header.events:,} events, and its end has been cut or changed since.", hint)
-    books.clock, books.members, books.settings = header.clock, header.members, list(header.settings)
+    books.clock, books.members, books.settings = (
+        header.clock,
+        header.members,
+        [Entry(*rule) for rule in header.settings],
+    )
     return True
 
 
 def save_header(books: Books) -> None:
-    settings = [(*entry[:4], entry[4]) for entry in books.settings if isinstance(entry[4], RuleSet)]
+    settings = [astuple(entry) for entry in books.settings]
     header = Header(projector(books.system), books.upto, books.head, books.clock, books.members, settings)
     books.cache.set_header(msgspec.msgpack.encode(header))
 

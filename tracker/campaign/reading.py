@@ -98,7 +98,7 @@ class Reading(Base):
     def rules(self) -> dict[str, str]:
         """The house rules as they stand."""
         with self._books() as books:
-            changed = {rule.name: rule.value for *_, rule in books.settings if isinstance(rule, RuleSet)}
+            changed = {e.event.name: e.event.value for e in books.settings if isinstance(e.event, RuleSet)}
         return {name: values[0] for name, values in self.system.settings.items()} | changed
 
     def names(self) -> list[str]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from tracker.campaign.answers import Explanation, Line, Replay, Session, Step
 from tracker.campaign.view import View
 from tracker.history.fold import Fold
-from tracker.history.record import CAMPAIGN, LAST, Entry, Position, Record, Seal, just_before, position
+from tracker.history.record import CAMPAIGN, LAST, Entry, Position, Record, Seal, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, RuleSet, SessionEnded, SessionStarted, Settled, Waited
@@ -112,7 +112,7 @@ def walk(
     ]
     if with_campaign:
         timeline += [(books.entry(r), CAMPAIGN) for r in books.log.between(CAMPAIGN, after, until, books.upto)]
-    timeline.sort(key=lambda pair: pair[0][:3])
+    timeline.sort(key=lambda pair: (pair[0].position, pair[0].origin))
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
 
@@ -126,22 +126,22 @@ def walk(
     frames: list[tuple[int | Line, int, Party]] = []
     for entry, who in books.counting("Replaying", timeline):
         before = party
-        if entry[0] != clock:
-            party, clock = party_at(just_before(position(entry))), entry[0]
+        if entry.time != clock:
+            party, clock = party_at(just_before(entry.position)), entry.time
             if who != CAMPAIGN:
                 # A roll or a backdated event falls within a rest, and what came before it is not its doing.
                 was, shown = shown, _glances(view, party, before, shown)
                 if now := [(s.name, change) for w, s in shown.items() if (change := difference(w, was.get(w), s))]:
                     frames.append((Line(time=clock, event=Meanwhile(), told=Told(), now=now), clock, shown))
         if who == CAMPAIGN:
-            told[entry[3]] = Told(now=[c for w in party if (c := difference(w, before.get(w), party[w]))])
+            told[entry.id] = Told(now=[c for w in party if (c := difference(w, before.get(w), party[w]))])
         else:
-            folds[who].reach(position(entry))
-            told[entry[3]], _, status = folds[who].tell(entry, Trace())
+            folds[who].reach(entry.position)
+            told[entry.id], _, status = folds[who].tell(entry, Trace())
             if status and not status.npc:
                 party = party | {who: status}
         shown = _glances(view, party, before, shown)
-        frames.append((entry[3], clock, shown))
+        frames.append((entry.id, clock, shown))
     records = books.log.numbered(told)
     lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))
     steps = ((lines[step] if isinstance(step, int) else step, time, frame) for step, time, frame in frames)
@@ -149,7 +149,7 @@ def walk(
 
 
 def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
-    return [entry for entry in view.books.ahead(who, fold, until) if not isinstance(entry[4], RuleSet)]
+    return [entry for entry in view.books.ahead(who, fold, until) if not isinstance(entry.event, RuleSet)]
 
 
 def as_it_stands(view: View, record: Record) -> Line | None:

@@ -1,15 +1,14 @@
 """`retime`: a wait or a rest had another length, and all that follows it moves."""
 
 from collections import defaultdict
-from itertools import filterfalse
 
 from msgspec.structs import replace
 
 from tracker.campaign.command import Command
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.fold import Fold, Page, cause_of
-from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, place
+from tracker.history.fold import Fold, Page
+from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, in_order, place
 from tracker.rules import limits
 from tracker.rules.clock import duration
 from tracker.rules.events import Event, Lasting, RuleSet, Settled, Waited
@@ -42,7 +41,7 @@ def retime(command: Command, number: int, typed: str | int) -> None:
 
 def _move(command: Command, family: Family, to: Position, event: Event | None = None) -> None:
     version = command.latest(family).current
-    command.amend(family, event or command.entry(version)[4], version.who, to, version.note, bool(version.secret))
+    command.amend(family, event or command.entry(version).event, version.who, to, version.note, bool(version.secret))
 
 
 class _Shift:
@@ -89,24 +88,24 @@ class _Shift:
         new, timeline = Fold(books.system, [], old.snapshot()), books.ahead(member.who, old, END)
         counts = {}
         for entry in timeline:
-            count = _count_at(old, entry) if entry[3] in movers else 0
+            count = _count_at(old, entry) if entry.id in movers else 0
             old.run([entry], trace := Trace())
-            counts[entry[3]] = 0 if trace.idle else count
-        entries = [entry for entry in timeline if entry[3] not in command.dropped and entry[3] not in movers]
+            counts[entry.id] = 0 if trace.idle else count
+        entries = [entry for entry in timeline if entry.id not in command.dropped and entry.id not in movers]
         theirs = (r for r in command.added.values() if r.who == member.who or r.kind == RuleSet.stored_as())
         entries += map(command.entry, theirs)
-        entries += [(self.moved(r.time - counts[r.id]) + counts[r.id], *books.entry(r)[1:]) for r in results]
-        for entry in new.weave(Page(sorted(filterfalse(cause_of, entries)), list(filter(cause_of, entries)))):
-            if record := movers.get(entry[3]):
+        entries += [replace(books.entry(r), time=self.moved(r.time - counts[r.id]) + counts[r.id]) for r in results]
+        for entry in new.weave(Page(in_order(e for e in entries if not e.cause), [e for e in entries if e.cause])):
+            if record := movers.get(entry.id):
                 if count := counts[record.id]:
-                    stays = _count_at(new, entry) == count and entry[0] <= books.clock + self.by
+                    stays = _count_at(new, entry) == count and entry.time <= books.clock + self.by
                 else:  # It lies idle, so it has no day: it goes as any other event would, unless it is cut off.
                     stays = record.time > self.wait.time
                 if not stays:
                     self._undo_whole(self.families[record.origin])
                     continue
-                if entry[0] != record.time:
-                    _move(command, self.families[record.origin], (entry[0], record.place))
+                if entry.time != record.time:
+                    _move(command, self.families[record.origin], (entry.time, record.place))
             new.run([entry])
 
     def _undo_whole(self, family: Family) -> None:
@@ -115,6 +114,6 @@ class _Shift:
 
 
 def _count_at(fold: Fold, result: Entry) -> int:
-    assert isinstance(result[4], Settled)
-    fold.pass_time(result[0])
-    return fold.system.counted(fold.state, result[4].check)
+    assert isinstance(result.event, Settled)
+    fold.pass_time(result.time)
+    return fold.system.counted(fold.state, result.event.check)

@@ -7,7 +7,7 @@ from tracker.campaign.command import Moment
 from tracker.campaign.deciding import Deciding, Decision, Placed
 from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
 from tracker.errors import Refusal
-from tracker.history.fold import Fold, cause_of
+from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, just_before
 from tracker.history.settle import oldest, settle
 from tracker.rules.character import Owed
@@ -69,7 +69,7 @@ class Rolling(Deciding):
             kinds,
             lambda owed: self.system.result(owed, self.dice, None, None, mod),
         ):
-            decision.add(one, entry[4], _beside(cause_of(entry), entry[:2]))
+            decision.add(one, entry.event, _beside(entry.cause, entry.position))
 
 
 def _due_at(decision: Decision, owed: Owed) -> Position:

@@ -7,7 +7,7 @@ from tracker.campaign import projecting
 from tracker.campaign.answers import Verified
 from tracker.campaign.books import Books, Progress
 from tracker.history.fold import Fold, Snapshot
-from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link, position
+from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
 from tracker.store.log import Log
 
@@ -71,7 +71,9 @@ def _projections(open_books: Callable[[], Books]) -> None:
         books.settings = books.read_settings()
         members = {member.who: member for member in books.cache.busy(START[0], END[0])}
         snapshots, latest = books.cache.snapshots(), books.log.latest_times()
-        if (header.clock, header.settings) != (books.read_clock(), books.settings) or {*latest} != {CAMPAIGN, *members}:
+        if (header.clock, [Entry(*rule) for rule in header.settings]) != (books.read_clock(), books.settings) or {
+            *latest
+        } != {CAMPAIGN, *members}:
             raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
     done = 0
     for who, member in members.items():
@@ -87,8 +89,8 @@ def _projections(open_books: Callable[[], Books]) -> None:
 
 def _check_along(fold: Fold, entries: list[Entry], waiting: list[Snapshot], name: str) -> None:
     start = 0
-    while waiting and waiting[-1].position <= position(entries[-1]):
-        end = bisect_right(entries, waiting[-1].position, key=position)
+    while waiting and waiting[-1].position <= entries[-1].position:
+        end = bisect_right(entries, waiting[-1].position, key=lambda entry: entry.position)
         fold.run(entries[start:end])
         start = end
         if fold.snapshot() != waiting.pop():

@@ -7,10 +7,10 @@ is caught up only when the next event, or a reader, needs it.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.history.record import START, Entry, Position, position
+from tracker.history.record import START, Entry, Position, in_order
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
-from tracker.rules.events import RuleSet, Settled
+from tracker.rules.events import RuleSet
 from tracker.rules.systems import System
 from tracker.rules.trace import Trace
 
@@ -37,10 +37,6 @@ class Page(NamedTuple):
     results: list[Entry]
 
 
-def cause_of(entry: Entry) -> int:
-    return entry[4].cause if isinstance(entry[4], Settled) else 0
-
-
 class Fold:
     def __init__(self, system: System, settings: list[Entry], base: Snapshot | None = None, due: int = STRIDE) -> None:
         self.system = system
@@ -53,12 +49,12 @@ class Fold:
 
     def run(self, entries: list[Entry], trace: Trace | None = None) -> None:
         state, advance, rules = self.state, self.system.advance, self.system.rules
-        for time, _, origin, _, event in entries:
-            if time > state.time:
-                advance(state, time, trace)
-            rules[type(event)](state, event, origin, trace)
+        for entry in entries:
+            if entry.time > state.time:
+                advance(state, entry.time, trace)
+            rules[type(entry.event)](state, entry.event, entry.origin, trace)
         if entries:
-            self.position = position(entries[-1])
+            self.position = entries[-1].position
 
     def pass_time(self, time: int, trace: Trace | None = None) -> None:
         if time > self.state.time:
@@ -73,7 +69,7 @@ class Fold:
 
     def tell(self, entry: Entry, trace: Trace) -> tuple[Told, Status | None, Status | None]:
         """Applies one event: what the table would be told of it, and the status before and after."""
-        self.pass_time(entry[0])
+        self.pass_time(entry.time)
         before = self.status()
         self.run([entry], trace)
         told, after = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), self.status()
@@ -89,22 +85,24 @@ class Fold:
         House rules are woven in up to the page's last event, or else `until`.
         """
         entries = page.entries
-        extra = self.settings_up_to(until or (position(entries[-1]) if entries else START))
+        extra = self.settings_up_to(until or (entries[-1].position if entries else START))
         if page.results:
-            wanted = {cause_of(result) for result in page.results}
-            causes = {entry[2]: position(entry) for entry in entries if entry[2] in wanted}
-            extra += [(*at, *result[2:]) for result in page.results if (at := causes.get(cause_of(result)))]
-        return sorted(entries + extra) if extra else entries
+            wanted = {result.cause for result in page.results}
+            causes = {entry.origin: entry.position for entry in entries if entry.origin in wanted}
+            extra += [Entry(*at, r.origin, r.id, r.event) for r in page.results if (at := causes.get(r.cause))]
+        return in_order(entries + extra) if extra else entries
 
     def settings_up_to(self, until: Position) -> list[Entry]:
-        return [setting for setting in self.settings if self.position < position(setting) <= until]
+        return [setting for setting in self.settings if self.position < setting.position <= until]
 
     def strides(self, entries: list[Entry]) -> Iterator[list[Entry]]:
         """Hands out woven entries for the caller to apply, and takes the snapshots that fall due in between."""
         start, count = 0, len(entries)
         while start < count:
             end = min(count, start + self.due)
-            while end < count and (entries[end][1] == entries[end - 1][1] or type(entries[end - 1][4]) is RuleSet):
+            while end < count and (
+                entries[end].place == entries[end - 1].place or isinstance(entries[end - 1].event, RuleSet)
+            ):
                 end += 1
             yield entries[start:end]
             self.due -= end - start

@@ -38,16 +38,16 @@ class Ledger(Trace):
             now, maximum = values[pool]
             before = self._values.get(pool)
             if before is None or before[0] != now:
-                cause = why or (entry[4].words() if entry else pool_label(pool))
+                cause = why or (entry.event.words() if entry else pool_label(pool))
                 if self.check and not why:
                     cause += f" ({self.check.verdict})"
                 change, at = now - (before[0] if before else 0), character.time if time is None else time
-                self.rows.append(Row(pool, entry[3] if entry else None, at, change, now, maximum, cause))
+                self.rows.append(Row(pool, entry.id if entry else None, at, change, now, maximum, cause))
                 self._values[pool] = now, maximum
 
     def post(self, entries: list[Entry]) -> None:
         for entry in entries:
-            self._recover((entry[0], ""))
+            self._recover((entry.time, ""))
             self._entry, self.check, self.reasons = entry, None, []
             self.fold.run([entry], self)
             self.step(self.fold.state)

@@ -1,12 +1,15 @@
 """An event as the log stores it, its hash, and its place on the timeline. docs/format.md specifies all three."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
+from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from tracker.errors import Refusal
-from tracker.rules.events import Event
+from tracker.rules.events import Event, Settled
 
 # The `who` of an event that belongs to no character.
 CAMPAIGN = 0
@@ -78,8 +81,30 @@ class Seal(NamedTuple):
 # The timeline runs by game time, then by place. A place is a path of event numbers, spelt so that it sorts as text:
 # 41 < 41.50 (put after 41) < 41.50.70 < 41.60 < 42.
 Position = tuple[int, str]
-# (time, place, origin, id, event): an event in force. A bare tuple, as the fold makes millions.
-Entry = tuple[int, str, int, int, Event]
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """An event in force, at its position on the timeline."""
+
+    time: int
+    place: str
+    origin: int
+    id: int
+    event: Event
+
+    @property
+    def position(self) -> Position:
+        return self.time, self.place
+
+    @property
+    def cause(self) -> int:
+        return self.event.cause if isinstance(self.event, Settled) else 0
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """A result shares the position of its cause, and follows it."""
+    return sorted(entries, key=attrgetter("time", "place", "origin"))
+
 
 START: Position = (-1, "")
 # After every place in the same second, or below the same event.
@@ -95,7 +120,3 @@ def place(prefix: str, number: int) -> str:
 
 def just_before(at: Position) -> Position:
     return at[0], at[1][:-1] + chr(ord(at[1][-1]) - 1) + LAST
-
-
-def position(entry: Entry) -> Position:
-    return entry[0], entry[1]

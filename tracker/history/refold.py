@@ -99,10 +99,10 @@ class Refold:
     def _watch(self, fold: Fold, entries: list[Entry], seen: _Seen) -> None:
         state, objection, new, trace = fold.state, fold.system.objection, self.revision.new, _Quiet()
         for entry in entries:
-            time, _, origin, number, event = entry
+            origin, number, event = entry.origin, entry.id, entry.event
             if not state.name and not isinstance(event, CharacterAdded | RuleSet):
                 raise Orphan(number)
-            fold.pass_time(time)
+            fold.pass_time(entry.time)
             if refusal := objection(state, event):
                 self._object(refusal, entry, seen)
             if number in new and not isinstance(event, RuleSet):
@@ -117,16 +117,16 @@ class Refold:
                     seen.counted[origin] = number, event.words()
 
     def _object(self, refusal: Refusal, entry: Entry, seen: _Seen) -> None:
-        if entry[3] in self.revision.judged:
+        if entry.id in self.revision.judged:
             raise refusal
-        seen.refused[entry[2]] = entry[3], refusal.message
+        seen.refused[entry.origin] = entry.id, refusal.message
 
     def _tell(self, entry: Entry) -> Trace:
         trace = Trace()
         told, before, self.last = self.new.tell(entry, trace)
         if not self.told:
             self.first = before
-        self.told[entry[3]] = told
+        self.told[entry.id] = told
         self.notices += trace.notices
         return trace
 
@@ -148,7 +148,7 @@ class Refold:
 def _without(page: Page, numbers: set[int]) -> Page:
     if not numbers:
         return page
-    return Page(*([entry for entry in part if entry[3] not in numbers] for part in page))
+    return Page(*([entry for entry in part if entry.id not in numbers] for part in page))
 
 
 def _only(

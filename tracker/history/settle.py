@@ -41,15 +41,15 @@ class _Pass:
         """`ahead` is the woven timeline up to `until`; `entries` becomes the same with the results in it."""
         self.ahead, cause = ahead, 0
         for index, entry in enumerate(ahead):
-            is_result = isinstance(entry[4], Settled)
+            is_result = isinstance(entry.event, Settled)
             # A result that is recorded already has the first claim on its roll.
-            if not is_result or entry[0] > self.fold.state.time:
+            if not is_result or entry.time > self.fold.state.time:
                 self._settle(index, cause)
                 cause = 0
-            self._days_until(entry[0] - is_result, index)
+            self._days_until(entry.time - is_result, index)
             self.fold.run([entry])
             self.entries.append(entry)
-            cause = cause if is_result else entry[2]
+            cause = cause if is_result else entry.origin
         self._settle(len(ahead), cause)
         self._days_until(self.until[0], len(ahead))
 
@@ -70,7 +70,7 @@ class _Pass:
                 if number > limits.EVENTS:
                     raise Refusal(f"That is more than {limits.ROLLS:,} rolls.", "`waive` drops rolls owed.")
                 where = self.fold.position[1] if cause else place(f"{FIRST}.", number)
-                entry = (state.time, where, number, number, self.roll(Owed(check, state.time, cause, 1)))
+                entry = Entry(state.time, where, number, number, self.roll(Owed(check, state.time, cause, 1)))
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)

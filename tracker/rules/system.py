@@ -55,20 +55,6 @@ class Decoders(dict[str, Callable[[str], ev.Event]]):
         raise Refusal(f"This program does not know events of the kind {kind!r}.", "Upgrade it to a newer release.")
 
 
-class Decoded(dict[str, ev.Event]):
-    """Events by their kind and body, run together. A campaign says the same things often, and events never change."""
-
-    def __init__(self, decoders: Decoders) -> None:
-        self.decoders = decoders
-
-    def __missing__(self, stored: str) -> ev.Event:
-        if len(self) > 20_000:
-            self.clear()
-        kind, brace, rest = stored.partition("{")
-        event = self[stored] = self.decoders[kind](brace + rest)
-        return event
-
-
 class GameSystem(Generic[C]):
     name: ClassVar[str]
     state: type[C]
@@ -93,7 +79,6 @@ class GameSystem(Generic[C]):
         types: list[type[ev.Event]] = [*self.rules, *UNFOLDED]
         self.kinds = {cls.kind: cls for cls in types}
         self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in types)
-        self.decoded = Decoded(self.decoders)
         self.thaw: Callable[[bytes], C] = msgspec.msgpack.Decoder(self.state).decode
         self.freeze: Callable[[C], bytes] = msgspec.msgpack.Encoder().encode
 

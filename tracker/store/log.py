@@ -41,14 +41,14 @@ def _between() -> ColumnElement[bool]:
 
 @cache
 def _timeline() -> Select[Any]:
-    rows = select(e.time, e.place, e.origin, e.id, e.kind + e.body).where(_between(), e.cause == ZERO)
+    rows = select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(_between(), e.cause == ZERO)
     return rows.order_by(e.time, e.place).limit(bindparam("size"))
 
 
 @cache
 def _results() -> Select[Any]:
     caused = (e.cause > ZERO) & e.cause.between(bindparam("low"), bindparam("high"))
-    return select(e.time, e.place, e.origin, e.id, e.kind + e.body).where(e.who == bindparam("who"), caused, in_force())
+    return select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(e.who == bindparam("who"), caused, in_force())
 
 
 @cache
@@ -214,7 +214,7 @@ class Log:
     # In the timeline's order.
 
     def timeline(self, who: int, after: Position, until: Position, upto: int, size: int) -> list[Any]:
-        """(time, place, origin, id, kind and body) of the events in force, less the results that follow a cause."""
+        """(time, place, origin, id, kind, body) of the events in force, less the results that follow a cause."""
         return self.db.rows(_timeline(), who=who, upto=upto, size=size, **span(after, until))
 
     def results(self, who: int, low: int, high: int, upto: int) -> list[Any]:
