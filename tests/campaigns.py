@@ -79,6 +79,7 @@ def a_correction(random, campaign):
     clock, who = campaign.status().time, random.choice(NAMES)
     method, arguments, options = a_step(random, campaign.system.name)
     waits = [one.id for one in lines if one.event.kind in ("wait", "rest")] or [1]
+    retimes = [one.id for one in lines if one.event.kind == "retime"] or [1]
     backdated = method not in ("wait", "note", "start_session", "end_session", "set_rule")
     return random.choice(
         [
@@ -90,7 +91,8 @@ def a_correction(random, campaign):
             ("amend", (line.id, {"roll": random.randint(3, 18)}), {}),
             ("amend", (line.id,), {"who": who}),
             ("amend", (line.id,), {"at": random.randint(0, clock)}),
-            ("retime", (random.choice(waits), random.choice(DURATIONS)), {}),
+            *[("retime", (random.choice(waits), random.choice(DURATIONS)), {"absorb": random.random() < 0.3})] * 2,
+            (random.choice(("undo", "redo")), (random.choice(retimes),), {}),
             (method, arguments, options | ({"at": random.randint(0, clock)} if backdated else {})),
             (method, arguments, options | ({"after": line.id} if backdated else {})),
             *[("roll", ("all",), {})] * 2,

@@ -4,7 +4,6 @@ import csv
 import io
 from datetime import datetime, timedelta
 
-import pytest
 from freezegun import freeze_time
 
 from tracker import Campaign
@@ -72,12 +71,6 @@ def test_an_amended_event_goes_with_its_amendment(gm):
     gm("redo")
     assert gm.pool("Ada", "hp") == "8/10"
     assert "[amended: #5" in gm("log")
-
-
-def test_retime_is_refused_past_its_limit(gm, monkeypatch):
-    monkeypatch.setattr("tracker.rules.limits.RETIMED", 3)
-    gm("wait 1d", "injure party 1", "injure ada 1", "retime 4 1h", "injure ada 1")
-    assert "More than 3 events" in gm.refused("retime 4 2h")
 
 
 def test_the_ledger_gives_recovery_and_knock_on_lsp_their_own_lines(gm):
@@ -150,29 +143,6 @@ def test_the_log_is_narrowed(gm):
     assert numbers("--search GHOUL") == [4, 5, 8, 9]
     assert numbers("--search überr --who ada") == [4, 8]
     assert numbers("--search faces") == []
-
-
-@pytest.mark.parametrize(
-    ("lines", "clock"),
-    [
-        # One wait lies inside another.
-        ("wait 10d; undo; wait 1h; redo; retime 4 10m; retime 6 20m", 1200),
-        # The rest is both shortened and moved.
-        ('lose ada 5 fp; rest 10d ada; amend 5 --at "day 1 01:00"; retime 6 10m', 600),
-    ],
-)
-def test_a_tangled_retime_leaves_a_sound_log(gm, lines, clock):
-    *earlier, retime = lines.split(";")
-    gm(*earlier)
-    before = gm.json("status")
-    gm(retime, "verify", "backup copy.db")
-    assert gm.json("status")["time"] == clock
-    gm("undo")
-    assert gm.json("status") == before
-
-
-def test_an_event_that_comes_back_at_its_old_time_says_so(gm):
-    assert "clock leaps ahead, as #5" in gm("wait 10d", "injure ada 3", "undo", "retime 4 10m", "redo")
 
 
 def test_correcting_a_sessions_end_leaves_the_next_session_whole(gm):

@@ -13,11 +13,7 @@ SEEDS = st.integers(0, 10**6)
 SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
 
 
-@pytest.fixture(autouse=True)
-def snapshots_close_together(monkeypatch):
-    """So that short campaigns have corrections on both sides of a snapshot, and across pages."""
-    for module in ("history.fold", "campaign.books", "campaign.commit"):
-        monkeypatch.setattr(f"tracker.{module}.STRIDE", 3)
+pytestmark = pytest.mark.usefixtures("snapshots_close_together")
 
 
 @given(SEEDS, SYSTEMS)

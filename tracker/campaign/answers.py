@@ -36,6 +36,8 @@ class Line(Struct, kw_only=True):
     subject: "Line | None" = None
     # The later events that amend, undo or redo it.
     corrections: list[int] = []
+    # The length of a wait or a rest as things stand, if a retime has given it another.
+    retimed: int | None = None
 
     @property
     def recorded_at(self) -> datetime:

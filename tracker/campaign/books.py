@@ -2,15 +2,16 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.fold import STRIDE, Fold, Page, Snapshot
-from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, Seal, in_order
+from tracker.history.fold import STRIDE, Fold, Page, Shared, Snapshot
+from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, Seal, at_slot, in_order
+from tracker.history.retimes import Retimes
 from tracker.rules.character import Character
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Event, RuleSet
+from tracker.rules.events import Event, Retimed, RuleSet, Shifting
 from tracker.rules.systems import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
@@ -30,6 +31,7 @@ class Books:
         self.upto, self.head = log.head()
         self.clock = 0
         self.settings: list[Entry] = []
+        self.retimes = Retimes()
         self.members = 0
         # As of an earlier event, the snapshots hold only before these game times: by character, and for everyone.
         self._touched: dict[int, int] | None = None
@@ -37,7 +39,18 @@ class Books:
 
     @property
     def now(self) -> Position:
-        return self.clock, LAST
+        return self.at(self.clock)
+
+    @property
+    def shared(self) -> Shared:
+        return Shared(self.system, self.settings, self.retimes.timescale)
+
+    def at(self, time: int) -> Position:
+        """After all that happened at a game time."""
+        return at_slot(self.retimes.timescale.last(time))
+
+    def time(self, at: Position) -> int:
+        return self.retimes.timescale.time(at)
 
     @property
     def seal(self) -> str:
@@ -53,8 +66,11 @@ class Books:
         past = copy.copy(self)
         past.upto, past.head = number, self.record(number).hash
         past._touched = self.log.touched_since(number)
+        past.retimes = self.retimes.as_of(number)
         past.settings = past.read_settings()
-        past._rules_differ = min((entry.time for entry in {*self.settings} ^ {*past.settings}), default=END[0])
+        differences = [entry.time for entry in {*self.settings} ^ {*past.settings}]
+        differences += [record.time for record, _ in self.retimes.steps if record.id > number]
+        past._rules_differ = min(differences, default=END[0])
         past.clock = past.read_clock()
         return past
 
@@ -68,14 +84,40 @@ class Books:
     def read_settings(self) -> list[Entry]:
         return in_order(map(self.entry, self.log.campaign_events(RuleSet.stored_as(), self.upto)))
 
-    def read_clock(self, without: Iterable[int] = ()) -> int:
+    def read_retimes(self) -> Retimes:
+        records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))
+        return Retimes([(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)])
+
+    def with_retimes(self, retimes: Retimes) -> "Books":
+        """For reading the log as a command will leave its times. The snapshots do not hold for it."""
+        retimed = copy.copy(self)
+        retimed.retimes = retimes
+        retimed.settings = in_order(map(retimes.applied, self.settings))
+        return retimed
+
+    def read_clock(self, passed_over: Callable[[Record], bool] = lambda record: False) -> int:
         """The latest game time of any event in force. Usually that is a wait's, and no character need be asked."""
-        dropped = list(without)
-        clock = self.log.latest_time(CAMPAIGN, self.upto, dropped)
-        for member in self.cache.busy(clock + 1, END[0]):
-            if member.who <= self.upto and member.latest > clock:
-                clock = max(clock, self.log.latest_time(member.who, self.upto, dropped))
-        return clock
+        latest = self._latest(CAMPAIGN, (0, ""), passed_over)
+        for member in self.cache.busy(self._next_second(latest), END[0]):
+            if member.who <= self.upto:
+                latest = self._latest(member.who, latest, passed_over)
+        moved = [
+            move.event for move in self.retimes.moves.values() if move.slot[0] >= latest[0] and not move.lost_after
+        ]
+        late = [record for record in self.in_force(self.log.numbered(moved)) if not passed_over(record)]
+        return self.time(max([latest, *map(self.retimes.position, late)]))
+
+    def _latest(self, who: int, so_far: Position, passed_over: Callable[[Record], bool]) -> Position:
+        for record in self.log.backwards(who, self.upto):
+            if record.position <= so_far:
+                break
+            if not (passed_over(record) or record.id in self.retimes.moves or record.is_a(Retimed)):
+                return record.position
+        return so_far
+
+    def _next_second(self, at: Position) -> int:
+        """The earliest stored second that can hold an event with a later game time."""
+        return at[0] if self.retimes.steps else at[0] + 1
 
     # Events.
 
@@ -91,7 +133,8 @@ class Books:
         return self.system.decoders[record.kind](record.body)
 
     def entry(self, record: Record) -> Entry:
-        return Entry(record.time, record.place, record.origin, record.id, self.event(record))
+        """As it stands, with any retime applied."""
+        return self.retimes.applied(Entry(*record.position, record.origin, record.id, self.event(record)))
 
     def families(self, records: Iterable[Record]) -> dict[int, Family]:
         """By origin, for each of these events."""
@@ -112,7 +155,7 @@ class Books:
 
     def applies_at(self, record: Record) -> Position:
         """A result applies where its cause stands."""
-        return self.family(record.cause).current.position if record.cause else record.position
+        return self.retimes.position(self.family(record.cause).current if record.cause else record)
 
     # The timeline.
 
@@ -120,13 +163,15 @@ class Books:
         self, who: int, after: Position, until: Position, extra: Sequence[Entry] = (), quietly: bool = False
     ) -> Iterator[Page]:
         """A character's events in force, with `extra` among them. Pages start small, as most reads are short."""
-        waiting = in_order(entry for entry in extra if not entry.cause)
+        moved = map(self.entry, self._moved_between(who, after, until))
+        waiting = in_order(entry for entry in [*extra, *moved] if not entry.cause)
         extra_results = [entry for entry in extra if entry.cause]
         size = 2 * STRIDE
         while True:
             entries = self._decoded(self.log.timeline(who, after, until, self.upto, size))
             last = len(entries) < size
             after = until if last else entries[-1].position
+            entries = self._retimed(entries)
             if waiting:
                 entries = in_order(entries + [entry for entry in waiting if entry.position <= after])
                 waiting = [entry for entry in waiting if entry.position > after]
@@ -137,6 +182,32 @@ class Books:
             if size == LARGEST_PAGE and not quietly:
                 self.progress("Working through the history", min(entries[-1].origin, self.upto), self.upto)
             size = min(LARGEST_PAGE, 4 * size)
+
+    def _retimed(self, entries: list[Entry]) -> list[Entry]:
+        """With their present lengths, and without those that have left the position at which they are stored."""
+        lengths, moves, applied = self.retimes.lengths, self.retimes.moves, self.retimes.applied
+        if moves:
+            entries = [entry for entry in entries if entry.id not in moves]
+        return [applied(entry) if entry.id in lengths else entry for entry in entries] if lengths else entries
+
+    def _moved_between(self, who: int, after: Position, until: Position) -> list[Record]:
+        """The events in force that a retime has moved into a part of the timeline."""
+        near = [
+            m.event
+            for m in self.retimes.moves_of.get(who, ())
+            if after[0] <= m.slot[0] <= until[0] and not m.lost_after
+        ]
+        return [r for r in self.in_force(self.log.numbered(near)) if after < self.retimes.position(r) <= until]
+
+    def in_force(self, records: list[Record]) -> list[Record]:
+        families = self.families(records)
+        return [record for record in records if families[record.origin].holds == record.id]
+
+    def between(self, who: int, after: Position, until: Position) -> list[Record]:
+        """The events in force on a part of the timeline, in no order."""
+        stored = self.log.between(who, after, until, self.upto)
+        unmoved = [r for r in stored if r.id not in self.retimes.moves and not r.is_a(Retimed)]
+        return unmoved + self._moved_between(who, after, until)
 
     def _results(self, who: int, entries: list[Entry]) -> list[Entry]:
         origins = [entry.origin for entry in entries]
@@ -160,8 +231,8 @@ class Books:
     def fold_to(self, member: Member, until: Position) -> Fold:
         """The character after their last event at or before a position, from the nearest snapshot."""
         if member.head.position <= until and self._trusted(member.who)[0] == END[0]:
-            return Fold(self.system, self.settings, member.head)
-        fold = Fold(self.system, self.settings, self.snapshot_before(member.who, until))
+            return Fold(self.shared, member.head)
+        fold = Fold(self.shared, self.snapshot_before(member.who, until))
         for page in self.pages(member.who, fold.position, until):
             fold.run(fold.weave(page))
         return fold

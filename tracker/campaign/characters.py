@@ -114,7 +114,7 @@ class Characters(Deciding):
         name, books = character.name, decision.books
         if not any(m.present and m.folded == limits.folded(name) for m in books.cache.named(limits.folded(name))):
             given = {"name": name, "npc": character.npc, "sheet": character.sheet, "pools": character.pools}
-            blank = Fold(self.system, books.settings).reach(decision.moment.position)
+            blank = Fold(books.shared).reach(decision.moment.position)
             decision.add(None, self._waived(decision, blank, "character-add", given))
         elif not update:
             raise Refusal(f"There is a character called {name} already.", "--update records the file as a sheet edit.")

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from tracker.campaign import replaying, sessions
 from tracker.campaign.answers import Chronicle, Replay, Session, Table
 from tracker.campaign.view import View
-from tracker.history.record import just_before, place
+from tracker.history.record import at_slot, just_before, place, slot_of
 
 # A single stretch longer than this is shown from its end.
 LONGEST = 5_000
@@ -46,6 +46,7 @@ def _both_ways(view: View, stretch: Session, longest: int) -> tuple[Replay, Repl
     if stretch.last - stretch.first >= longest:
         first = books.record(stretch.last - longest + 1).command
         first = first if first > stretch.last - 2 * longest else stretch.last - longest + 1
-        stretch = replace(stretch, first=first, start=books.as_of(max(1, first - 1)).clock, cut=True)
-        after = max(after, just_before((stretch.start, place("", first))))
+        slot = slot_of(books.as_of(max(1, first - 1)).now)
+        stretch = replace(stretch, first=first, start=books.retimes.timescale.time_of(slot), cut=True)
+        after = max(after, just_before(at_slot(slot, place("", first))))
     return replaying.as_played(view, stretch, (after, until)), replaying.corrected(view, stretch, (after, until))

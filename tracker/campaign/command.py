@@ -10,9 +10,20 @@ import msgspec
 from tracker.campaign.books import Books
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.record import FIRST, LAST, Entry, Position, Record, place
+from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot
 from tracker.rules import limits
-from tracker.rules.events import CharacterAdded, Event, Redone, Settled, Undone
+from tracker.rules.events import (
+    CharacterAdded,
+    Event,
+    Redone,
+    Retimed,
+    RetimeRedone,
+    RetimeUndone,
+    Settled,
+    Shifting,
+    Shifts,
+    Undone,
+)
 from tracker.rules.inputs import listed, quoted
 
 Id = int | str
@@ -41,7 +52,7 @@ def author(by: str | None) -> str:
 
 
 class Moment(NamedTuple):
-    """Where new events go: at a game time, after all that begins with a place."""
+    """Where new events go: at a stored second, after all that begins with a place."""
 
     time: int
     prefix: str = ""
@@ -52,23 +63,31 @@ class Moment(NamedTuple):
         return self.time, self.prefix + LAST
 
 
+def moment_at(books: Books, time: int, backdated: bool = False) -> Moment:
+    if time > limits.CLOCK:
+        raise Refusal("A campaign holds 1,000 game years.", "Start a new one.")
+    return Moment(*at_slot(books.retimes.timescale.last(time), ""), backdated)
+
+
 def moment(books: Books, at: str | int | None, after: Id | None) -> Moment:
     if at is not None and after is not None:
         raise Refusal("--at and --after each give a place.", "Use one of them.")
     if at is not None:
-        return Moment(books.calendar.parse(at, books.clock), "", True)
+        return moment_at(books, books.calendar.parse(at, books.clock), True)
     if after is None:
-        return Moment(books.clock)
+        return moment_at(books, books.clock)
     number = event_number(after)
     family = books.family(number)
-    if number not in family.versions:
-        raise Refusal(f"#{number} is an undo or a redo, and has no place in the story.", "Name the event itself.")
-    when, where = books.applies_at(family.current)
+    if number not in family.versions or family.current.is_a(Retimed):
+        raise Refusal(f"#{number} is a correction, and has no place in the story.", "Name the event itself.")
+    position = books.applies_at(family.current)
+    where = within_slot(position[1])
     if where.count(".") >= limits.NESTING:
         raise Refusal(f"#{number} is the last of {limits.NESTING} events each put after another.", "Name the first.")
     # What follows a daily roll follows all the rolls of its second.
     prefix = f"{FIRST}.99999999." if where.startswith(FIRST) and "99999999" not in where else f"{where}."
-    return Moment(books.calendar.parse(when, books.clock), prefix, True)
+    books.calendar.parse(books.time(position), books.clock)
+    return Moment(*at_slot(slot_of(position), prefix), True)
 
 
 class Command:
@@ -85,6 +104,8 @@ class Command:
         self.added: dict[int, Record] = {}
         self.dropped: dict[int, Record] = {}
         self.judged: set[int] = set()
+        # As the command leaves them.
+        self.retimes = books.retimes
         self.notices: list[str] = []
         self._shared: dict[str, list[str]] = {}
 
@@ -104,7 +125,7 @@ class Command:
 
     def entry(self, record: Record) -> Entry:
         event = self.events.get(record.id) or self.books.event(record)
-        return Entry(record.time, record.place, record.origin, record.id, event)
+        return self.retimes.applied(Entry(*record.position, record.origin, record.id, event))
 
     def latest(self, family: Family) -> Family:
         """As this command has left it so far, since one command can correct an event twice."""
@@ -126,24 +147,27 @@ class Command:
         if judge:
             self.judged.add(record.id)
 
-    def undo(self, family: Family) -> None:
+    def undo(self, family: Family, shifts: Shifts | None = None) -> None:
         """Takes back the version in force."""
         family = self.latest(family)
-        self._switch(family, Undone(family.holds), family.current, family.replaces.get(family.holds, 0))
+        event = Undone(family.holds) if shifts is None else RetimeUndone(family.holds, shifts)
+        self._switch(family, event, family.current, family.replaces.get(family.holds, 0))
 
-    def redo(self, family: Family, number: int) -> None:
-        self._switch(family, Redone(number), family.versions[number], number)
+    def redo(self, family: Family, number: int, shifts: Shifts | None = None) -> None:
+        event = Redone(number) if shifts is None else RetimeRedone(number, shifts)
+        self._switch(family, event, family.versions[number], number)
 
     def repeat(self, record: Record) -> None:
         """Takes in an event as it was recorded, to work out again what its command did."""
-        self.records.append(record)
+        self._keep(record, self.books.event(record))
         if record.origin == record.id:
             self.added[record.id] = record
         else:
             self._correct(self.books.family(record.origin), record)
 
     def _switch(self, family: Family, event: Event, version: Record, holds: int) -> None:
-        self._correct(family, self._append(event, version.origin, holds, version.who, version.position, "", False))
+        at = self.retimes.position(version)
+        self._correct(family, self._append(event, version.origin, holds, version.who, at, "", False))
 
     def _correct(self, family: Family, record: Record) -> None:
         family = self.latest(family)
@@ -155,13 +179,18 @@ class Command:
 
     def _append(self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, secret: bool) -> Record:
         number = self.next
-        if number > limits.EVENTS - 2 * limits.ROLLS or at[0] > limits.CLOCK:
-            raise Refusal("A campaign holds 99 million events, and 1,000 game years.", "Start a new one.")
+        if number > limits.EVENTS - 2 * limits.ROLLS:
+            raise Refusal("A campaign holds 99 million events.", "Start a new one.")
         cause = event.cause if isinstance(event, Settled) else 0
         said = self.recorded, self.author, note, self.reason, event.stored_as(), encode(event).decode()
         record = Record._make(
             (number, self.books.upto + 1, origin, holds, who, *at, cause, int(secret), *said, "", b"")
         )
-        self.records.append(record)
+        self._keep(record, event)
         self.events[number] = event
         return record
+
+    def _keep(self, record: Record, event: Event) -> None:
+        self.records.append(record)
+        if isinstance(event, Shifting):
+            self.retimes = self.retimes.followed_by(record, event.shifts)

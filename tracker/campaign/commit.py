@@ -14,12 +14,12 @@ from tracker.campaign.answers import Recorded, Shift
 from tracker.campaign.command import Command, encode
 from tracker.campaign.view import View
 from tracker.errors import Refusal
-from tracker.history.fold import STRIDE, Fold, Page
-from tracker.history.record import CAMPAIGN, END, LAST, START, Position, Record, in_order, link
+from tracker.history.fold import STRIDE, Fold, Page, Shared
+from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, at_slot, in_order, link
 from tracker.history.refold import Orphan, Refold, Revision, Ripple
 from tracker.history.told import Told, difference
 from tracker.rules.character import Status
-from tracker.rules.events import CampaignEvent, RuleSet, SessionMark
+from tracker.rules.events import CampaignEvent, Retimed, RuleSet, SessionMark
 from tracker.store.cache import Member
 
 
@@ -29,6 +29,7 @@ class _Touch:
 
     positions: list[Position] = field(default_factory=list)
     added: list[Record] = field(default_factory=list)
+    retimed: dict[int, Entry | None] = field(default_factory=dict)
     base: Position = START
     refold: Refold | None = None
 
@@ -38,18 +39,27 @@ class Commit:
         """`known` are members that the caller has loaded already."""
         self.command, self.books = command, command.books
         self.view = View(self.books)
+        self.view.retimes = command.retimes
         self.view.members = {member.who: member for member in known}
         self.view.meet(record.who for record in [*command.records, *command.added.values(), *command.dropped.values()])
         # The members as they were; the view's become the members as they will be.
         self.old = dict(self.view.members)
-        self.settings = self.books.settings
+        self.settings, self.retimes = self.books.settings, command.retimes
+        self.dropped = set(command.dropped)
         self.touched: dict[int, _Touch] = defaultdict(_Touch)
         self.told = {record.id: Told() for record in command.records}
         self.ripple = Ripple()
-        self.in_the_past = any(r.origin != r.id or (r.who and r.time != self.books.clock) for r in command.records)
+        self.in_the_past = self.retimes is not self.books.retimes or any(
+            r.origin != r.id or (r.who and self.retimes.time(r) != self.books.clock) for r in command.records
+        )
+
+    @property
+    def shared(self) -> Shared:
+        return Shared(self.books.system, self.settings, self.retimes.timescale)
 
     def work_out(self) -> Ripple:
         self._find_touched()
+        self._find_retimed()
         for who, touch in self.touched.items():
             self._refold(who, touch)
         for part in astuple(self.ripple):
@@ -88,20 +98,45 @@ class Commit:
         command, rules_changed = self.command, []
         applies: dict[int, Position] = {}
         for record in [*command.added.values(), *command.dropped.values()]:
+            if self.retimes.is_lost(record.id) and self.books.retimes.is_lost(record.id):
+                continue
             if record.who != CAMPAIGN:
                 if record.cause and record.cause not in applies:
                     applies[record.cause] = self.books.applies_at(record)
                 touch = self.touched[record.who]
-                touch.positions.append(applies.get(record.cause, record.position))
+                touch.positions.append(applies.get(record.cause) or self.retimes.position(record))
                 if record.id in command.added:
                     touch.added.append(record)
-            elif record.kind == RuleSet.stored_as():
+            elif record.is_a(RuleSet):
                 rules_changed.append(record)
         if not rules_changed:
             return
         kept = [entry for entry in self.settings if entry.id not in command.dropped]
         self.settings = in_order(kept + [command.entry(rule) for rule in rules_changed if rule.id in command.added])
-        positions = [rule.position for rule in rules_changed]
+        positions = list(map(self.retimes.position, rules_changed))
+        self._touch_everyone(positions)
+
+    def _find_retimed(self) -> None:
+        books = self.books
+        for step, shifts in self.retimes.steps[len(books.retimes.steps) :]:
+            self.settings = in_order(map(self.retimes.applied, self.settings))
+            named = books.log.numbered({*shifts.lengths, *(move.event for move in shifts.moves)})
+            self.view.meet(record.who for record in named)
+            self.old = self.view.members | self.old
+            for record in named:
+                if record.who:
+                    self.touched[record.who].positions += [
+                        books.retimes.position(record),
+                        self.retimes.position(record),
+                    ]
+            for record in books.in_force(named):
+                if record.who:
+                    entry = None if self.retimes.is_lost(record.id) else self.command.entry(record)
+                    self.touched[record.who].retimed[record.id] = entry
+            if stretches := self.retimes.stretches[step.origin]:
+                self._touch_everyone([at_slot(slot) for one in stretches for slot in (one.start, one.end)])
+
+    def _touch_everyone(self, positions: list[Position]) -> None:
         for member in self.books.cache.busy(min(positions)[0], END[0]):
             if member.who <= self.books.upto and (member.head.position > min(positions) or self.books.is_past):
                 self.old[member.who] = self.view.members[member.who] = member
@@ -114,13 +149,19 @@ class Commit:
             base, due = books.snapshot_before(who, min(touch.positions)), STRIDE
         else:
             base, due = (member.head, member.due) if member else (None, STRIDE)
-        old, new = Fold(books.system, books.settings, base), Fold(books.system, self.settings, base, due)
+        old, new = Fold(books.shared, base), Fold(self.shared, base, due)
         touch.base = new.position
         added = [command.entry(record) for record in touch.added]
         numbers = {record.id for record in touch.added}
-        revision = Revision(numbers, set(command.dropped), numbers & command.events.keys(), numbers & command.judged)
+        new_now = {number for number in numbers if number in command.events}
+        revision = Revision(numbers, self.dropped, new_now, numbers & command.judged, touch.retimed)
+        added += [entry for entry in touch.retimed.values() if entry]
         refold = touch.refold = Refold(old, new, revision)
-        plain = at_the_end and all(record.origin > books.upto and not record.cause for record in touch.added)
+        plain = (
+            at_the_end
+            and not touch.retimed
+            and all(record.origin > books.upto and not record.cause for record in touch.added)
+        )
         try:
             pages = [Page(in_order(added), [])] if plain else books.pages(who, new.position, END, added)
             refold.run(pages, max(touch.positions))
@@ -130,7 +171,13 @@ class Commit:
             for _, _, _, number, *_ in results:
                 if number not in command.dropped:
                     raise self._orphaned(who, number)
-        latest = max([member.latest if member else 0, *(record.time for record in touch.added)])
+        latest = max(
+            [
+                member.latest if member else 0,
+                *(self.retimes.position(record)[0] for record in touch.added),
+                *(move.slot[0] for move in self.retimes.moves_of.get(who, ())),
+            ]
+        )
         if member and refold.converged:
             self.view.members[who] = member._replace(latest=latest)
         else:
@@ -162,16 +209,19 @@ class Commit:
             taken.add(new.folded)
 
     def _clock(self) -> int:
-        clock, dropped = self.books.clock, self.command.dropped
-        if any(record.time == clock for record in dropped.values()):
-            clock = self.books.read_clock(without=dropped)
-        return max([clock, *(record.time for record in self.command.added.values())])
+        books, clock = self.books, self.books.clock
+        if self.retimes is not books.retimes or any(
+            books.retimes.time(r) == clock for r in self.command.dropped.values()
+        ):
+            clock = books.with_retimes(self.retimes).read_clock(lambda record: record.id in self.dropped)
+        added = (r for r in self.command.added.values() if not r.is_a(Retimed) and not self.retimes.is_lost(r.id))
+        return max([clock, *map(self.retimes.time, added)])
 
     def _status(self, member: Member | None, clock: int, before: bool) -> Status | None:
         if not member or not member.present:
             return None
-        fold = Fold(self.books.system, self.books.settings if before else self.settings, member.head)
-        fold.reach((clock, LAST))
+        fold = Fold(self.books.shared if before else self.shared, member.head)
+        fold.reach(at_slot(fold.timescale.last(clock)))
         return fold.status()
 
     def _tell_the_table(self, clock: int) -> list[Shift]:
@@ -195,7 +245,7 @@ class Commit:
             before, after = self._status(self.old.get(who), books.clock, True), self._status(member, clock, False)
             told_so_far = before
             if refold and refold.told:
-                today = all(record.time == books.clock for record in self.touched[who].added)
+                today = all(self.retimes.time(record) == books.clock for record in self.touched[who].added)
                 if not self.in_the_past:
                     told_so_far = refold.last
                 elif today and len(refold.told) == 1 and (refold.first, refold.last) == (before, after):
@@ -210,7 +260,7 @@ class Commit:
             if who in shown or before != after:
                 changes.append(Shift(member.name, before, after))
             if isinstance(closing, CampaignEvent) and not self.in_the_past:
-                state = Fold(books.system, self.settings, member.head).reach(books.now)
+                state = Fold(self.shared, member.head).reach(books.now)
                 self.command.notify(member.name, books.system.advice(state, closing))
         return changes
 
@@ -225,4 +275,6 @@ class Commit:
         books.cache.save([self.view.members[who] for who in self.touched], self.touched.keys() & self.old.keys())
         books.members += len(self.touched.keys() - self.old.keys())
         books.upto, books.head, books.clock, books.settings = records[-1].id, records[-1].hash, clock, self.settings
+        if self.retimes is not books.retimes:
+            books.retimes = books.read_retimes()
         projecting.save_header(books)

@@ -39,12 +39,7 @@ class Correcting(Base):
             yield Command(books, options.get("by"), reason=options.get("reason") or "")
 
     def _finish(self, command: Command, options: Correction) -> Recorded:
-        done = Commit(command, []).run(options.get("dry_run", False))
-        latest = [record for record in command.added.values() if record.time == done.time > done.time_before]
-        if latest and not any(record.kind == ev.Waited.stored_as() for record in command.added.values()):
-            mend = f": `amend {latest[0].id} --at TIME` moves it" if latest[0].who else ""
-            done.notices.append(f"The clock leaps ahead, as #{latest[0].id} comes back at its old game time{mend}.")
-        return done
+        return Commit(command, []).run(options.get("dry_run", False))
 
     def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Takes back those events or, with none, the latest command in force."""
@@ -52,12 +47,13 @@ class Correcting(Base):
             numbers = sorted(set(map(event_number, events)), reverse=True)
             for family, number in undoing.in_turn(command, numbers):
                 undoing.must_be_in_force(command, family, number, "undo")
-                command.undo(family)
+                undoing.take_back(command, family)
             if not events:
                 undoing.undo_latest(command)
+            undoing.take_rolls_along(command)
             done = self._finish(command, options)
         for record in command.dropped.values():
-            if record.kind == ev.Waited.stored_as() and done.time == done.time_before and record.origin == record.id:
+            if record.is_a(ev.Waited) and done.time == done.time_before and record.origin == record.id:
                 mend = f"`redo {record.id}`, then `retime {record.id} DURATION`"
                 done.notices.append(f"The clock stays, as later events keep their times. To move them: {mend}.")
         return done
@@ -69,6 +65,7 @@ class Correcting(Base):
                 undoing.bring_back(command, family, number)
             if not events:
                 undoing.redo_latest(command)
+            undoing.bring_rolls_along(command)
             return self._finish(command, options)
 
     def amend(
@@ -95,7 +92,11 @@ class Correcting(Base):
             books, view, number = command.books, View(command.books), event_number(event)
             family = books.family(number)
             undoing.must_be_in_force(command, family, number, "amend")
-            old, whose, position = books.event(family.current), family.current.who, family.current.position
+            if family.current.is_a(ev.Retimed) or books.retimes.is_lost(number):
+                what = "is a retime" if family.current.is_a(ev.Retimed) else "is for a day that a retime cut off"
+                raise Refusal(f"#{number} {what}, and cannot be amended.", "`retime` the wait or the rest again.")
+            entry, whose = books.entry(family.current), family.current.who
+            old, position = entry.event, entry.position
             if (moves or who is not None) and (whose == CAMPAIGN or isinstance(old, ev.Settled)):
                 raise Refusal(
                     f"#{number} cannot be moved, or given to another.", "`undo` it, and record the right one."
@@ -152,8 +153,13 @@ class Correcting(Base):
                 command.repeat(record)
             return Commit(command, []).work_out()
 
-    def retime(self, event: Id, duration: str | int, **options: Unpack[Correction]) -> Recorded:
-        """That wait or rest lasted this long instead, and all that follows moves with it."""
+    def retime(
+        self, event: Id, duration: str | int, *, absorb: bool = False, **options: Unpack[Correction]
+    ) -> Recorded:
+        """That wait or rest lasted this long instead, and all that follows moves with it.
+
+        With `absorb`, the next wait takes up the difference, and nothing after that one moves.
+        """
         with self._correcting(options) as command:
-            retime(command, event_number(event), duration)
+            retime(command, event_number(event), duration, absorb)
             return self._finish(command, options)

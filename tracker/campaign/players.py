@@ -20,6 +20,7 @@ from tracker.rules.character import Character, Status
 from tracker.rules.events import (
     CharacterAdded,
     Renamed,
+    Retimed,
     SessionMark,
     Settled,
     SheetEdited,
@@ -59,6 +60,8 @@ class PlayersView(View):
             record = family.versions[event.event]
         if family.is_secret(record.id) or self.is_secret(record.cause):
             return True
+        if isinstance(event := self.books.event(record), Retimed):
+            return self.is_secret(event.event) or not self._sees(self.books.record(event.event).who)
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
         event = self.books.event(record)
         if not (event.ending or isinstance(event, Settled)):
@@ -136,7 +139,7 @@ class PlayersView(View):
             if self._sees(record.who) and not told.past and (own := self._bare(record.who, told)):
                 now.insert(0, own)
             named = [(self.name(change.who), change) for change in now]
-            return Line(time=record.time, told=Told(now=now), now=named) if now else None
+            return Line(time=self.retimes.time(record), told=Told(now=now), now=named) if now else None
         told = replace(told, now=now, lost=self._shown(told.lost), taken_off=[])
         told.owed = {check: (0, after - before) for check, (before, after) in told.owed.items() if after > before}
         if draws_on_secret or self._might_draw_on_secret(record, told, sources):

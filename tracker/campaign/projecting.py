@@ -16,7 +16,7 @@ from tracker.store.cache import Member
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
 # a character's own fields, or of the kinds of event, is noticed without it.
-PROJECTOR = 1
+PROJECTOR = 2
 
 
 class Header(msgspec.Struct):
@@ -28,6 +28,7 @@ class Header(msgspec.Struct):
     clock: int
     members: int
     settings: list[tuple[int, str, int, int, RuleSet]]
+    retimes: tuple[int, bytes]
 
 
 _decode = msgspec.msgpack.Decoder(Header).decode
@@ -61,12 +62,17 @@ def load(books: Books) -> bool:
         header.members,
         [Entry(*rule) for rule in header.settings],
     )
+    if books.log.retimes.stamp != header.retimes:
+        books.log.retimes = books.read_retimes()
+    books.retimes = books.log.retimes
     return True
 
 
 def save_header(books: Books) -> None:
     settings = [astuple(entry) for entry in books.settings]
-    header = Header(projector(books.system), books.upto, books.head, books.clock, books.members, settings)
+    header = Header(
+        projector(books.system), books.upto, books.head, books.clock, books.members, settings, books.retimes.stamp
+    )
     books.cache.set_header(msgspec.msgpack.encode(header))
 
 
@@ -74,7 +80,8 @@ def member_of(books: Books, who: int, fold: Fold, latest: int) -> Member:
     state = fold.state
     name, npc = (state.name, state.npc) if state.name else _created_as(books, who)
     flags = int(bool(state.name)), int(npc), int(state.retired)
-    return Member(who, name, folded(name), *flags, state.joined, latest, *fold.snapshot(), fold.due)
+    joined = fold.timescale.first(state.joined)[0]
+    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due)
 
 
 def _created_as(books: Books, who: int) -> tuple[str, bool]:
@@ -83,13 +90,23 @@ def _created_as(books: Books, who: int) -> tuple[str, bool]:
     return (event.name, event.npc) if isinstance(event, CharacterAdded) else ("?", True)
 
 
+def latest_times(books: Books) -> dict[int, int]:
+    """For each `who`, the latest stored second at which any of its events has ever stood."""
+    latest = books.log.latest_times()
+    for _, shifts in books.retimes.steps:
+        for move in shifts.moves:
+            latest[move.who] = max(latest[move.who], move.slot[0])
+    return latest
+
+
 def rebuild(books: Books) -> None:
     books.cache.clear()
+    books.retimes = books.read_retimes()
     books.settings = books.read_settings()
-    latest = books.log.latest_times()
+    latest = latest_times(books)
     members, done = [], 0
     for who in sorted(latest.keys() - {CAMPAIGN}):
-        fold = Fold(books.system, books.settings)
+        fold = Fold(books.shared)
         for page in books.pages(who, START, END, quietly=True):
             for stride in fold.strides(fold.weave(page)):
                 fold.run(stride)

@@ -17,7 +17,7 @@ from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Who
 from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
-from tracker.history.record import LAST, START, Record
+from tracker.history.record import START, Record
 from tracker.rules.character import Sheet
 from tracker.rules.events import RuleSet
 from tracker.rules.system import Odds
@@ -67,7 +67,7 @@ class Reading(Base):
         books = view.books
         time = books.clock if at is None else self.calendar.parse(at, books.clock)
         # Leaving the dead out of a group could give a secret death away.
-        cast = Cast(view, (time, LAST), with_dead=players)
+        cast = Cast(view, books.at(time), with_dead=players)
         chosen = cast.without(cast.in_play(npcs=not players), exclude) if who is None else cast.choose(who, exclude)
         table = Table(time, [], {}, books.upto)
         for member, state in chosen:
@@ -168,16 +168,20 @@ class Reading(Base):
             if session is not None:
                 after, end = sessions.span(books, sessions.Sessions(view).get(session))
             if since is not None:
-                after = max(after, (self.calendar.parse(since, books.clock) - 1, LAST))
+                after = max(after, books.at(self.calendar.parse(since, books.clock) - 1))
             if until is not None:
-                end = min(end, (self.calendar.parse(until, books.clock), LAST))
+                end = min(end, books.at(self.calendar.parse(until, books.clock)))
             if end <= after:
                 raise Refusal(
                     "That stretch of time is empty.", "--from must come before --to, and both in the session."
                 )
             fold = books.fold_to(member, after)
             fold.reach(after)
-            ledger = Ledger(fold, (pool,) if pool else self.system.pool_names, after[0] + (after[1] == LAST))
+            ledger = Ledger(
+                fold,
+                (pool,) if pool else self.system.pool_names,
+                books.time(after) + (after == books.at(books.time(after))),
+            )
             for page in books.pages(member.who, fold.position, end):
                 ledger.post(fold.weave(page))
             ledger.close(end)

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from tracker.campaign import sessions
 from tracker.campaign.answers import Recorded
-from tracker.campaign.command import Moment
+from tracker.campaign.command import moment_at
 from tracker.campaign.deciding import Deciding, Decision, Options, Placed
 from tracker.campaign.threats import mind_the_threat
 from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
@@ -123,7 +123,7 @@ class Recording(Deciding):
         **options: Unpack[Placed],
     ) -> Recorded:
         with self._deciding(options, "rest") as decision:
-            seconds = self.calendar.span(duration, decision.moment.time)
+            seconds = self.calendar.span(duration, decision.books.time(decision.moment.position))
             self._for_each(decision, "rest", decision.choose(who), {"seconds": seconds, "noisy": noisy, "tense": tense})
             if wait and not decision.moment.backdated:
                 self._pass(decision, seconds)
@@ -135,7 +135,11 @@ class Recording(Deciding):
             return decision.finish()
 
     def _pass(self, decision: Decision, seconds: int) -> None:
-        decision.add(None, self.system.event("wait", {"seconds": seconds}), Moment(decision.books.clock + seconds))
+        decision.add(
+            None,
+            self.system.event("wait", {"seconds": seconds}),
+            moment_at(decision.books, decision.books.clock + seconds),
+        )
 
     def indulge(self, who: Who, what: str = "", **options: Unpack[Placed]) -> Recorded:
         return self.record("indulge", who, {"what": what}, **options)

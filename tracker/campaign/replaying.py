@@ -1,14 +1,18 @@
 """Replay, as it was played and as it stands, and the explanation of an event."""
 
+from bisect import bisect_right
+from itertools import groupby
+
 from msgspec.structs import replace
 
 from tracker.campaign.answers import Explanation, Line, Replay, Session, Step
+from tracker.campaign.books import Books
 from tracker.campaign.view import View
 from tracker.history.fold import Fold
-from tracker.history.record import CAMPAIGN, LAST, Entry, Position, Record, Seal, just_before
+from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
-from tracker.rules.events import CampaignEvent, RuleSet, SessionEnded, SessionStarted, Settled, Waited
+from tracker.rules.events import CampaignEvent, Lasting, Retimed, RuleSet, SessionEnded, SessionStarted, Settled, Waited
 from tracker.rules.trace import Trace
 from tracker.store.cache import Member
 
@@ -34,15 +38,22 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     books = view.books
     records = [record for page in books.log.pages(session.first, session.last) for record in page]
     told = {record.id: decode_told(record.told) for record in records}
+    lines: list[Line | None] = []
+    times: list[int] = []
+    for part in _between_retimes(books, records):
+        view.retimes = books.retimes.as_of(part[0].id)
+        lines += view.lines(part, told)
+        times += map(view.retimes.time, part)
+    view.retimes = books.retimes
     clock, party = _opening(view, records[0])
     start = shown = _glances(view, party, party, {})
     steps = []
-    for record, line in zip(books.counting("Replaying", records), view.lines(records, told), strict=True):
+    for record, line, time in zip(books.counting("Replaying", records), lines, times, strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
         shown = _glances(view, party, before, shown)
-        if said.clock is not None or (record.kind == Waited.stored_as() and record.origin == record.id):
-            clock = record.time if said.clock is None else said.clock
+        if said.clock is not None or (record.is_a(Waited) and record.origin == record.id):
+            clock = time if said.clock is None else said.clock
         if line:
             steps.append(Step(line, clock, shown))
     later = [record for record in _in_span(view, *span) if record.origin > session.last]
@@ -50,12 +61,17 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     return Replay(session, False, start, steps, added, *_seals(view, session))
 
 
+def _between_retimes(books: Books, records: list[Record]) -> list[list[Record]]:
+    numbers = [step.id for step, _ in books.retimes.steps]
+    return [list(part) for _, part in groupby(records, lambda record: bisect_right(numbers, record.id))]
+
+
 def _opening(view: View, first: Record) -> tuple[int, Party]:
     """A session's start and end each keep a roll call, which spares a fold of the log as it then stood."""
     books = view.books
     for record in (first, books.record(max(1, first.id - 1))):
         if record.kind in MARKS and record.origin == record.id:
-            return record.time, _heard(view, {}, record, decode_told(record.told))
+            return books.retimes.as_of(record.id).time(record), _heard(view, {}, record, decode_told(record.told))
     past = books.as_of(max(1, first.id - 1))
     states = {member.who: past.state(member, past.now) for member in books.cache.party()}
     return past.clock, {who: books.system.status(state) for who, state in states.items() if state.name}
@@ -89,7 +105,7 @@ def _glances(view: View, party: Party, before: Party, shown: Party) -> Party:
 def _in_span(view: View, after: Position, until: Position) -> list[Record]:
     books = view.books
     everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(after[0], until[0]) if view.sees(member))]
-    return [record for who in everyone for record in books.log.between(who, after, until, books.upto)]
+    return [record for who in everyone for record in books.between(who, after, until)]
 
 
 def corrected(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
@@ -111,7 +127,7 @@ def walk(
         (entry, who) for who, fold in folds.items() for entry in _ahead(view, who, fold, until)
     ]
     if with_campaign:
-        timeline += [(books.entry(r), CAMPAIGN) for r in books.log.between(CAMPAIGN, after, until, books.upto)]
+        timeline += [(books.entry(r), CAMPAIGN) for r in books.between(CAMPAIGN, after, until)]
     timeline.sort(key=lambda pair: (pair[0].position, pair[0].origin))
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
@@ -120,14 +136,14 @@ def walk(
         states = {who: fold.reach(at) for who, fold in heroes.items()}
         return {who: books.system.status(s) for who, s in states.items() if s.name and not s.retired}
 
-    party, clock = party_at(after), after[0]
+    party, clock = party_at(after), books.time(after)
     start = shown = _glances(view, party, party, {})
     told: dict[int, Told] = {}
     frames: list[tuple[int | Line, int, Party]] = []
     for entry, who in books.counting("Replaying", timeline):
         before = party
-        if entry.time != clock:
-            party, clock = party_at(just_before(entry.position)), entry.time
+        if (time := books.time(entry.position)) != clock:
+            party, clock = party_at(just_before(entry.position)), time
             if who != CAMPAIGN:
                 # A roll or a backdated event falls within a rest, and what came before it is not its doing.
                 was, shown = shown, _glances(view, party, before, shown)
@@ -144,6 +160,9 @@ def walk(
         frames.append((entry.id, clock, shown))
     records = books.log.numbered(told)
     lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))
+    for line in filter(None, lines.values()):
+        if line.retimed and isinstance(line.event, Lasting | Waited):
+            line.event, line.retimed = replace(line.event, seconds=line.retimed), None
     steps = ((lines[step] if isinstance(step, int) else step, time, frame) for step, time, frame in frames)
     return start, [Step(line, time, frame) for line, time, frame in steps if line]
 
@@ -154,15 +173,17 @@ def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
 
 def as_it_stands(view: View, record: Record) -> Line | None:
     """One event in force, worked out today."""
-    books, event = view.books, view.books.event(record)
+    books, event = view.books, view.books.entry(record).event
+    if isinstance(event, Retimed):
+        return view.lines([record])[0]
     at = books.applies_at(record)
     members, after = [view.member(record.who)] if record.who else [], just_before(at)
     if isinstance(event, Waited):
-        members, after = books.cache.party(), (at[0] - event.seconds, LAST)
+        members, after = books.cache.party(), books.at(max(0, books.time(at) - event.seconds))
     _, steps = walk(view, members, after, at, with_campaign=not record.who)
     found = next((step.line for step in steps if step.line.id == record.id), None)
-    # A result whose cause is gone is not on the timeline at all.
-    return found or (view.lines([record], {record.id: Told(idle=True)})[0] if record.cause else None)
+    # A result whose cause or day is gone is not on the timeline at all.
+    return found or (view.lines([record], {record.id: Told(idle=True)})[0] if isinstance(event, Settled) else None)
 
 
 def explanations(view: View, records: list[Record], known: dict[int, Line]) -> dict[int, Explanation]:

@@ -15,6 +15,7 @@ import msgspec
 from tracker.campaign.books import Progress
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, NO_HASH, Record, Seal, link
+from tracker.history.retimes import Retimes
 from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
@@ -24,12 +25,14 @@ from tracker.store.log import Log
 
 Page = Sequence[Sequence[Any]]
 
-PLACE = re.compile(rf"[0-9]{{8}}(\.[0-9]{{8}}){{0,{limits.NESTING + 3}}}").fullmatch
+PLACE = re.compile(
+    rf"(:[0-9]{{10}}\.){{0,{limits.NESTING}}}[0-9]{{8}}(\.[0-9]{{8}}){{0,{limits.NESTING + 3}}}"
+).fullmatch
 LATEST_RECORDING = 250_000_000_000_000  # in the year 9892
 UNSOUND = "The file was not written by this program, or was edited. Export it again."
 MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
 # Their number, character or command must be looked at as well as their text.
-PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch)
+PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch, ev.Retimed)
 
 decode_tolds = msgspec.json.Decoder(Told).decode_lines
 
@@ -40,6 +43,8 @@ class Restoring:
         self.count, self.head, self._command = 0, NO_HASH, 1
         self._system: System
         self._characters = {CAMPAIGN}
+        self._shifting: list[tuple[Record, ev.Shifting]] = []
+        self._latest = 0
         # For each kind and body found sound: whether it belongs to a character, and its cause.
         self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
 
@@ -62,6 +67,31 @@ class Restoring:
         if Seal.of(self.count, self.head) != seal:
             cause = "is cut short" if self.count < seal.events else "does not match its seal"
             raise Refusal(f"The log {cause}: it has {self.count:,} of {seal.events:,} events.", "Export it again.")
+        self._check_retimes()
+
+    def _check_retimes(self) -> None:
+        """Each must name earlier events of the right kinds, and together they must keep the clock in its limit."""
+        for record, event in self._shifting:
+            moves, paused = event.shifts.moves, set(event.shifts.lengths)
+            if isinstance(event, ev.Retimed):
+                paused |= {event.event, (event.absorbed or [event.event])[0]}
+            earlier = [number for number in (*paused, *(move.event for move in moves)) if 0 < number < record.id]
+            named = {other.id: other for other in self.log.numbered(earlier) if other.is_version}
+            if not (
+                all(move.event in named and named[move.event].who == move.who for move in moves)
+                and all(n in named and isinstance(self._event(named[n]), ev.Lasting | ev.Waited) for n in paused)
+                and all(stretch.start < stretch.end for stretch in event.shifts.stretches)
+            ):
+                raise MISFIT.within(f"Event #{record.id}")
+            self._latest = max([self._latest, *(move.slot[0] for move in moves)])
+        if (
+            Retimes([(r, event.shifts) for r, event in self._shifting]).timescale.time((self._latest, ""))
+            > limits.CLOCK
+        ):
+            raise Refusal("The log runs past 1,000 game years.", UNSOUND)
+
+    def _event(self, record: Record) -> ev.Event:
+        return self._system.decoders[record.kind](record.body)
 
     def _chain(self, page: Page) -> None:
         head, command = self.head, self._command
@@ -99,12 +129,13 @@ class Restoring:
             and not any(compress(map(ne, numbers, column["holds"]), originals))
             and all(all(map(le, column[name], numbers)) for name in ("origin", "holds", "who", "cause"))
             and all(min(column[name]) >= 0 for name in ("origin", "holds", "cause", "time", "recorded"))
-            and max(column["time"]) <= limits.CLOCK
+            and max(column["time"]) <= limits.SLOTS
             and max(column["recorded"]) <= LATEST_RECORDING
             and set(column["secret"]) <= {0, 1}
             and all(map(PLACE, column["place"]))
         ):
             raise MISFIT
+        self._latest = max(self._latest, *column["time"])
 
     def _begin(self, first: Record) -> None:
         if first.kind != ev.Began.stored_as():
@@ -114,11 +145,15 @@ class Restoring:
         Calendar(began.start)
 
     def _check_event(self, record: Record) -> tuple[bool, int]:
-        event = self._system.decoders[record.kind](record.body)
+        event = self._event(record)
         self._system.validate(event)
         _check_json_text(record.body)
         facts = not isinstance(event, ev.CampaignEvent), event.cause if isinstance(event, ev.Settled) else 0
+        if isinstance(event, ev.Shifting):
+            self._shifting.append((record, event))
         match event:
+            case ev.Retimed() if record.origin == record.id:
+                return facts
             case ev.Began() if record.id == 1:
                 return facts
             case ev.CharacterAdded() if record.who == record.origin:
@@ -135,7 +170,7 @@ class Restoring:
         """Each must name earlier versions of its own event."""
         named = {}
         for record in records:
-            event = self._system.decoders[record.kind](record.body)
+            event = self._event(record)
             subject = event.event if isinstance(event, ev.Switch) else record.id
             named[record] = {record.origin, subject, record.holds or record.origin}
         wanted = {number for numbers in named.values() for number in numbers if 1 < number <= self.count}

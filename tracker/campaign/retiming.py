@@ -1,119 +1,209 @@
-"""`retime`: a wait or a rest had another length, and all that follows it moves."""
+"""`retime`, and its undo and redo: a wait or a rest had another length.
 
-from collections import defaultdict
+The aim is the campaign that the table would have had, had the right length been typed at first. One event does it at
+any depth. It stretches the timescale between the wait's start and its end, which moves all that follows, and it names
+only the events that must not simply follow:
+
+- the wait and its rests, which take the new length;
+- undone events of a branch that the wait replaced, which were never after it;
+- the results of daily rolls, which keep their days (see days.py).
+"""
+
+from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tracker.campaign.command import Command
+from tracker.campaign.books import Books
+from tracker.campaign.command import Command, Moment
+from tracker.campaign.days import keep_days
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.fold import Fold, Page
-from tracker.history.record import CAMPAIGN, END, LAST, Entry, Position, Record, in_order, place
+from tracker.history.record import CAMPAIGN, END, Position, Record, at_slot, slot_of
+from tracker.history.retimes import Retimes
 from tracker.rules import limits
-from tracker.rules.clock import duration
-from tracker.rules.events import Event, Lasting, RuleSet, Settled, Waited
-from tracker.rules.trace import Trace
-from tracker.store.cache import Member
+from tracker.rules.clock import duration, parse_duration
+from tracker.rules.events import Lasting, Move, Retimed, SessionStarted, Shifts, Stretch, Waited
 
 
-def retime(command: Command, number: int, typed: str | int) -> None:
+class Pause:
+    """What one `wait` or `rest` command recorded: its rests, and the wait if it moved the clock."""
+
+    def __init__(self, books: Books, named: Record) -> None:
+        self.books = books
+        families = books.families(books.log.command(books.record(named.origin).command, books.upto)).values()
+        self.wait = next((family for family in families if family.current.is_a(Waited)), None)
+        self.versions = [
+            v for f in families for v in f.versions.values() if isinstance(books.event(v), Lasting | Waited)
+        ]
+        self.number = self.versions[0].command
+        self.seconds = self.length(self.wait.current if self.wait else named)
+        at = books.retimes.time(self.wait.current if self.wait else named)
+        self.start = max(0, at - self.seconds) if self.wait else at
+
+    def length(self, version: Record, retimes: Retimes | None = None) -> int:
+        event = self.books.event(version)
+        assert isinstance(event, Lasting | Waited)
+        return (retimes or self.books.retimes).lengths.get(version.id, event.seconds)
+
+
+class Plan:
+    """The shifts that give some pauses new lengths."""
+
+    def __init__(self, command: Command, step: Record) -> None:
+        """`step` stands in for the event that will hold them: only its `origin` and `holds` matter."""
+        if command.retimes is not command.books.retimes:
+            raise Refusal("That corrects two retimes at once.", "Give each a command of its own.")
+        self.books, self.step = command.books, step
+        self.aside = False
+        self.stretches: list[Stretch] = []
+        self.lengths: dict[int, int] = {}
+        # The game time that each of these must have afterwards.
+        self.pinned: dict[Record, int] = {}
+        # The game times between which any rest or wait differs.
+        self.start, self.end = END[0], 0
+
+    def give(self, pause: Pause, seconds: int, also: int = 0) -> None:
+        """The rests that were as long as the pause, or `also` seconds long, take the new length with it."""
+        for version in pause.versions:
+            if version.is_a(Waited) or pause.length(version) in (pause.seconds, also):
+                self.set_length(pause, version, seconds)
+        if not pause.wait:
+            return
+        wait, books = pause.wait.current, self.books
+        branches = _other_branches(pause, pause.wait)
+        if not books.retimes.stretches.get(self.step.origin, True) or (
+            not pause.wait.holds and books.in_force(branches)
+        ):
+            self.aside, self.pinned[wait] = True, pause.start + seconds
+            return
+        start, end = books.retimes.timescale.last(pause.start), slot_of(books.retimes.position(wait))
+        self.stretches.append(Stretch(start, end, seconds))
+        families = books.families(branches)
+        for record in branches:
+            if not families[record.origin].holds:
+                self.pinned.setdefault(record, books.retimes.time(record))
+
+    def set_length(self, pause: Pause, version: Record, seconds: int) -> None:
+        self.lengths[version.id] = seconds
+        start = pause.start if version.is_a(Waited) else self.books.retimes.time(version)
+        self.start = min(self.start, start)
+        self.end = max(self.end, start + max(seconds, pause.length(version)))
+
+    def shifts(self) -> Shifts:
+        books = self.books
+        is_new = self.step.origin not in books.retimes.stretches
+        shifts = Shifts(tuple(self.stretches) if is_new else (), self.lengths, (), self.aside)
+        if not self.lengths:
+            return shifts
+        timescale = books.retimes.followed_by(self.step, shifts).timescale
+        moves = {r.id: Move(r.id, r.who, timescale.last(time)) for r, time in self.pinned.items()}
+        retimes = books.retimes.followed_by(self.step, replace(shifts, moves=tuple(moves.values())))
+        moves |= keep_days(books, retimes, moves.keys(), self.start, self.end)
+        if len(moves) > limits.MOVES:
+            hint = "`waive` the daily rolls of so long a rest, in place of rolling them."
+            raise Refusal(f"That would give more than {limits.MOVES:,} rolls another day.", hint)
+        if timescale.time((books.log.latest_time() + 1, "")) > limits.CLOCK:
+            raise Refusal("A campaign holds 1,000 game years.", "Give a shorter length.")
+        return replace(shifts, moves=tuple(moves.values()))
+
+
+def _other_branches(pause: Pause, wait: Family) -> list[Record]:
+    """The events after the wait's start whose times owe nothing to it, as it was not in force when they were given."""
+    books, start = pause.books, pause.books.at(pause.start)
+
+    def recorded(who: int, first: int, last: int) -> list[Record]:
+        moved = [move.event for move in books.retimes.moves_of.get(who, ()) if not move.lost_after]
+        found = {*books.log.versions_after(who, start, first, last), *books.log.numbered(moved)}
+        found = {record for record in found if first <= record.origin <= last and not books.retimes.is_lost(record.id)}
+        return sorted(r for r in found if books.retimes.position(r) > start and not r.is_a(Retimed))
+
+    periods = [(1, pause.number - 1)]
+    for undo, redo in pairwise([*wait.records, None]):
+        if undo and not undo.holds:
+            last = redo.id if redo else books.upto
+            rival = next((record for record in recorded(CAMPAIGN, undo.id, last) if record.is_a(Waited)), None)
+            if rival and Pause(books, rival).start < pause.start + pause.seconds:
+                periods.append((rival.command, last))
+    everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(start[0], END[0]))]
+    return [record for period in periods for who in everyone for record in recorded(who, *period)]
+
+
+def retime(command: Command, number: int, typed: str | int, absorb: bool) -> None:
     books = command.books
     family = books.family(number)
-    named = books.event(family.current)
-    if not isinstance(named, Waited | Lasting) or number not in family.versions:
+    if not isinstance(books.event(family.current), Waited | Lasting) or number not in family.versions:
         raise Refusal(f"#{number} is not a wait or a rest.", "`log --kind wait` lists the waits.")
     if not family.holds:
         raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
-    siblings = books.families(books.log.command(family.records[0].command, books.upto)).values()
-    in_force = [(sibling, books.event(sibling.current)) for sibling in siblings if sibling.holds]
-    wait = next(((sibling, event) for sibling, event in in_force if isinstance(event, Waited)), None)
-    was = wait[1].seconds if wait else named.seconds
-    start = max(0, wait[0].current.time - was) if wait else family.current.time
-    seconds = books.calendar.span(typed, start)
-    if seconds == was:
+    pause, plan = (
+        Pause(books, family.current),
+        Plan(command, family.current._replace(origin=command.next, holds=command.next)),
+    )
+    seconds, was = books.calendar.span(typed, pause.start), pause.length(family.current)
+    if seconds == was == pause.seconds:
         raise Refusal(f"#{number} lasts {duration(was)} already.", "Give the length that it should have had.")
-    for sibling, event in in_force:
-        if isinstance(event, Lasting) and event.seconds == was:
-            _move(command, sibling, sibling.current.position, replace(event, seconds=seconds))
-    if wait:
-        _Shift(command, wait[0].current, start, seconds).run()
+    plan.give(pause, seconds, also=was)
+    absorbed = None
+    if pause.wait and seconds != pause.seconds:
+        end = books.retimes.position(pause.wait.current)
+        if absorb:
+            absorbed = _absorb(plan, pause, end, seconds)
+        elif later := _sessions_after(books, pause.number):
+            moved = f"This moves the {later:,} later session{'s' * (later > 1)} too."
+            again = f"retime {number} {duration(seconds)} --absorb"
+            command.notices.append(f"{moved} To have the next wait take up the difference: `undo`, then `{again}`.")
+    event = Retimed(family.holds, seconds, was, absorbed, plan.shifts())
+    command.add(CAMPAIGN, event, Moment(*at_slot(books.retimes.timescale.first(plan.start), "")))
 
 
-def _move(command: Command, family: Family, to: Position, event: Event | None = None) -> None:
-    version = command.latest(family).current
-    command.amend(family, event or command.entry(version).event, version.who, to, version.note, bool(version.secret))
+def _sessions_after(books: Books, number: int) -> int:
+    return len(books.log.campaign_origins(SessionStarted.stored_as(), books.upto, number))
 
 
-class _Shift:
-    def __init__(self, command: Command, wait: Record, start: int, seconds: int) -> None:
-        self.command, self.books, self.wait = command, command.books, wait
-        self.start, self.end, self.seconds = start, start + seconds, seconds
-        self.by = self.end - wait.time
-
-    def moved(self, time: int) -> int:
-        return time + self.by if time >= self.wait.time else min(time, self.end)
-
-    def run(self) -> None:
-        books, command, wait = self.books, self.command, self.wait
-        members = {member.who: member for member in books.cache.busy(self.start, END[0])}
-        later = {wait.id: wait}
-        for who in (CAMPAIGN, *members):
-            after = min((self.end, LAST), wait.position)
-            later |= {r.id: r for r in books.log.between(who, after, END, books.upto, limits.RETIMED + 2)}
-            if len(later) > limits.RETIMED + 1:
-                hint = "`amend ID --for DURATION` changes one character's rest, and leaves the clock."
-                raise Refusal(f"More than {limits.RETIMED:,} events follow #{wait.id}, too many to move.", hint)
-        self.families = books.families(later.values())
-        daily: dict[int, list[Record]] = defaultdict(list)
-        for record in sorted(later.values(), key=lambda record: record.position):
-            event, time = books.event(record), self.moved(record.time)
-            if isinstance(event, Settled) and not event.cause:
-                daily[record.who].append(record)
-                continue
-            # Events from several seconds meet at the new end. New places keep them in their order.
-            where = place("", command.next) if time == self.end and self.by < 0 else record.place
-            _move(
-                command,
-                self.families[record.origin],
-                (time, where),
-                Waited(self.seconds) if record.id == wait.id else None,
-            )
-        for who, results in daily.items():
-            self._keep_days(members[who], results)
-
-    def _keep_days(self, member: Member, results: list[Record]) -> None:
-        """Each result stays with its day: as long after the start of its count as it was."""
-        books, command, movers = self.books, self.command, {record.id: record for record in results}
-        old = books.fold_to(member, (self.start - 1, LAST))
-        new, timeline = Fold(books.system, [], old.snapshot()), books.ahead(member.who, old, END)
-        counts = {}
-        for entry in timeline:
-            count = _count_at(old, entry) if entry.id in movers else 0
-            old.run([entry], trace := Trace())
-            counts[entry.id] = 0 if trace.idle else count
-        entries = [entry for entry in timeline if entry.id not in command.dropped and entry.id not in movers]
-        theirs = (r for r in command.added.values() if r.who == member.who or r.kind == RuleSet.stored_as())
-        entries += map(command.entry, theirs)
-        entries += [replace(books.entry(r), time=self.moved(r.time - counts[r.id]) + counts[r.id]) for r in results]
-        for entry in new.weave(Page(in_order(e for e in entries if not e.cause), [e for e in entries if e.cause])):
-            if record := movers.get(entry.id):
-                if count := counts[record.id]:
-                    stays = _count_at(new, entry) == count and entry.time <= books.clock + self.by
-                else:  # It lies idle, so it has no day: it goes as any other event would, unless it is cut off.
-                    stays = record.time > self.wait.time
-                if not stays:
-                    self._undo_whole(self.families[record.origin])
-                    continue
-                if entry.time != record.time:
-                    _move(command, self.families[record.origin], (entry.time, record.place))
-            new.run([entry])
-
-    def _undo_whole(self, family: Family) -> None:
-        while self.command.latest(family).holds:
-            self.command.undo(family)
+def _absorb(plan: Plan, pause: Pause, end: Position, seconds: int) -> tuple[int, int]:
+    books = plan.books
+    waits = (entry for page in books.pages(CAMPAIGN, end, END) for entry in page.entries)
+    if not (following := next((entry for entry in waits if isinstance(entry.event, Waited)), None)):
+        raise Refusal("No later wait or rest can take up the difference.", "Leave out --absorb.")
+    other = Pause(books, books.record(following.id))
+    if (left := other.seconds + pause.seconds - seconds) <= 0:
+        cause = f"The next wait, #{following.id}, lasts {duration(other.seconds)}"
+        hint = f"Give less than {duration(pause.seconds + other.seconds)}, or leave out --absorb."
+        raise Refusal(f"{cause}: too short to give up {duration(seconds - pause.seconds)}.", hint)
+    plan.give(other, parse_duration(left))
+    return following.id, left
 
 
-def _count_at(fold: Fold, result: Entry) -> int:
-    assert isinstance(result.event, Settled)
-    fold.pass_time(result.time)
-    return fold.system.counted(fold.state, result.event.check)
+def _wishes(books: Books, record: Record) -> dict[int, tuple[Pause, int]]:
+    """The length that a retime asks for, for each pause by its number."""
+    event = books.event(record)
+    assert isinstance(event, Retimed)
+    asked = [(event.event, event.seconds), *([event.absorbed] if event.absorbed else [])]
+    pauses = [(Pause(books, books.record(number)), seconds) for number, seconds in asked]
+    return {pause.number: (pause, seconds) for pause, seconds in pauses}
+
+
+def switched(command: Command, record: Record, in_force: bool) -> Shifts:
+    """The shifts for undoing a retime, or redoing it. Of a pause's retimes, the latest in force gives its length."""
+    books, plan = command.books, Plan(command, record._replace(holds=record.id * in_force))
+    before, after = books.retimes.as_of(record.id - 1), books.retimes.as_of(record.id)
+    for number, (pause, seconds) in _wishes(books, record).items():
+        ours = {version.id for version in pause.versions}
+        others = [
+            r for r, shifts in books.retimes.steps if r.is_a(Retimed) and r != record and ours & shifts.lengths.keys()
+        ]
+        others = books.in_force(others)
+        if others and others[-1].id > record.id:
+            continue
+        leader = (
+            pause.wait.current if pause.wait else next(v for v in pause.versions if after.set_by.get(v.id) == record.id)
+        )
+        if not in_force:
+            seconds = _wishes(books, others[-1])[number][1] if others else pause.length(leader, Retimes())
+        plan.give(pause, seconds)
+        # A rest that was named though it had a length of its own goes back to that one, and comes again from it.
+        for version in pause.versions:
+            own, given = pause.length(version, before), pause.length(version, after)
+            if after.set_by.get(version.id) == record.id and own != pause.length(leader, before):
+                plan.set_length(pause, version, given if in_force else own)
+    return plan.shifts()

@@ -8,7 +8,7 @@ from tracker.campaign.deciding import Deciding, Decision, Placed
 from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
-from tracker.history.record import FIRST, Position, just_before
+from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of
 from tracker.history.settle import oldest, settle
 from tracker.rules.character import Owed
 from tracker.rules.inputs import either, listed
@@ -63,7 +63,7 @@ class Rolling(Deciding):
             start = books.fold_to(one.member, just_before(_due_at(decision, earlier)))
         base, ahead = start.snapshot(), books.ahead(one.member.who, start, until)
         for entry in settle(
-            lambda: Fold(self.system, books.settings, base),
+            lambda: Fold(books.shared, base),
             ahead,
             until,
             kinds,
@@ -73,11 +73,14 @@ class Rolling(Deciding):
 
 
 def _due_at(decision: Decision, owed: Owed) -> Position:
-    return decision.books.family(owed.cause).current.position if owed.cause else (owed.time, FIRST)
+    books = decision.books
+    if owed.cause:
+        return books.retimes.position(books.family(owed.cause).current)
+    return at_slot(books.retimes.timescale.first(owed.time), FIRST)
 
 
 def _beside(cause: int, due: Position) -> Moment:
-    return Moment(due[0], f"{due[1]}.{FIRST}." if cause else f"{FIRST}.")
+    return Moment(due[0], f"{due[1]}.{FIRST}.") if cause else Moment(*at_slot(slot_of(due), f"{FIRST}."))
 
 
 def _nothing_owed(chosen: list[Chosen], kinds: list[str]) -> Refusal:

@@ -58,9 +58,24 @@ class Sessions:
             event = books.event(opening)
             title = event.title if isinstance(event, SessionStarted) and not self.view.is_secret(start) else ""
             is_open = not ended and number == len(self)
-            until = families[end].current.time if ended else books.clock if is_open else self._time_of(end + 1)
+            until = (
+                books.retimes.time(families[end].current)
+                if ended
+                else books.clock
+                if is_open
+                else self._time_of(end + 1)
+            )
             found.append(
-                Session(number, title, start, end, opening.time, until, families[start].records[0].recorded, is_open)
+                Session(
+                    number,
+                    title,
+                    start,
+                    end,
+                    books.retimes.time(opening),
+                    until,
+                    families[start].records[0].recorded,
+                    is_open,
+                )
             )
         return found
 
@@ -71,7 +86,7 @@ class Sessions:
         return Session(0, "", first, last, self._time_of(max(1, first - 1)), end, books.record(first).recorded, is_open)
 
     def _time_of(self, number: int) -> int:
-        return self.books.family(number).current.time
+        return self.books.retimes.time(self.books.family(number).current)
 
 
 def span(books: Books, session: Session) -> tuple[Position, Position]:
@@ -82,7 +97,7 @@ def span(books: Books, session: Session) -> tuple[Position, Position]:
         is_marker = (
             family and family.holds and (family.current.origin, family.current.kind) == (number, kind.stored_as())
         )
-        return family.current.position if family and is_marker else None
+        return books.retimes.position(family.current) if family and is_marker else None
 
     start, following = marker(session.first, SessionStarted), marker(session.last + 1, SessionStarted)
     after = just_before(start) if start else marker(session.first - 1, SessionEnded) or START

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from tracker.campaign import retiming
 from tracker.campaign.command import Command
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.record import Record
+from tracker.history.record import END, FIRST, Record
 from tracker.rules import events as ev
 from tracker.rules import limits
 
@@ -53,25 +54,80 @@ def bring_back(command: Command, family: Family, number: int) -> None:
         raise Refusal(
             f"#{number} amends #{replaces}, which is undone.", f"`redo {replaces} {number}` brings back both."
         )
-    command.redo(family, number)
+    version = family.versions[number]
+    command.redo(family, number, retiming.switched(command, version, True) if version.is_a(ev.Retimed) else None)
+
+
+def take_back(command: Command, family: Family) -> None:
+    version = command.latest(family).current
+    command.undo(family, retiming.switched(command, version, False) if version.is_a(ev.Retimed) else None)
+
+
+def take_rolls_along(command: Command) -> None:
+    """A result must not hold the clock at a moment that has been undone, so it goes with that moment."""
+    books, dropped = command.books, command.dropped
+    if not any(books.retimes.time(r) == books.clock and not r.is_a(ev.Settled, ev.Retimed) for r in dropped.values()):
+        return
+    clock = books.read_clock(lambda record: record.id in dropped or record.is_a(ev.Settled))
+    after = books.at(max([clock, *map(books.retimes.time, command.added.values())]))
+    late = [
+        r for m in books.cache.busy(after[0], END[0]) for r in books.between(m.who, after, END) if r.id not in dropped
+    ]
+    families = books.families(late)
+    for record in sorted(late):
+        family = families[record.origin]
+        cause = command.latest(books.family(record.cause)) if record.cause else None
+        if cause and cause.holds:
+            # Its cause has been moved to an earlier time, and it applies there already.
+            time, place = books.retimes.position(cause.current)
+            at = time, f"{place}.{FIRST}.{record.origin:08}"
+            command.amend(family, books.event(record), record.who, at, record.note, bool(record.secret))
+        while not (cause and cause.holds) and command.latest(family).holds:
+            command.undo(family)
+
+
+def bring_rolls_along(command: Command) -> None:
+    """The results that an undo took with an event come back with it."""
+    books = command.books
+    back = [record for record in command.added.values() if not record.is_a(ev.Settled, ev.Retimed)]
+    clock = max([books.clock, *map(books.retimes.time, back)])
+    for number in (
+        {family.records[-1].command for family in books.families(back).values()} if clock > books.clock else ()
+    ):
+        for family, version in reversed(_standing_undos(command, books.log.command(number, books.upto))):
+            family, result = command.latest(family), family.versions[version]
+            ready = family.holds == family.replaces.get(version, 0)
+            if ready and result.is_a(ev.Settled) and books.clock < books.retimes.time(result) <= clock:
+                command.redo(family, version)
+
+
+def _standing_undos(command: Command, records: list[Record]) -> list[tuple[Family, int]]:
+    return _standing_switches(command, records, ev.Undone)
 
 
 def _standing_switches(command: Command, records: list[Record], kind: type[ev.Event]) -> list[tuple[Family, int]]:
     """Of a command's undos or redos: the events that nothing has corrected since."""
-    switches = [record for record in records if record.kind == kind.stored_as()]
+    switches = [record for record in records if record.is_a(kind)]
     families, found = command.books.families(switches), []
     for record in switches:
         family, event = families[record.origin], command.books.event(record)
         assert isinstance(event, ev.Switch)
         later = [other for other in family.records if other.id > record.id and other.command != record.command]
-        if not any(getattr(command.books.event(other), "event", 0) == event.event for other in later):
+        if not any(_subject(command, other) == event.event for other in later):
             found.append((family, event.event))
     return found
+
+
+def _subject(command: Command, record: Record) -> int:
+    event = command.books.event(record)
+    return event.event if isinstance(event, ev.Switch) else 0
 
 
 def undo_latest(command: Command) -> None:
     books = command.books
     latest = books.log.last_in_force(books.upto)
+    while books.record(latest.command).is_a(ev.Undone):
+        latest = books.log.last_in_force(books.upto, before=latest.command)
     if latest.id == 1:
         raise Refusal("There is nothing to undo.", "`log` lists the events.")
     records = books.log.command(latest.command, books.upto)
@@ -83,9 +139,9 @@ def undo_latest(command: Command) -> None:
     for record in in_force:
         family = families[record.origin]
         while (family := command.latest(family)).holds and family.current.command == latest.command:
-            command.undo(family)
-    # A retime undoes the results whose day is gone.
-    for family, number in reversed(_standing_switches(command, records, ev.Undone)):
+            take_back(command, family)
+    # A retime of format 1 undid the results whose day is gone.
+    for family, number in reversed(_standing_undos(command, records)):
         if command.latest(family).holds == family.replaces.get(number, 0):
             command.redo(family, number)
 
@@ -93,11 +149,11 @@ def undo_latest(command: Command) -> None:
 def redo_latest(command: Command) -> None:
     books = command.books
     before = books.upto + 1
-    while latest := books.log.last_of_kind(ev.Undone.stored_as(), before):
+    while latest := books.log.last_undo(before):
         before = latest.command
         records = books.log.command(latest.command, books.upto)
         # Other commands undo things too; an undo proper begins with one.
-        if records[0].kind == latest.kind and (undone := _standing_switches(command, records, ev.Undone)):
+        if records[0].is_a(ev.Undone) and (undone := _standing_undos(command, records)):
             for family, number in sorted(undone, key=lambda pair: pair[1]):
                 bring_back(command, command.latest(family), number)
             for family, number in reversed(_standing_switches(command, records, ev.Redone)):

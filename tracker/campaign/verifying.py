@@ -68,16 +68,19 @@ def _projections(open_books: Callable[[], Books]) -> None:
         if (header.events, header.head) != (books.upto, books.head):
             first = books.upto + 1 if header.events > books.upto else None
             raise Fault(first, f"The log had {header.events:,} events, and its end was cut or rewritten. {RESTORE}")
+        books.retimes = books.read_retimes()
         books.settings = books.read_settings()
         members = {member.who: member for member in books.cache.busy(START[0], END[0])}
-        snapshots, latest = books.cache.snapshots(), books.log.latest_times()
-        if (header.clock, [Entry(*rule) for rule in header.settings]) != (books.read_clock(), books.settings) or {
-            *latest
-        } != {CAMPAIGN, *members}:
+        snapshots, latest = books.cache.snapshots(), projecting.latest_times(books)
+        if (
+            header.retimes != books.retimes.stamp
+            or (header.clock, [Entry(*rule) for rule in header.settings]) != (books.read_clock(), books.settings)
+            or {*latest} != {CAMPAIGN, *members}
+        ):
             raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
     done = 0
     for who, member in members.items():
-        fold, waiting = Fold(books.system, books.settings), snapshots.get(who, [])[::-1]
+        fold, waiting = Fold(books.shared), snapshots.get(who, [])[::-1]
         for page in db.one_at_a_time(books.pages(who, START, END, quietly=True)):
             _check_along(fold, fold.weave(page), waiting, member.name)
             books.progress("Checking the snapshots", done := done + len(page.entries), books.upto)

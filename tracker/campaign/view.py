@@ -9,13 +9,15 @@ from tracker.history.ledger import Row
 from tracker.history.record import CAMPAIGN, Record
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
-from tracker.rules.events import Switch
+from tracker.rules.events import Lasting, Switch, Waited
 from tracker.store.cache import Member
 
 
 class View:
     def __init__(self, books: Books) -> None:
         self.books = books
+        # They give each line its game time. A replay as played uses those of its day.
+        self.retimes = books.retimes
         self.members: dict[int, Member] = {}
 
     def meet(self, numbers: Iterable[int]) -> None:
@@ -85,7 +87,7 @@ class View:
             origin=record.origin,
             who=record.who,
             name=self.name(record.who),
-            time=record.time,
+            time=self.retimes.time(record),
             event=self.books.event(record),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
@@ -95,4 +97,9 @@ class View:
             recorded=record.recorded,
             secret=family.is_secret(record.id),
             standing=family.standing(record.id),
+            retimed=self._retimed(record),
         )
+
+    def _retimed(self, record: Record) -> int | None:
+        event, seconds = self.books.event(record), self.books.retimes.lengths.get(record.id)
+        return seconds if isinstance(event, Lasting | Waited) and seconds != event.seconds else None

@@ -77,7 +77,7 @@ class Cast:
             return self._with_states(members, lambda state: not state.retired and (self.with_dead or not state.dead))
         member = self._named(word)
         if not (found := self._with_states([member], lambda state: True)):
-            when = self.books.calendar.show(self.at[0])
+            when = self.books.calendar.show(self.books.time(self.at))
             raise Refusal(f"{self.view.name(member.who)} had not joined by then ({when}).", "Choose a later moment.")
         return found
 

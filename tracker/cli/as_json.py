@@ -66,7 +66,7 @@ def line(words: Wording, one: Line) -> Json:
         "name": one.name or None,
         "time": one.time,
         "text": words.headline(one),
-        "inputs": asdict(one.event),
+        "inputs": {name: value for name, value in asdict(one.event).items() if name != "shifts"},
         "dice": one.event.dice_were if isinstance(one.event, Checked | Measured) else None,
         "check": told.check and _check(told.check),
         "modifiers": [asdict(reason) for reason in told.reasons],
@@ -81,6 +81,7 @@ def line(words: Wording, one: Line) -> Json:
         "standing": one.standing,
         "corrects": one.subject and one.subject.id,
         "corrections": one.corrections,
+        "retimed": one.retimed,
     }
 
 

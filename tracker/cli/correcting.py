@@ -75,7 +75,15 @@ def amend(desk: Desk, id: str, mod: tuple[str, ...], **given: Any) -> Answer:
     return record(desk, desk.campaign.amend, id, inputs, sheet=take_sheet(given), **given)
 
 
-@command(root, "retime", 'retime 57 10m --reason "typed 10d"', argument("id"), argument("duration"), *CORRECTING)
+@command(
+    root,
+    "retime",
+    'retime 57 10m --reason "typed 10d"\nretime 57 5m --absorb',
+    argument("id"),
+    argument("duration"),
+    flag("--absorb", "Let the next wait or rest take up the difference, so that nothing after it moves."),
+    *CORRECTING,
+)
 def retime(desk: Desk, id: str, duration: str, **given: Any) -> Answer:
     """Give a wait or a rest another length. All that follows moves with it."""
     return record(desk, desk.campaign.retime, id, duration, **given)

@@ -8,7 +8,7 @@ from tracker.cli.screen import Row, cells, pad, row
 from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
-from tracker.rules.events import SessionEnded
+from tracker.rules.events import Retimed, SessionEnded
 from tracker.wording import sharing
 from tracker.wording.events import Wording, count, outcome
 from tracker.wording.explanation import explain
@@ -36,7 +36,13 @@ def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
         how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
         yield row((f"... and {count(len(rest), 'more event')}, #{rest[0].id} to #{rest[-1].id}: {how}.", "dim"))
     if long or (
-        done.ripple and (done.lines[-1].subject or any(line.now for line in done.lines) or done.lines[0].told.past)
+        done.ripple
+        and (
+            done.lines[-1].subject
+            or isinstance(done.lines[-1].event, Retimed)
+            or any(line.now for line in done.lines)
+            or done.lines[0].told.past
+        )
     ):
         yield from _as_things_stand(words, done, full)
     if done.ripple:
@@ -107,7 +113,9 @@ def log(words: Wording, lines: Iterable[Line]) -> Iterator[Row]:
     heading = None
     for line in lines:
         # A correction stands at the game time of what it corrects, which would only confuse here.
-        time = heading[0] if heading and (line.subject or line.told.past) else line.time
+        time = (
+            heading[0] if heading and (line.subject or line.told.past or isinstance(line.event, Retimed)) else line.time
+        )
         if heading != (time, line.author):
             heading = time, line.author
             yield row((f"-- {words.when(time)}, recorded by {line.author}", "dim"))

@@ -7,7 +7,8 @@ is caught up only when the next event, or a reader, needs it.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tracker.history.record import START, Entry, Position, in_order
+from tracker.history.record import GAP, START, Entry, Position, in_order
+from tracker.history.timescale import Timescale
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
 from tracker.rules.events import RuleSet
@@ -37,10 +38,20 @@ class Page(NamedTuple):
     results: list[Entry]
 
 
+class Shared(NamedTuple):
+    """What every character's fold has in common."""
+
+    system: System
+    # The changes of house rule, in the timeline's order.
+    settings: list[Entry]
+    timescale: Timescale
+
+
 class Fold:
-    def __init__(self, system: System, settings: list[Entry], base: Snapshot | None = None, due: int = STRIDE) -> None:
-        self.system = system
-        self.settings = settings
+    def __init__(self, shared: Shared, base: Snapshot | None = None, due: int = STRIDE) -> None:
+        self.shared = shared
+        self.system, self.settings, self.timescale = shared
+        system = shared.system
         self.state: Character = system.thaw(base.state) if base else system.state()
         self.position: Position = base.position if base else START
         # Events to go until the next snapshot, and the snapshots taken so far.
@@ -48,13 +59,19 @@ class Fold:
         self.snapshots: list[Snapshot] = []
 
     def run(self, entries: list[Entry], trace: Trace | None = None) -> None:
+        if not entries:
+            return
         state, advance, rules = self.state, self.system.advance, self.system.rules
+        shift = self.timescale.shift(entries[0].position, entries[-1].position)
         for entry in entries:
-            if entry.time > state.time:
-                advance(state, entry.time, trace)
+            time = entry.time + shift if shift is not None and entry.place < GAP else self.time(entry)
+            if time > state.time:
+                advance(state, time, trace)
             rules[type(entry.event)](state, entry.event, entry.origin, trace)
-        if entries:
-            self.position = entries[-1].position
+        self.position = entries[-1].position
+
+    def time(self, entry: Entry) -> int:
+        return self.timescale.time(entry.position)
 
     def pass_time(self, time: int, trace: Trace | None = None) -> None:
         if time > self.state.time:
@@ -64,12 +81,12 @@ class Fold:
         """Catches up to a position before the character's next event."""
         if self.settings:
             self.run(self.settings_up_to(until), trace)
-        self.pass_time(until[0], trace)
+        self.pass_time(self.timescale.time(until), trace)
         return self.state
 
     def tell(self, entry: Entry, trace: Trace) -> tuple[Told, Status | None, Status | None]:
         """Applies one event: what the table would be told of it, and the status before and after."""
-        self.pass_time(entry.time)
+        self.pass_time(self.time(entry))
         before = self.status()
         self.run([entry], trace)
         told, after = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), self.status()

@@ -47,7 +47,7 @@ class Ledger(Trace):
 
     def post(self, entries: list[Entry]) -> None:
         for entry in entries:
-            self._recover((entry.time, ""))
+            self._recover(entry.position)
             self._entry, self.check, self.reasons = entry, None, []
             self.fold.run([entry], self)
             self.step(self.fold.state)
@@ -60,7 +60,7 @@ class Ledger(Trace):
 
     def _recover(self, until: Position) -> None:
         first = len(self.rows)
-        self.fold.pass_time(until[0], self)
+        self.fold.pass_time(self.fold.timescale.time(until), self)
         # Pools recover side by side, and are reported one after another.
         if len(self.rows) > first + 1:
             self.rows[first:] = sorted(self.rows[first:], key=lambda row: row.time)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.errors import Refusal
-from tracker.rules.events import Event, Settled
+from tracker.rules.events import Event, Settled, Slot
 
 # The `who` of an event that belongs to no character.
 CAMPAIGN = 0
@@ -43,6 +43,10 @@ class Record(NamedTuple):
     @property
     def position(self) -> "Position":
         return self.time, self.place
+
+    def is_a(self, *kinds: type[Event]) -> bool:
+        """Whether it is of one of these kinds, in any version."""
+        return any(self.kind.partition(".")[0] == kind.kind for kind in kinds)
 
     @property
     def is_version(self) -> bool:
@@ -100,6 +104,9 @@ class Entry(Struct, frozen=True, gc=False):
     def cause(self) -> int:
         return self.event.cause if isinstance(self.event, Settled) else 0
 
+    def moved(self, slot: Slot) -> "Entry":
+        return Entry(*at_slot(slot, within_slot(self.place)), self.origin, self.id, self.event)
+
 
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
     """A result shares the position of its cause, and follows it."""
@@ -107,8 +114,10 @@ def in_order(entries: Iterable[Entry]) -> list[Entry]:
 
 
 START: Position = (-1, "")
-# After every place in the same second, or below the same event.
-LAST = "~"
+# A place in a gap (see timescale.py) begins with this, and so sorts after the others of its second.
+GAP = ":"
+# After every place in the same slot, or below the same event.
+LAST = GAP
 END: Position = (2**62, LAST)
 # The results of daily rolls come before all else in their second, and other results right after their cause.
 FIRST = "00000000"
@@ -120,3 +129,18 @@ def place(prefix: str, number: int) -> str:
 
 def just_before(at: Position) -> Position:
     return at[0], at[1][:-1] + chr(ord(at[1][-1]) - 1) + LAST
+
+
+def at_slot(slot: Slot, place: str = LAST) -> Position:
+    return slot[0], "".join(f"{GAP}{second:010}." for second in slot[1:]) + place
+
+
+def slot_of(at: Position) -> Slot:
+    return (at[0], *map(int, _IN_A_GAP.findall(at[1]))) if at[1] > GAP else (at[0],)
+
+
+def within_slot(place: str) -> str:
+    return _IN_A_GAP.sub("", place)
+
+
+_IN_A_GAP = re.compile(rf"{GAP}([0-9]{{10}})\.")

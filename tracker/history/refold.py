@@ -4,7 +4,7 @@ An ordinary command adds to the end, so there is nothing to compare. A correctio
 starts from a snapshot behind it. Once the two folds agree again, all that follows is the same too, and the work stops.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -51,6 +51,14 @@ class Revision:
     # Of those added: the ones recorded just now, and of these, the ones that may still be refused.
     new: set[int]
     judged: set[int]
+    # The events to which a retime gives another position or length, as they become. None takes one off the timeline.
+    retimed: dict[int, Entry | None]
+
+    def was_there(self, entry: Entry) -> bool:
+        return entry.id not in self.added and self.retimed.get(entry.id) is not entry
+
+    def is_there(self, entry: Entry) -> bool:
+        return entry.id not in self.dropped and self.retimed.get(entry.id, entry) is entry
 
 
 class Orphan(Exception):
@@ -88,8 +96,8 @@ class Refold:
     def run(self, pages: Iterable[Page], last_change: Position) -> None:
         """`pages` hold both timelines: the events in force, and those added."""
         for page in pages:
-            self._watch(self.old, self.old.weave(_without(page, self.revision.added)), self._was)
-            for stride in self.new.strides(self.new.weave(_without(page, self.revision.dropped))):
+            self._watch(self.old, self.old.weave(_part(page, self.revision.was_there)), self._was)
+            for stride in self.new.strides(self.new.weave(_part(page, self.revision.is_there))):
                 self._watch(self.new, stride, self._now)
             self._compare()
             if self.new.position > last_change and self.old.snapshot() == self.new.snapshot():
@@ -102,7 +110,7 @@ class Refold:
             origin, number, event = entry.origin, entry.id, entry.event
             if not state.name and not isinstance(event, CharacterAdded | RuleSet):
                 raise Orphan(number)
-            fold.pass_time(entry.time)
+            fold.pass_time(fold.time(entry))
             if refusal := objection(state, event):
                 self._object(refusal, entry, seen)
             if number in new and not isinstance(event, RuleSet):
@@ -145,10 +153,8 @@ class Refold:
         ripple.refused += _only(now.refused, was.refused, set(), name)
 
 
-def _without(page: Page, numbers: set[int]) -> Page:
-    if not numbers:
-        return page
-    return Page(*([entry for entry in part if entry.id not in numbers] for part in page))
+def _part(page: Page, belongs: Callable[[Entry], bool]) -> Page:
+    return Page(list(filter(belongs, page.entries)), list(filter(belongs, page.results)))
 
 
 def _only(

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
-from tracker.history.record import FIRST, Entry, Position, place
+from tracker.history.record import FIRST, Entry, Position, at_slot, place
 from tracker.rules import limits
 from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled
@@ -41,17 +41,17 @@ class _Pass:
         """`ahead` is the woven timeline up to `until`; `entries` becomes the same with the results in it."""
         self.ahead, cause = ahead, 0
         for index, entry in enumerate(ahead):
-            is_result = isinstance(entry.event, Settled)
+            is_result, time = isinstance(entry.event, Settled), self.fold.time(entry)
             # A result that is recorded already has the first claim on its roll.
-            if not is_result or entry.time > self.fold.state.time:
+            if not is_result or time > self.fold.state.time:
                 self._settle(index, cause)
                 cause = 0
-            self._days_until(entry.time - is_result, index)
+            self._days_until(time - is_result, index)
             self.fold.run([entry])
             self.entries.append(entry)
             cause = cause if is_result else entry.origin
         self._settle(len(ahead), cause)
-        self._days_until(self.until[0], len(ahead))
+        self._days_until(self.fold.timescale.time(self.until), len(ahead))
 
     def _days_until(self, time: int, index: int) -> None:
         while self.fold.state.time < time and not self.overtaken:
@@ -69,8 +69,12 @@ class _Pass:
                 number = self.number + len(self.made)
                 if number > limits.EVENTS:
                     raise Refusal(f"That is more than {limits.ROLLS:,} rolls.", "`waive` drops rolls owed.")
-                where = self.fold.position[1] if cause else place(f"{FIRST}.", number)
-                entry = Entry(state.time, where, number, number, self.roll(Owed(check, state.time, cause, 1)))
+                where = (
+                    self.fold.position
+                    if cause
+                    else at_slot(self.fold.timescale.first(state.time), place(f"{FIRST}.", number))
+                )
+                entry = Entry(*where, number, number, self.roll(Owed(check, state.time, cause, 1)))
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)
@@ -88,7 +92,7 @@ class _Pass:
         return dropped_at is None
 
     def _look_ahead(self, check: str, start: int) -> int | None:
-        fold = Fold(self.fold.system, self.fold.settings, self.fold.snapshot())
+        fold = Fold(self.fold.shared, self.fold.snapshot())
         watched = oldest(fold.state, [check])
         for index in range(start, len(self.ahead) + 1):
             if index < len(self.ahead):

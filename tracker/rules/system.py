@@ -71,6 +71,8 @@ class GameSystem(Generic[C]):
     rolls: ClassVar[dict[str, str]] = {}
     # Those that can lapse by themselves, as the pools move.
     lapsing: ClassVar[tuple[str, ...]] = ()
+    # Those that fall due each day, and have no cause.
+    daily: ClassVar[tuple[str, ...]] = ()
     # The marks that `condition remove` clears.
     removable: ClassVar[tuple[str, ...]] = ()
 
@@ -143,7 +145,7 @@ class GameSystem(Generic[C]):
         raise NotImplementedError
 
     def counted(self, c: C, check: str) -> int:
-        """For a daily roll that falls due now: the seconds since its count began."""
+        """For a kind of daily roll: the seconds since its count began."""
         raise NotImplementedError
 
     def odds(self, c: C, event: ev.Event) -> Odds:
@@ -251,7 +253,18 @@ SHARED_RULES: dict[type[ev.Event], Rule] = {
     ev.ConditionRemoved: remove_condition,
 }
 # Events that no character's fold sees.
-UNFOLDED = (ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded, ev.Undone, ev.Redone)
+UNFOLDED = (
+    ev.Began,
+    ev.Waited,
+    ev.Noted,
+    ev.SessionStarted,
+    ev.SessionEnded,
+    ev.Retimed,
+    ev.Undone,
+    ev.Redone,
+    ev.RetimeUndone,
+    ev.RetimeRedone,
+)
 # Marks that say what a character is doing. Each has its own command, and no condition's removal ends it.
 ACTIVITIES = ("resting", "fighting", "dread")
 # Fields that the program fills in.

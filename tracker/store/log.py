@@ -12,6 +12,8 @@ from typing import Any
 from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, func, literal_column, select, tuple_
 
 from tracker.history.record import NO_HASH, Position, Record
+from tracker.history.retimes import Retimes
+from tracker.rules.events import Undone
 from tracker.store.database import Database
 from tracker.store.tables import events
 
@@ -53,7 +55,7 @@ def _results() -> Select[Any]:
 
 @cache
 def _records_between() -> Select[Any]:
-    return select(events).where(_between()).order_by(e.time, e.place).limit(bindparam("size"))
+    return select(events).where(_between())
 
 
 @cache
@@ -89,14 +91,35 @@ def _origins_of_kind() -> Select[Any]:
 
 
 @cache
-def _latest_time() -> Select[Any]:
-    rows = select(e.time).where(e.who == bindparam("who"), e.id.not_in(bindparam("without", expanding=True)))
-    return rows.where(in_force()).order_by(e.time.desc()).limit(literal_column("1"))
+def _latest() -> Select[Any]:
+    rows = select(events).where(e.who == bindparam("who"), in_force())
+    return rows.order_by(e.time.desc(), e.place.desc()).limit(bindparam("size"))
+
+
+@cache
+def _versions_after(which: str) -> Select[Any]:
+    rows = select(events).where(e.who == bindparam("who"), tuple_(e.time, e.place) > at("after"), e.holds == e.id)
+    if which == "numbered":
+        return rows.where(e.origin.between(bindparam("first"), bindparam("last")))
+    return rows.where(e.kind.startswith(bindparam("kind")), e.cause == ZERO)
+
+
+@cache
+def _ever_of_kind() -> Select[Any]:
+    return select(events).where(e.who == ZERO, e.kind == bindparam("kind"), e.id <= bindparam("upto"))
 
 
 @cache
 def _last_in_force() -> Select[Any]:
-    return select(events).where(in_force()).order_by(e.id.desc()).limit(literal_column("1"))
+    return select(events).where(e.id < bindparam("before"), in_force()).order_by(e.id.desc()).limit(literal_column("1"))
+
+
+@cache
+def _last_undo() -> Select[Any]:
+    c = events.alias("later").c
+    reversed_since = select(c.id).where(c.origin == e.origin, c.origin < c.id, c.id > e.id, c.body == e.body).exists()
+    rows = select(events).where(e.id < bindparam("before"), e.kind.startswith(f"{Undone.kind}."), ~reversed_since)
+    return rows.order_by(e.id.desc()).limit(literal_column("1"))
 
 
 @cache
@@ -114,6 +137,8 @@ def _secrets() -> Select[Any]:
 class Log:
     def __init__(self, db: Database) -> None:
         self.db = db
+        # The retimes that were last read, which most commands find unchanged.
+        self.retimes = Retimes()
 
     def _records(self, statement: Select[Any], **values: Any) -> list[Record]:
         return list(map(Record._make, self.db.rows(statement, **values)))
@@ -159,12 +184,12 @@ class Log:
                 break
         return found
 
-    def last_in_force(self, upto: int) -> Record:
-        return self._records(_last_in_force(), upto=upto)[0]
+    def last_in_force(self, upto: int, before: int = 2**31 - 1) -> Record:
+        return self._records(_last_in_force(), upto=upto, before=before)[0]
 
-    def last_of_kind(self, kind: str, before: int) -> Record | None:
-        rows = select(events).where(e.id < before, e.kind == kind).order_by(e.id.desc()).limit(1)
-        return next(iter(self._records(rows)), None)
+    def last_undo(self, before: int) -> Record | None:
+        """The latest that has not been reversed since."""
+        return next(iter(self._records(_last_undo(), before=before)), None)
 
     def last_recorded_by(self, moment: int) -> int | None:
         number: int | None = self.db.value(select(e.id).where(e.recorded <= moment).order_by(e.id.desc()).limit(1))
@@ -176,6 +201,10 @@ class Log:
     def campaign_events(self, kind: str, upto: int) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""
         return self._records(_of_kind(), kind=kind, upto=upto)
+
+    def ever_recorded(self, kind: str, upto: int) -> list[Record]:
+        """Likewise, whether in force or not."""
+        return self._records(_ever_of_kind(), kind=kind, upto=upto)
 
     def campaign_origins(self, kind: str, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
         rows = self.db.rows(_origins_of_kind(), kind=kind, upto=upto, after=after, before=before)
@@ -191,6 +220,10 @@ class Log:
     def latest_times(self) -> dict[int, int]:
         """For each `who`, the latest game time on any of its rows."""
         return dict(self.db.rows(select(e.who, func.max(e.time)).group_by(e.who).order_by(e.who)))
+
+    def latest_time(self) -> int:
+        """The latest stored second. Only a wait can set one, so no character's events need be read."""
+        return int(self.db.value(select(func.max(e.time)).where(e.who == ZERO)))
 
     def touched_since(self, number: int) -> dict[int, int]:
         """For each `who`, the earliest game time at which the events after `number` changed anything."""
@@ -221,11 +254,25 @@ class Log:
         """The same columns, for the results in force whose cause is in a range."""
         return self.db.rows(_results(), who=who, low=low, high=high, upto=upto)
 
-    def between(self, who: int, after: Position, until: Position, upto: int, size: int = 2**31 - 1) -> list[Record]:
-        return self._records(_records_between(), who=who, upto=upto, size=size, **span(after, until))
+    def between(self, who: int, after: Position, until: Position, upto: int) -> list[Record]:
+        return self._records(_records_between(), who=who, upto=upto, **span(after, until))
 
-    def latest_time(self, who: int, upto: int, without: Collection[int]) -> int:
-        return int(self.db.value(_latest_time(), who=who, upto=upto, without=list(without)) or 0)
+    def versions_after(self, who: int, after: Position, first: int, last: int) -> list[Record]:
+        """Of the events that were first recorded within a range of numbers, whether in force or not."""
+        values = {"after_time": after[0], "after_place": after[1], "first": first, "last": last}
+        return self._records(_versions_after("numbered"), who=who, **values)
+
+    def uncaused_after(self, who: int, after: Position, kind: str) -> list[Record]:
+        """Of a kind in any version, whether in force or not."""
+        values = {"after_time": after[0], "after_place": after[1], "kind": f"{kind}."}
+        return self._records(_versions_after("of a kind"), who=who, **values)
+
+    def backwards(self, who: int, upto: int) -> Iterator[Record]:
+        """The events in force, from the last position. The caller is expected to stop early."""
+        seen, size = 0, 4
+        while found := self._records(_latest(), who=who, upto=upto, size=size)[seen:]:
+            yield from found
+            seen, size = size, 8 * size
 
 
 def span(after: Position, until: Position) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 from tracker.campaign.answers import Line
 from tracker.history.told import Change, Told
 from tracker.rules.character import Pool, Status
-from tracker.rules.clock import Calendar
-from tracker.rules.events import Checked, Renamed, SessionMark, Settled, Switch, pool_label
+from tracker.rules.clock import Calendar, duration
+from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.system import ACTIVITIES, UNTYPED
 from tracker.rules.systems import System
 from tracker.rules.trace import Check, Reason
@@ -78,6 +78,8 @@ class Wording:
         if line.standing in ("amended", "undone"):
             later = ", ".join(f"#{number}" for number in line.corrections[:5])
             flags.append(f"{line.standing}: {later}" if later else line.standing)
+        if line.retimed:
+            flags.append(f"retimed to {duration(line.retimed)}")
         return flags
 
     def amendment(self, line: Line) -> str:
@@ -150,7 +152,7 @@ class Wording:
         found += self.result(line)
         # A session's start and end carry a roll call, which is no change.
         if with_now and not isinstance(line.event, SessionMark):
-            corrects = bool(line.subject or line.told.past)
+            corrects = bool(line.subject or line.told.past or isinstance(line.event, Retimed))
             changes = ((name, self.change(change, corrects)) for name, change in line.now)
             found += [Detail(f"{name}{' now' * corrects}: {said}") for name, said in changes if said]
             if line.told.clock is not None:

@@ -38,6 +38,7 @@ class Gurps(GameSystem[Hero]):
     modifiable = ("fright", "dodge", "move")
     rolls = own.ROLL_NAMES
     lapsing = ("crisis",)
+    daily = ("stability", "lsp", "healing")
     removable = ("afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead")
     settings = {
         "sp-cap": ("none", "N"),

@@ -1,0 +1,97 @@
+"""From the times that the log stores to game times.
+
+A retime changes how long a wait lasted, and so the game time of all that follows it. It leaves those events alone.
+Each keeps its *slot*, the second at which it was stored, and the timescale says what game time a slot stands for.
+Slots never change their order, so the log's indexes and the snapshots' positions hold through any retime.
+
+    slots         0 ---- wait ---- 600 --- 900          as first entered: a wait of 10m
+    shortened     0 -- 300 ....... 300 --- 600          the slots that are cut off all stand for its new end
+    lengthened    0 -- 599 (gap) 28800 --- 29100        the seconds that are added have slots in a gap
+
+A slot in a gap is a longer tuple: (599, 1), (599, 2) and so on lie between (599,) and (600,). Until a campaign's first
+retime, every slot is its own game time.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tracker.history.record import START, Position, slot_of
+from tracker.rules.events import Slot, Stretch
+
+
+class _Piece(NamedTuple):
+    """The slots from `slot` up to the next piece's. They count on from `time`, or all stand for it."""
+
+    slot: Slot
+    time: int
+    counting: bool
+
+    def slot_at(self, time: int) -> Slot:
+        return (*self.slot[:-1], self.slot[-1] + time - self.time)
+
+
+class Timescale:
+    def __init__(self, stretches: Iterable[Stretch] = ()) -> None:
+        self._pieces = [_Piece((START[0],), START[0], True)]
+        for stretch in stretches:
+            self._stretch(stretch)
+
+    def time(self, at: Position) -> int:
+        return self.time_of(slot_of(at))
+
+    def time_of(self, slot: Slot) -> int:
+        piece = self._pieces[self._index(slot)]
+        if not piece.counting:
+            return piece.time
+        depth = len(piece.slot)
+        # A slot in a gap that has closed again stands for the second after it.
+        return piece.time + slot[depth - 1] - piece.slot[-1] + (len(slot) > depth)
+
+    def first(self, time: int) -> Slot:
+        """The first slot that stands for a game time. The daily rolls of that second go there."""
+        index = bisect_left(self._pieces, time, key=_time)
+        if index < len(self._pieces) and self._pieces[index].time == time:
+            return self._pieces[index].slot
+        return self._pieces[index - 1].slot_at(time)
+
+    def last(self, time: int) -> Slot:
+        """The last slot that stands for a game time. Other events go there."""
+        return self._pieces[bisect_right(self._pieces, time, key=_time) - 1].slot_at(time)
+
+    def shift(self, first: Position, last: Position) -> int | None:
+        """What turns each stored second between two positions into its game time, if one number does."""
+        index = self._index((first[0],))
+        piece = self._pieces[index]
+        plain = piece.counting and len(piece.slot) == 1 and index == self._index((last[0], GAP_END))
+        return piece.time - piece.slot[0] if plain else None
+
+    def _index(self, slot: Slot) -> int:
+        return bisect_right(self._pieces, slot, key=_slot) - 1
+
+    def _stretch(self, stretch: Stretch) -> None:
+        was, end = self.time_of(stretch.end), self.time_of(stretch.start) + stretch.seconds
+        last = self.last(was)
+        if end < was:
+            inside = [_Piece(self.first(end), end, False)]
+        else:
+            before = (*last[:-1], last[-1] - 1)
+            opens = self.time_of((*before, 1))
+            inside = [_Piece((*before, 1), opens, True), _Piece((*before, end - opens + 1), end, False)][opens == end :]
+        later = [piece._replace(time=piece.time + end - was) for piece in self._pieces[self._index(last) + 1 :]]
+        self._pieces[bisect_left(self._pieces, inside[0].slot, key=_slot) :] = [
+            *inside,
+            _Piece(last, end, True),
+            *later,
+        ]
+
+
+GAP_END = 10**10
+
+
+def _slot(piece: _Piece) -> Slot:
+    return piece.slot
+
+
+def _time(piece: _Piece) -> int:
+    return piece.time
