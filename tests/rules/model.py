@@ -97,12 +97,12 @@ class Character:
         return sum(event.mods.get(name, 0) for event in self.active_conditions().values())
 
     def move_and_dodge(self):
-        move = max(0, self.sheet["ht"] // 2 + self.modifier("move"))
-        dodge = (self.sheet["dx"] + self.sheet["per"]) // 4 + 3 + self.modifier("dodge")
+        move = self.sheet["ht"] // 2
+        dodge = (self.sheet["dx"] + self.sheet["per"]) // 4 + 3
         for pool in ("hp", "fp"):
             if self.low(pool):
                 move, dodge = ceil(move / 2), ceil(dodge / 2)
-        return move, dodge
+        return max(0, move + self.modifier("move")), dodge + self.modifier("dodge")
 
     def refuses(self, e):
         match e.kind:

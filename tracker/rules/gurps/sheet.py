@@ -138,7 +138,7 @@ def speed(c: Hero) -> float:
 
 
 def sheet(c: Hero) -> Sheet:
-    move, dodge = c.ht // 2 + c.mod("move"), int(speed(c)) + 3 + c.mod("dodge")
+    move, dodge = c.ht // 2, int(speed(c)) + 3
     for state in (harm.hp_state(c), harm.fp_state(c)):
         if state:
             move, dodge = -(-move // 2), -(-dodge // 2)
@@ -149,8 +149,8 @@ def sheet(c: Hero) -> Sheet:
         traits={"fearlessness": c.fearlessness, "combat_reflexes": bool(c.combat_reflexes)},
         derived={
             "speed": speed(c),
-            "move": max(0, move),
-            "dodge": dodge,
+            "move": max(0, move + c.mod("move")),
+            "dodge": dodge + c.mod("dodge"),
             "bsm": (c.dx + c.ht) // 2,
             "bsr": (c.dx + c.per) // 2,
         },
