@@ -81,6 +81,7 @@ def test_the_output_points_out_what_a_gm_would_miss(gm, lines, notice):
         ("note \x1b[2J", "control character"),
         ("note \udcff", "control character"),
         ("wait 10", "no unit"),
+        ("rest 1:30", "1h30m for the length, or 01:30"),
         ("wait 0m", "out of range"),
         ("wait 99999d", "100 years"),
         ("wait 0.5s", "whole number of seconds"),

@@ -108,5 +108,8 @@ class Calendar:
     def span(self, typed: str | int, now: int) -> int:
         """Seconds, from a duration, or from a time of day: until the clock next shows it."""
         if isinstance(typed, str) and (seconds := _time_of_day(typed)) is not None:
+            if found := re.fullmatch(r"[0-9](:[0-9]{2})+", typed.strip()):
+                hint = f"Write {duration(seconds)} for the length, or 0{found[0]} for the time of day."
+                raise Refusal(f"{found[0]} could be a length or a time of day.", hint)
             return (seconds - now - self._offset) % DAY or DAY
         return parse_duration(typed)
