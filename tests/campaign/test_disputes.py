@@ -78,13 +78,19 @@ def test_the_ledger_gives_recovery_and_knock_on_lsp_their_own_lines(gm):
     rows = [(r["pool"], r["event"], r["time"], r["change"], r["cause"]) for r in gm.json("audit ada")["rows"][5:]]
     assert rows == [
         ("sp", 4, 0, -6, "loses 6 SP"),
+        ("sp", 4, 0, 0, "loses 6 SP; SP dropped below half; maximum 10 -> 9"),
         ("lsp", 4, 0, 1, "SP dropped below half"),
         ("sp", None, 1200, 2, "recovery, 1 in 10 minutes"),
+        ("sp", 10, 1500, -1, "is scarred for 4 LSP; maximum 9 -> 5"),
         ("lsp", 10, 1500, 4, "is scarred for 4 LSP"),
-        ("sp", 10, 1500, -1, "cut to the new maximum"),
     ]
     assert [row["value"] for row in gm.json("audit ada sp --session 1")["rows"]] == [4, 6]
     assert [row["value"] for row in gm.json("audit ada sp --from 00:15 --to 00:24")["rows"]] == [5, 6]
+
+
+def test_a_ledger_names_the_threat_behind_a_critical_failure(gm):
+    gm("fright ada ghoul --roll 18")
+    assert "-3 = 7/7 makes a Fright Check: ghoul (critical); maximum 10 -> 7" in gm("audit ada sp")
 
 
 def test_a_ledgers_text_stays_text_in_a_spreadsheet(gm, tmp_path):

@@ -75,7 +75,7 @@ def test_every_ledger_adds_up(new_file, seed, system):
                     for row in campaign.audit(status.name, pool, since=since).rows:
                         total += row.change
                         assert row.value == total and row.cause
-                    assert total == value.now
+                    assert (total, row.max) == value
 
 
 @given(SEEDS, SYSTEMS)

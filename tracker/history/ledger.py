@@ -5,7 +5,6 @@ from msgspec import Struct
 from tracker.history.fold import Fold
 from tracker.history.record import Entry, Position
 from tracker.rules.character import Character
-from tracker.rules.events import pool_label
 from tracker.rules.trace import Trace
 
 
@@ -37,13 +36,18 @@ class Ledger(Trace):
         for pool in self.wanted:
             now, maximum = values[pool]
             before = self._values.get(pool)
-            if before is None or before[0] != now:
-                cause = why or (entry.event.words() if entry else pool_label(pool))
-                if self.check and not why:
-                    cause += f" ({self.check.verdict})"
+            if before != (now, maximum):
+                cause = why or self._cause()
+                if before and before[1] != maximum:
+                    cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before[1]} -> {maximum}"]))
                 change, at = now - (before[0] if before else 0), character.time if time is None else time
                 self.rows.append(Row(pool, entry.id if entry else None, at, change, now, maximum, cause))
                 self._values[pool] = now, maximum
+
+    def _cause(self) -> str:
+        if not self._entry:
+            return ""
+        return self._entry.event.words() + (f" ({self.check.verdict})" if self.check else "")
 
     def post(self, entries: list[Entry]) -> None:
         for entry in entries:

@@ -59,12 +59,9 @@ def set_lsp(c: Hero, lsp: int, trace: Trace | None, why: str = "") -> None:
         return
     c.lsp = lsp
     c.max_sp = max(0, c.whole_sp - lsp)
+    c.sp = min(c.sp, c.max_sp)
     if trace:
         trace.step(c, why)
-    if c.sp > c.max_sp:
-        c.sp = c.max_sp
-        if trace:
-            trace.step(c, "cut to the new maximum")
 
 
 def _owe_rolls(c: Hero, before: int, maximum: int, cause: int) -> None:
