@@ -11,8 +11,9 @@ from tracker.campaign.command import Command, Id, Moment, event_number, moment
 from tracker.campaign.commit import Commit
 from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Chosen, Who
+from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
-from tracker.rules.events import Event
+from tracker.rules.events import CampaignEvent, Event
 
 
 class Options(TypedDict, total=False):
@@ -74,6 +75,9 @@ class Decision:
 class Deciding(Base):
     @contextmanager
     def _deciding(self, options: Mapping[str, Any], kind: str) -> Iterator[Decision]:
-        self.system.event_type(kind)
+        if issubclass(self.system.event_type(kind), CampaignEvent):
+            for option in options.keys() & {"at", "after", "exclude"}:
+                what = f"`{kind.replace('-', ' ')}` happens at the clock and to nobody, so it takes no `{option}`."
+                raise Refusal(what, "Leave that out. `retime` changes how long an earlier wait lasted.")
         with self._books(write=not options.get("dry_run")) as books:
             yield Decision(books, options)

@@ -13,6 +13,7 @@ from tracker.errors import Refusal
 from tracker.rules import dice, limits
 from tracker.rules.clock import parse_duration
 from tracker.rules.events import Checked, Measured, Settled
+from tracker.rules.system import UNTYPED
 
 Amount = int | str
 Duration = int | str
@@ -33,13 +34,15 @@ class Recording(Deciding):
         cls = self.system.event_type(kind)
         if cls not in self.system.rules or issubclass(cls, Settled) or kind in ("character-add", "rules-set"):
             raise Refusal(f"`{kind}` is not a plain event of a character's.", "It has a method of its own.")
+        for name in inputs.keys() & UNTYPED:
+            raise Refusal(f"`{name}` is filled in by the program, when it rolls the dice.", "Leave it out.")
         rolls = rolls_by_character(chosen, inputs.get("roll"))
         for one in chosen:
             given = dict(inputs)
             if issubclass(cls, Checked):
                 given |= dice.check(self.dice, rolls.get(one.member.who))
             if issubclass(cls, Measured):
-                given |= dice.amount(self.dice, inputs["amount"])
+                given |= dice.amount(self.dice, inputs.get("amount"))
             decision.add(one, self.system.event(kind, given))
             if one.state.dead or one.state.retired:
                 decision.command.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")

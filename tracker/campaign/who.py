@@ -112,12 +112,12 @@ def rolls_by_character(chosen: list[Chosen], typed: Rolls) -> dict[int, int]:
     """ROLL: one number for one character, or `ada=11,bram=15`."""
     if typed is None:
         return {}
-    if isinstance(typed, int) or (isinstance(typed, str) and "=" not in typed):
+    if not isinstance(typed, dict) and "=" not in str(typed):
         if len(chosen) > 1:
             example = ",".join(f"{one.member.folded.split()[0]}=11" for one in chosen[:2])
             raise Refusal(f"One roll cannot stand for {len(chosen)} characters.", f"Name each: --roll {example}.")
         return {chosen[0].member.who: limits.whole(str(typed), "roll", TOTAL)}
-    pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in typed.split(","))
+    pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in str(typed).split(","))
     rolls: dict[int, int] = {}
     for name, roll in pairs:
         word = limits.folded(name)

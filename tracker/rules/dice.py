@@ -8,6 +8,7 @@ from tracker.errors import Refusal
 from tracker.rules import limits
 
 NOTATION = r"([0-9]{0,9})d([0-9]{1,9})?([-+][0-9]{1,9})?"
+AMOUNT = "Give a whole number, or dice such as 2d, 1d-1 or 2d6+3."
 
 
 def check(dice: Random, typed: int | None) -> dict[str, Any]:
@@ -18,15 +19,17 @@ def check(dice: Random, typed: int | None) -> dict[str, Any]:
     return {"roll": sum(faces), "faces": faces}
 
 
-def amount(dice: Random | None, typed: int | str) -> dict[str, Any]:
+def amount(dice: Random | None, typed: object) -> dict[str, Any]:
     """The inputs of an amount: a number, or dice as players write them. Without `dice`, only a number will do."""
     if isinstance(typed, int):
         return {"amount": typed}
+    if not isinstance(typed, str):
+        raise Refusal("No amount was given." if typed is None else f"{typed!r:.40} is not an amount.", AMOUNT)
     words = re.sub(r" ?([-+]) ?", r"\1", limits.folded(typed).replace("−", "-").replace("–", "-"))
     if re.fullmatch(r"[-+]?[0-9]{1,12}", words):
         return {"amount": int(words)}
     if not (found := re.fullmatch(NOTATION, words)):
-        raise Refusal(f"{typed[:40]!r} is not an amount.", "Give a whole number, or dice such as 2d, 1d-1 or 2d6+3.")
+        raise Refusal(f"{typed[:40]!r} is not an amount.", AMOUNT)
     if dice is None:
         raise Refusal("A correction never rolls a die.", f"Roll {words} yourself, and give the total.")
     count, sides = int(found[1] or 1), int(found[2] or 6)

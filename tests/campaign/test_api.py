@@ -1,0 +1,28 @@
+"""What a program that calls `Campaign` can get wrong."""
+
+import pytest
+
+from tracker import Campaign, Refusal
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda c: c.record("fright", "ada", {"roll": 3, "faces": (6, 6, 6)}), "`faces` is filled in"),
+        (lambda c: c.record("injure", "ada", {"amount": 3, "dice": "1d"}), "`dice` is filled in"),
+        (lambda c: c.record("injure", "ada", {}), "No amount"),
+        (lambda c: c.record("spend", "ada", {"amount": 1}), "pool"),
+        (lambda c: c.injure("ada", 1.5), "1.5 is not an amount"),
+        (lambda c: c.fright("ada", roll=9.5), "not a whole number"),
+        (lambda c: c.end_session(at=0), "takes no `at`"),
+        (lambda c: c.wait("1h", at=0), "takes no `at`"),
+        (lambda c: c.note("late", after=2), "takes no `after`"),
+    ],
+)
+def test_a_call_that_makes_no_sense_is_refused(gm, call, cause):
+    gm("session start", "wait 1h")
+    with Campaign.open(gm.db) as campaign:
+        seal = campaign.seal()
+        with pytest.raises(Refusal, match=cause):
+            call(campaign)
+        assert campaign.seal() == seal
