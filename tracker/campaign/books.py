@@ -82,7 +82,7 @@ class Books:
                 self.progress(doing, done, len(items))
 
     def read_settings(self) -> list[Entry]:
-        return in_order(map(self.entry, self.log.campaign_events(RuleSet.stored_as(), self.upto)))
+        return in_order(map(self.entry, self.log.campaign_events(self.system.versions(RuleSet.kind), self.upto)))
 
     def read_retimes(self) -> Retimes:
         records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))

@@ -139,7 +139,7 @@ class Correcting(Base):
                     changes[key] = given[key] | dict(changes[key])
                 case "check" if changes[key] == "intrusion":
                     given["target"] = None
-        return self.system.event(old.kind, given | changes)
+        return self.system.event(type(old), given | changes)
 
     def ripple(self, event: Id) -> Ripple:
         """What the command that recorded this event did to the events after it, at the time."""

@@ -84,7 +84,11 @@ class PlayersView(View):
         return not member.npc and not self.is_secret(member.who)
 
     def _secrets(self, who: int, kind: type[Renamed | SheetEdited]) -> list[Record]:
-        return [record for record in self.books.log.secrets(who, kind.stored_as()) if self.is_secret(record.id)]
+        return [
+            record
+            for record in self.books.log.secrets(who, self.books.system.versions(kind.kind))
+            if self.is_secret(record.id)
+        ]
 
     def name(self, who: int) -> str:
         if who not in self._names:
@@ -164,4 +168,7 @@ class PlayersView(View):
             return False
         if who not in self._edited:
             self._edited[who] = min((edit.time for edit in self._secrets(who, SheetEdited)), default=END[0])
-        return self._edited[who] <= record.time or (0 in sources and bool(self.books.log.secrets(who, record.kind, 1)))
+        return self._edited[who] <= record.time or (
+            0 in sources
+            and bool(self.books.log.secrets(who, self.books.system.versions(self.books.event(record).kind), 1))
+        )

@@ -17,7 +17,7 @@ from tracker.rules.trace import Trace
 from tracker.store.cache import Member
 
 Party = dict[int, Status]
-MARKS = (SessionStarted.stored_as(), SessionEnded.stored_as())
+MARKS = (SessionStarted, SessionEnded)
 
 
 class Meanwhile(CampaignEvent, frozen=True):
@@ -70,7 +70,7 @@ def _opening(view: View, first: Record) -> tuple[int, Party]:
     """A session's start and end each keep a roll call, which spares a fold of the log as it then stood."""
     books = view.books
     for record in (first, books.record(max(1, first.id - 1))):
-        if record.kind in MARKS and record.origin == record.id:
+        if record.is_a(*MARKS) and record.origin == record.id:
             return books.retimes.as_of(record.id).time(record), _heard(view, {}, record, decode_told(record.told))
     past = books.as_of(max(1, first.id - 1))
     states = {member.who: past.state(member, past.now) for member in books.cache.party()}
@@ -83,7 +83,7 @@ def _heard(view: View, party: Party, record: Record, told: Told) -> Party:
         changes.insert(0, (record.who, told))
     if not changes:
         return party
-    party = {} if record.kind in MARKS and record.origin == record.id else dict(party)
+    party = {} if record.is_a(*MARKS) and record.origin == record.id else dict(party)
     for who, change in changes:
         arrives = any(before is None for before, _ in change.pools.values())
         if who in party or (arrives and not view.member(who).npc):

@@ -157,7 +157,7 @@ def retime(command: Command, number: int, typed: str | int, absorb: bool) -> Non
 
 
 def _sessions_after(books: Books, number: int) -> int:
-    return len(books.log.campaign_origins(SessionStarted.stored_as(), books.upto, number))
+    return len(books.log.campaign_origins(books.system.versions(SessionStarted.kind), books.upto, number))
 
 
 def _absorb(plan: Plan, pause: Pause, end: Position, seconds: int) -> tuple[int, int]:

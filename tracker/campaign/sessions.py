@@ -12,20 +12,20 @@ from tracker.rules.events import SessionEnded, SessionStarted
 
 
 def _end_after(books: Books, start: int, before: int) -> int | None:
-    ends = books.log.campaign_origins(SessionEnded.stored_as(), books.upto, start, before)
+    ends = books.log.campaign_origins(books.system.versions(SessionEnded.kind), books.upto, start, before)
     return ends[0] if ends else None
 
 
 def still_open(books: Books) -> int:
     """The number of the session that is open, or 0."""
-    starts = books.log.campaign_origins(SessionStarted.stored_as(), books.upto)
+    starts = books.log.campaign_origins(books.system.versions(SessionStarted.kind), books.upto)
     return len(starts) if starts and not _end_after(books, starts[-1], books.upto + 1) else 0
 
 
 class Sessions:
     def __init__(self, view: View) -> None:
         self.view, self.books = view, view.books
-        self.starts = self.books.log.campaign_origins(SessionStarted.stored_as(), self.books.upto)
+        self.starts = self.books.log.campaign_origins(self.books.system.versions(SessionStarted.kind), self.books.upto)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -45,7 +45,7 @@ class Sessions:
         books, bounds = self.books, [*self.starts, self.books.upto + 1][first - 1 : last + 1]
         if len(bounds) < 2:
             return []
-        ends = books.log.campaign_origins(SessionEnded.stored_as(), books.upto, bounds[0], bounds[-1])
+        ends = books.log.campaign_origins(books.system.versions(SessionEnded.kind), books.upto, bounds[0], bounds[-1])
         spans = []
         for start, following in pairwise(bounds):
             index = bisect_right(ends, start)
@@ -94,9 +94,7 @@ def span(books: Books, session: Session) -> tuple[Position, Position]:
 
     def marker(number: int, kind: type[SessionStarted | SessionEnded]) -> Position | None:
         family = books.family(number) if 1 <= number <= books.upto else None
-        is_marker = (
-            family and family.holds and (family.current.origin, family.current.kind) == (number, kind.stored_as())
-        )
+        is_marker = family and family.holds and family.current.origin == number and family.current.is_a(kind)
         return books.retimes.position(family.current) if family and is_marker else None
 
     start, following = marker(session.first, SessionStarted), marker(session.last + 1, SessionStarted)

@@ -19,7 +19,9 @@ class Sieve:
         cast = Cast(view, view.books.now, with_dead=True)
         self.who = None if who is None else {one.member.who for one in cast.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
-        self.kinds = {c.stored_as() for k, c in system.kinds.items() if self.kind in (None, k, k.partition("-")[0])}
+        self.kinds = {
+            v for k in system.kinds if self.kind in (None, k, k.partition("-")[0]) for v in system.versions(k)
+        }
         if not self.kinds and self.kind != "amend":
             raise Refusal(f"No event is of the kind {kind!r}.", f"Use amend, {', '.join(sorted(system.kinds))}.")
         self.text = limits.text(search or "", "search").casefold()

@@ -14,10 +14,7 @@ RECENT_EVENTS = 400
 
 def recent_threats(books: Books) -> list[str]:
     """The latest first."""
-    if not (cls := books.system.kinds.get("fright")):
-        return []
-    bodies = books.log.recent_bodies(cls.stored_as(), books.upto - RECENT_EVENTS, books.upto)
-    events = map(books.system.decoders[cls.stored_as()], bodies)
+    events = map(books.event, books.log.recent(books.system.versions("fright"), books.upto - RECENT_EVENTS, books.upto))
     return [threat for threat in dict.fromkeys(getattr(event, "threat", "") for event in events) if threat]
 
 

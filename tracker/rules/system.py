@@ -79,7 +79,9 @@ class GameSystem(Generic[C]):
     def __init__(self) -> None:
         self.rules = SHARED_RULES | self.own_rules
         types: list[type[ev.Event]] = [*self.rules, *UNFOLDED]
-        self.kinds = {cls.kind: cls for cls in types}
+        # The newest version of each kind, which is the one that commands record.
+        self.kinds = {cls.kind: cls for cls in sorted(types, key=lambda cls: cls.version)}
+        self._versions = {kind: [cls.stored_as() for cls in types if cls.kind == kind] for kind in self.kinds}
         self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in types)
         self.thaw: Callable[[bytes], C] = msgspec.msgpack.Decoder(self.state).decode
         self.freeze: Callable[[C], bytes] = msgspec.msgpack.Encoder().encode
@@ -169,14 +171,18 @@ class GameSystem(Generic[C]):
             raise Refusal(f"`{kind.replace('-', ' ')}` is not a command of the {self.name} system.", hint)
         return self.kinds[kind]
 
-    def event(self, kind: str, given: Mapping[str, Any]) -> ev.Event:
-        """A checked event from a command's inputs. An input that is None was not given."""
-        cls = self.event_type(kind)
+    def versions(self, kind: str) -> list[str]:
+        """The names under which a kind of event is stored."""
+        return self._versions.get(kind, [])
+
+    def event(self, kind: str | type[ev.Event], given: Mapping[str, Any]) -> ev.Event:
+        """A checked event, of a kind or of one version of it. An input that is None was not given."""
+        cls = self.event_type(kind) if isinstance(kind, str) else kind
         given = {key: value for key, value in given.items() if value is not None}
         for key in given:
             if key not in cls.__struct_fields__:
                 hint = "`--help` of the command that records it lists what it takes."
-                raise Refusal(f"--{key} is not an option of `{kind}` in the {self.name} system.", hint)
+                raise Refusal(f"--{key} is not an option of `{cls.kind}` in the {self.name} system.", hint)
         event = inputs.build(cls, given)
         self.validate(event)
         return event

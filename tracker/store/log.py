@@ -21,6 +21,9 @@ e = events.c
 # A partial index is used only if the query spells its condition out.
 ZERO: ColumnElement[int] = literal_column("0")
 PAGE = 2_000
+# The names under which the versions of one kind of event are stored.
+Kinds = Sequence[str]
+OF_KINDS = e.kind.in_(bindparam("kinds", expanding=True))
 
 
 @cache
@@ -81,13 +84,13 @@ def _head() -> Select[Any]:
 
 @cache
 def _of_kind() -> Select[Any]:
-    return select(events).where(e.who == ZERO, e.kind == bindparam("kind"), in_force())
+    return select(events).where(e.who == ZERO, OF_KINDS, in_force())
 
 
 @cache
 def _origins_of_kind() -> Select[Any]:
     within = (e.id > bindparam("after")) & (e.origin > bindparam("after")) & (e.origin < bindparam("before"))
-    return select(e.origin).where(e.who == ZERO, e.kind == bindparam("kind"), within, in_force())
+    return select(e.origin).where(e.who == ZERO, OF_KINDS, within, in_force())
 
 
 @cache
@@ -123,15 +126,14 @@ def _last_undo() -> Select[Any]:
 
 
 @cache
-def _bodies() -> Select[Any]:
-    rows = select(e.body).where(e.id > bindparam("after"), e.kind == bindparam("kind"), in_force())
+def _recent() -> Select[Any]:
+    rows = select(events).where(e.id > bindparam("after"), OF_KINDS, in_force())
     return rows.order_by(e.id.desc())
 
 
 @cache
 def _secrets() -> Select[Any]:
-    wanted = e.kind == bindparam("kind")
-    return select(events).where(e.secret > ZERO, e.who == bindparam("who"), wanted).limit(bindparam("size"))
+    return select(events).where(e.secret > ZERO, e.who == bindparam("who"), OF_KINDS).limit(bindparam("size"))
 
 
 class Log:
@@ -195,24 +197,25 @@ class Log:
         number: int | None = self.db.value(select(e.id).where(e.recorded <= moment).order_by(e.id.desc()).limit(1))
         return number
 
-    def recent_bodies(self, kind: str, after: int, upto: int) -> list[str]:
-        return [body for (body,) in self.db.rows(_bodies(), kind=kind, after=after, upto=upto)]
+    def recent(self, kinds: Kinds, after: int, upto: int) -> list[Record]:
+        """Those in force, the latest first."""
+        return self._records(_recent(), kinds=kinds, after=after, upto=upto)
 
-    def campaign_events(self, kind: str, upto: int) -> list[Record]:
+    def campaign_events(self, kinds: Kinds, upto: int) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""
-        return self._records(_of_kind(), kind=kind, upto=upto)
+        return self._records(_of_kind(), kinds=kinds, upto=upto)
 
     def ever_recorded(self, kind: str, upto: int) -> list[Record]:
         """Likewise, whether in force or not."""
         return self._records(_ever_of_kind(), kind=kind, upto=upto)
 
-    def campaign_origins(self, kind: str, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
-        rows = self.db.rows(_origins_of_kind(), kind=kind, upto=upto, after=after, before=before)
+    def campaign_origins(self, kinds: Kinds, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
+        rows = self.db.rows(_origins_of_kind(), kinds=kinds, upto=upto, after=after, before=before)
         return sorted(origin for (origin,) in rows)
 
-    def secrets(self, who: int, kind: str, size: int = 2**31 - 1) -> list[Record]:
+    def secrets(self, who: int, kinds: Kinds, size: int = 2**31 - 1) -> list[Record]:
         """A character's events of a kind that were recorded as secret."""
-        return self._records(_secrets(), who=who, kind=kind, size=size)
+        return self._records(_secrets(), who=who, kinds=kinds, size=size)
 
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]

@@ -1,0 +1,37 @@
+"""A second version of an event, added as docs/architecture.md says, lives beside the first."""
+
+import pytest
+
+from tests.support import Gm, sql
+from tracker.rules.gurps import events, harm
+from tracker.rules.gurps.system import Gurps
+
+
+class ScarredTwice(events.Scarred, frozen=True):
+    version = 2
+
+
+def scar_twice(c, event, number, trace):
+    harm.scar(c, event, number, trace)
+    harm.scar(c, event, number, trace)
+
+
+@pytest.fixture
+def upgraded(either, monkeypatch):
+    either("scar ada 1")
+    monkeypatch.setattr(Gurps, "own_rules", Gurps.own_rules | {ScarredTwice: scar_twice})
+    either("scar bram 1")
+    return either
+
+
+def test_each_version_keeps_its_rule_and_a_kind_matches_them_all(upgraded):
+    assert [upgraded.character(name)["lsp"] for name in ("Ada", "Bram")] == [1, 2]
+    assert [line["id"] for line in upgraded.json("log --kind scar")["log"]] == [4, 5]
+    upgraded("verify", "backup copy.db")
+    assert Gm("copy.db").json("status") == upgraded.json("status")
+
+
+def test_an_amendment_keeps_its_version(upgraded):
+    upgraded("amend 4 --amount 3", "amend 5 --amount 3")
+    assert sql(upgraded.db, "SELECT kind FROM events WHERE id > 5 ORDER BY id") == [("scar.1",), ("scar.2",)]
+    assert [upgraded.character(name)["lsp"] for name in ("Ada", "Bram")] == [3, 6]
