@@ -60,6 +60,10 @@ class Books:
     def is_past(self) -> bool:
         return self._touched is not None
 
+    def changed_since(self) -> list[int]:
+        """For a past view, the characters that there were then and that have had events since."""
+        return [who for who in self._touched or () if CAMPAIGN < who <= self.upto]
+
     def as_of(self, number: int) -> "Books":
         if number == self.upto:
             return self

@@ -44,7 +44,7 @@ class Characters(Deciding):
         force: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        name = " ".join(limits.text(name, "name", limits.NAME).split())
+        name = limits.name(name)
         if count is not None and not (name and 1 <= count <= limits.MOB):
             raise Refusal(f"Cannot add {count} of {name!r}.", f"Give a name, and a count from 1 to {limits.MOB}.")
         with self._deciding(options, "character-add") as decision:
@@ -70,7 +70,6 @@ class Characters(Deciding):
 
     def rename_character(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
         with self._deciding(options, "character-rename") as decision:
-            name = " ".join(limits.text(name, "name", limits.NAME).split())
             decision.add(decision.cast.one(who), self.system.event("character-rename", {"name": name}))
             return decision.finish()
 
@@ -100,6 +99,7 @@ class Characters(Deciding):
             seen: dict[str, str] = {}
             for character in characters:
                 try:
+                    character = character._replace(name=limits.name(character.name))
                     if (key := limits.folded(character.name)) in seen:
                         raise Refusal(f"{character.name} is in {seen[key]} too.", "Give each character once.")
                     seen[key] = character.source

@@ -46,7 +46,7 @@ def author(by: str | None) -> str:
             name = getpass.getuser()
         except (KeyError, OSError):
             name = ""
-    if not (name := limits.text(name, "author's name", limits.NAME)):
+    if not (name := limits.name(name, "author's name")):
         raise Refusal("There is no name to record this under.", "Give --by NAME, or set TRACKER_USER.")
     return name
 

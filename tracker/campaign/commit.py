@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from tracker.campaign import projecting
 from tracker.campaign.answers import Recorded, Shift
 from tracker.campaign.command import Command, encode
+from tracker.campaign.names import refuse_shared_names
 from tracker.campaign.view import View
 from tracker.errors import Refusal
 from tracker.history.fold import STRIDE, Fold, Page, Shared
@@ -69,7 +70,7 @@ class Commit:
     def run(self, dry_run: bool) -> Recorded:
         command, time_before = self.command, self.books.clock
         self.work_out()
-        self._refuse_shared_names()
+        refuse_shared_names(command, self.old, self.view.members)
         clock = self._clock()
         changes = self._tell_the_table(clock)
         head, records = self.books.head, []
@@ -195,18 +196,6 @@ class Commit:
             return Refusal(f"{name}'s creation cannot be undone: #{number} needs it.", hint)
         hint = "Choose a later moment." if self.old[who].present else f"`redo {who}` brings them back."
         return Refusal(f"That would put an event of {name}'s before their creation (#{who}).", hint)
-
-    def _refuse_shared_names(self) -> None:
-        taken: set[str] = set()
-        for who in self.touched:
-            new, old = self.view.members[who], self.old.get(who)
-            if not new.present:
-                continue
-            others = [] if old and old.present and old.folded == new.folded else self.books.cache.named(new.folded)
-            if new.folded in taken or any(other.present and other.who not in self.touched for other in others):
-                hint = "Choose another name, or `character rename` the one who has it."
-                raise Refusal(f"There is a character called {new.name} already.", hint)
-            taken.add(new.folded)
 
     def _clock(self) -> int:
         books, clock = self.books, self.books.clock

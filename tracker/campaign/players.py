@@ -105,14 +105,14 @@ class PlayersView(View):
         seen = ((member, self.name(member.who)) for member in self.books.cache.party() if self.sees(member))
         return [member._replace(name=name, folded=folded(name)) for member, name in seen if fits(folded(name))]
 
-    def status(self, who: int, state: Character) -> Status:
+    def state(self, who: int, state: Character) -> Character:
         state.conditions = {key: held for key, held in state.conditions.items() if not self.is_secret(held.source)}
         state.marks = {mark: source for mark, source in state.marks.items() if not self.is_secret(source)}
         self._learn(owed.cause or owed.rest for owed in state.owed)
         state.owed = [owed for owed in state.owed if not self.is_secret(owed.cause or owed.rest)]
         if self._secrets(who, Renamed):
             state.name = self.name(who)
-        return super().status(who, state)
+        return state
 
     def glance(self, who: int, status: Status) -> Status:
         return replace(status, name=self.name(who), states=self._shown(status.states), conditions=[], owed={})

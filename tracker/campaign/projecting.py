@@ -80,8 +80,9 @@ def member_of(books: Books, who: int, fold: Fold, latest: int) -> Member:
     state = fold.state
     name, npc = (state.name, state.npc) if state.name else _created_as(books, who)
     flags = int(bool(state.name)), int(npc), int(state.retired)
+    former = "\n".join(dict.fromkeys(folded(name) for name, _ in state.names[:-1]))
     joined = fold.timescale.first(state.joined)[0]
-    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due)
+    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due, former)
 
 
 def _created_as(books: Books, who: int) -> tuple[str, bool]:

@@ -67,11 +67,11 @@ class Reading(Base):
         books = view.books
         time = books.clock if at is None else self.calendar.parse(at, books.clock)
         # Leaving the dead out of a group could give a secret death away.
-        cast = Cast(view, books.at(time), with_dead=players)
+        cast = Cast(view, books.at(time), with_dead=players, looking_back=True)
         chosen = cast.without(cast.in_play(npcs=not players), exclude) if who is None else cast.choose(who, exclude)
         table = Table(time, [], {}, books.upto)
-        for member, state in chosen:
-            table.characters.append(status := view.status(member.who, state))
+        for _, state in chosen:
+            table.characters.append(status := self.system.status(state))
             if any(pool.now != (pool.max or 0) for pool in status.pools.values()):
                 table.rest[status.name] = self.system.rest_needed(state)
         return table

@@ -1,6 +1,7 @@
 """The GM's view of the log: records made into lines, with names and with what has become of each since."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from tracker.campaign.answers import Line
 from tracker.campaign.books import Books
@@ -11,6 +12,12 @@ from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
 from tracker.rules.events import Lasting, Switch, Waited
 from tracker.store.cache import Member
+
+
+def name_pattern(pattern: str) -> Callable[[str], bool]:
+    """Tells whether a folded name fits a pattern, in which `*` stands for anything."""
+    expression = re.compile(".*".join(map(re.escape, pattern.split("*", 4))))
+    return lambda name: expression.fullmatch(name) is not None
 
 
 class View:
@@ -43,9 +50,9 @@ class View:
     def sees(self, member: Member) -> bool:
         return True
 
-    def status(self, who: int, state: Character) -> Status:
-        """The view may alter `state`, so it must be the caller's to spend."""
-        return self.books.system.status(state)
+    def state(self, who: int, state: Character) -> Character:
+        """A character as this view shows them."""
+        return state
 
     def glance(self, who: int, status: Status) -> Status:
         """A status for which no state is at hand, as in a replay."""

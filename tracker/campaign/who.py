@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tracker.campaign.view import View
+from tracker.campaign.view import View, name_pattern
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
 from tracker.rules import limits
@@ -32,11 +32,12 @@ def words(who: Who) -> list[str]:
 class Cast:
     """The characters as they stand at one position of the timeline."""
 
-    def __init__(self, view: View, at: Position, with_dead: bool = False) -> None:
+    def __init__(self, view: View, at: Position, with_dead: bool = False, looking_back: bool = False) -> None:
+        self.looking_back = looking_back
         self.view, self.books, self.at, self.with_dead = view, view.books, at, with_dead
 
     def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
-        found = (Chosen(m, self.books.state(m, self.at)) for m in members if self.view.sees(m))
+        found = (Chosen(m, self.view.state(m.who, self.books.state(m, self.at))) for m in members if self.view.sees(m))
         return [chosen for chosen in found if chosen.state.name and keep(chosen.state)]
 
     def in_play(self, npcs: bool = True) -> list[Chosen]:
@@ -82,7 +83,17 @@ class Cast:
         return found
 
     def _matching(self, pattern: str) -> list[Member]:
-        return [member for member in self.view.named(pattern) if member.present or self.books.is_past]
+        """A past view goes by the names of its time first, and a command placed in the past by today's."""
+        today = [member for member in self.view.named(pattern) if member.present]
+        if not self.books.is_past and (self.at >= self.books.now or (today and not self.looking_back)):
+            return today
+        cache, fits = self.books.cache, name_pattern(pattern)
+        # Only these can have had another name.
+        others = {member.who: member for member in [*cache.renamed(), *cache.members(self.books.changed_since())]}
+        then = [member for member in today if member.who not in others]
+        for member, state in self._with_states(list(others.values()), lambda state: fits(limits.folded(state.name))):
+            then.append(member._replace(name=state.name, folded=limits.folded(state.name), retired=state.retired))
+        return sorted(then) or today
 
     def _named(self, word: str) -> Member:
         found = self._matching(f"{word}*")

@@ -38,8 +38,9 @@ class Character(Struct, array_like=True, gc=False):
     npc: bool = False
     retired: bool = False
     joined: int = 0
-    # The event that last renamed them.
-    renamed: int = 0
+    # Each name that they have had, and each time that they retired or came back, with the event that did it.
+    names: list[tuple[str, int]] = []
+    retirements: list[tuple[bool, int]] = []
     conditions: dict[str, Condition] = {}
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}
@@ -48,6 +49,9 @@ class Character(Struct, array_like=True, gc=False):
     @property
     def dead(self) -> bool:
         return "dead" in self.marks
+
+    def join(self, name: str, npc: bool, source: int) -> None:
+        self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]
 
     def conditions_on(self, value: str) -> Iterator[Condition]:
         return (condition for condition in self.conditions.values() if condition.mods.get(value))

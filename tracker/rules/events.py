@@ -224,6 +224,7 @@ class Retired(Event, frozen=True):
 
 class Unretired(Event, frozen=True):
     kind = "character-unretire"
+    ending = True
 
     def words(self) -> str:
         return "returns from retirement"

@@ -15,6 +15,8 @@ E = TypeVar("E", bound=Event)
 
 def build(cls: type[E], inputs: Mapping[str, Any]) -> E:
     cleaned = {key: limits.text(value, key) if isinstance(value, str) else value for key, value in inputs.items()}
+    if isinstance(cleaned.get("name"), str) and not cls.ending:
+        cleaned["name"] = limits.name(cleaned["name"], limit=limits.NOTE)
     try:
         return msgspec.convert(cleaned, cls)
     except msgspec.ValidationError as error:

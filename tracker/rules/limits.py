@@ -39,6 +39,8 @@ Faces = Annotated[tuple[int, ...], Meta(max_length=DICE)]
 
 # Control characters, line separators, direction overrides and undecodable bytes: each can forge a line on a screen.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# They take no room, or show as a blank. The two joiners are not here, as some scripts and emoji need them.
+INVISIBLE = re.compile("[\u00ad\u034f\u115f\u1160\u180e\u200b\u200e\u200f\u2060-\u2064\u2800\u3164\ufeff\uffa0]")
 
 
 def text(value: str, what: str, limit: int = NOTE) -> str:
@@ -50,6 +52,12 @@ def text(value: str, what: str, limit: int = NOTE) -> str:
     if found := UNSAFE.search(value):
         raise Refusal(f"The {what} holds a control character (U+{ord(found[0]):04X}).", "Type it as one plain line.")
     return value.strip()
+
+
+def name(value: str, what: str = "name", limit: int = NAME) -> str:
+    """A name as it is stored: with single spaces, and nothing in it that cannot be seen or typed back."""
+    value = " ".join(INVISIBLE.sub("", text(value, what, limit)).split()).strip("\u200c\u200d")
+    return value if any(unicodedata.category(letter)[0] in "LNPS" for letter in value) else ""
 
 
 def folded(name: str) -> str:

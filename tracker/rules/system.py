@@ -230,12 +230,16 @@ class GameSystem(Generic[C]):
 
 def rename(c: Character, event: ev.Renamed, number: int, trace: Trace | None) -> None:
     if trace:
-        trace.remark(c.name, *filter(None, [c.renamed]))
-    c.name, c.renamed = event.name, number
+        trace.remark(c.name, *(source for _, source in c.names[1:][-1:]))
+    c.name = event.name
+    c.names.append((event.name, number))
 
 
 def retire(c: Character, event: ev.Retired | ev.Unretired, number: int, trace: Trace | None) -> None:
+    if trace and c.retired and event.ending:
+        trace.remark("retired since", c.retirements[-1][1])
     c.retired = isinstance(event, ev.Retired)
+    c.retirements.append((c.retired, number))
 
 
 def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Trace | None) -> None:

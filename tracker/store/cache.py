@@ -34,6 +34,8 @@ class Member(NamedTuple):
     place: str
     state: bytes
     due: int
+    # Their earlier names, folded, a line each.
+    former: str
 
     @property
     def head(self) -> Snapshot:
@@ -58,6 +60,8 @@ def _members(which: str) -> Select[Any]:
             wanted: ColumnElement[bool] = r.who.in_(bindparam("numbers", expanding=True))
         case "like":
             wanted = r.folded.like(bindparam("pattern"), escape="/")
+        case "renamed":
+            wanted = r.former != literal_column("''")
         case "party":
             wanted = present & (r.npc == ZERO)
         case "in play":
@@ -111,6 +115,9 @@ class Cache:
         """By folded name, in which `*` stands for anything."""
         escaped = pattern.replace("/", "//").replace("%", "/%").replace("_", "/_")
         return self._members("like", pattern=escaped.replace("*", "%"))
+
+    def renamed(self) -> list[Member]:
+        return self._members("renamed")
 
     def party(self) -> list[Member]:
         return self._members("party")

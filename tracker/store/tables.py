@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -40,4 +40,5 @@ roster = Table(
     Column("place", Text, nullable=False),
     Column("state", LargeBinary, nullable=False),
     Column("due", Integer, nullable=False),
+    Column("former", Text, nullable=False),
 )

@@ -60,7 +60,7 @@ def _write(c: Hero, values: dict[str, int]) -> None:
 
 
 def join(c: Hero, event: CharacterAdded, number: int, trace: Trace | None) -> None:
-    c.name, c.npc, c.joined = event.name, event.npc, c.time
+    c.join(event.name, event.npc, number)
     _resize(c, event.sheet)
     for pool in sorted(event.pools, key=lambda pool: pool != "lsp"):
         _put(c, pool, event.pools[pool], None)

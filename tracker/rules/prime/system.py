@@ -60,7 +60,7 @@ def edit(c: Adventurer, event: ev.CharacterAdded | ev.SheetEdited, number: int, 
 
 
 def join(c: Adventurer, event: ev.CharacterAdded, number: int, trace: Trace | None) -> None:
-    c.name, c.npc, c.joined = event.name, event.npc, c.time
+    c.join(event.name, event.npc, number)
     edit(c, event, number, trace)
     c.set_health(event.pools.get("health", c.health))
 

@@ -1,0 +1,11 @@
+"""The names that each character has had before. The roster is a projection, and is filled again on first use."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    op.add_column("roster", sa.Column("former", sa.Text, nullable=False, server_default=""))
