@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import a_step, started, take
-from tests.support import Gm
+from tests.campaigns import a_correction, a_step, started, take
+from tests.support import Gm, sql
+from tracker.rules.gurps.events import Frightened, Indulged
 
 
-def everything_for_players(gm, events):
-    lines = ["status", "log", "log --search x", "session list", "audit ada", "audit bram --csv", "status --as-of 9"]
+def everything_for_players(gm, events, who="ada"):
+    lines = ["status", "log", "log --search x", "session list", f"audit {who}", "audit bram --csv", "status --as-of 9"]
+    lines += [f"status all --as-of {number}" for number in events]
     sessions = [one["number"] for one in gm.json("session list")["sessions"]] or [""]
     lines += [f"replay {n} {how}" for n in sessions for how in ("", "--corrected", "--markdown")]
     lines += [f"explain {number}" for number in events] + ["status nobody", "audit g", "log --who '*'"]
@@ -31,6 +33,7 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
             word = f"word{number}x"
             secret, later = random.random() < 0.3, random.random() < 0.2
             step = a_step(random, system, word)
+            later = later and step[0] != "set_rule"
             if not (done := take(campaign, step, secret=secret, note=f"note{word}")):
                 continue
             for line in done.lines if later else ():
@@ -48,6 +51,96 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
     found = set(re.findall(r"word\d+x|Ghoul", everything_for_players(Gm(path), events)))
     assert not found & hidden
     assert found >= shown
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+def test_no_correction_shows_words_that_were_only_ever_secret(new_file, seed, system):
+    random, path = Random(seed), new_file(system)
+    with started(path, seed) as campaign, campaign.transaction():
+        for number in range(70):
+            word, line = f"word{number}x", random.choice(list(campaign.log(limit=10)))
+            secret = random.random() < 0.4
+            if (chance := random.random()) < 0.4:
+                rename = ("rename_character", (random.choice(("*a", "*m")), f"{word} {random.choice('am')}"), {})
+                arrive = ("add_character", (word,), {"npc": random.random() < 0.5})
+                step = random.choice([rename, arrive, *[a_step(random, system, word)] * 6])
+                take(campaign, step, secret=secret, note=f"note{word}")
+            elif chance < 0.7:
+                texts = {key: word for key in ("name", "threat", "text", "what", "title") if hasattr(line.event, key)}
+                inputs = random.choice([texts, texts, {}, {"npc": secret} if hasattr(line.event, "npc") else {}])
+                take(campaign, ("amend", (line.id, inputs), {"secret": secret, "note": f"note{word}"}))
+            else:
+                take(campaign, a_correction(random, campaign))
+        lines = list(campaign.log())
+    stored = sql(path, "SELECT body || ' ' || note, secret OR body LIKE '%\"npc\":true%', who FROM events ORDER BY id")
+    npcs = {line.who for line in lines if line.standing == "in force" and getattr(line.event, "npc", False)}
+    words = re.compile(r"(?:note)?word\d+x")
+    open_words = {
+        word for text, covert, who in stored if not covert and who not in npcs for word in words.findall(text)
+    }
+    assert (
+        set(words.findall(everything_for_players(Gm(path), random.sample(range(1, len(lines) + 1), 12), "*a")))
+        <= open_words
+    )
+
+
+def test_a_field_or_an_event_is_hidden_until_it_is_declared_public(gm, monkeypatch):
+    gm("lose ada 2 sp", "fright ada ghoul --roll 9 --dark", "indulge ada laudanum")
+    monkeypatch.setattr(Frightened, "public", ("roll", "dark"))
+    monkeypatch.delattr(Indulged, "public")
+    shown = everything_for_players(gm, range(1, 7))
+    assert "Fright Check" in shown and not re.search("ghoul|laudanum|indulge", shown)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "character add Vampire --note vampire; amend 4 --npc; undo 5 4",
+        "character add Cleo --npc --note vampire; amend 4 --no-npc --note ''",
+        "character add Vampire --secret; amend 4 --name Cleo --no-secret; undo 5 4",
+        "character add Vampire --secret; character rename vampire Cleo; amend 4 --name Cy --no-secret",
+        "fright ada vampire --secret --note vampire; amend 4 --threat 'a shadow' --note '' --no-secret",
+        "fright ada vampire; amend 4 --secret; amend 5 --threat 'a shadow' --no-secret",
+        "condition add ada vampire --mod fright=1 --secret; fright ada; amend 4 --name pale --no-secret",
+        "condition add ada vampire --secret; condition remove ada vampire; amend 4 --name pale --no-secret",
+        "wait 1h; wait 1h --secret; retime 4 5m --absorb --reason vampire",
+    ],
+)
+def test_words_that_were_only_ever_hidden_stay_so(gm, lines):
+    gm(*lines.split(";"))
+    assert "vampire" not in everything_for_players(gm, range(1, 8)).lower()
+
+
+def test_a_secret_sheet_edit_stays_secret_through_a_retime(gm):
+    gm("wait 10m", "character edit ada --fearlessness 3", "fright ada --roll 9", "retime 4 8h", "amend 5 --secret")
+    assert "fearlessness" not in everything_for_players(gm, range(1, 9)).lower()
+
+
+def test_a_secret_retirement_does_not_show(gm):
+    gm("character retire bram --secret", "session start", "wait 1h", "session end")
+    for line in ("status", "status all", "status party"):
+        assert [(one["name"], one["retired"]) for one in gm.json(f"{line} --players")["characters"]][1] == (
+            "Bram",
+            False,
+        )
+    for replay in (gm.json(f"replay {how} --players") for how in ("", "--corrected")):
+        assert [one["name"] for one in replay["start"] + replay["end"]] == ["Ada", "Bram"] * 2
+    assert "retire" not in gm("character unretire bram", "log --players")
+
+
+def test_what_cannot_be_hidden_refuses_to_be_secret(gm):
+    gm("character retire bram", "rules set dread stability")
+    for line in ("rules set rule-of-14 fail-only --secret", "amend 5 --secret", "character unretire bram --secret"):
+        assert "cannot be secret" in gm.refused(line)
+    assert "cannot be secret" in Gm("new.db").raw("init Hidden --secret").err
+    assert not Path("new.db").exists()
+
+
+def test_an_npcs_note_does_not_pass_to_the_players_unasked(gm):
+    gm("character add Ghoul --npc", "injure ghoul 3 --note 'it is the mayor'")
+    assert "would then see the note" in gm.refused("amend 5 --who ada")
+    assert "mayor" not in gm("amend 5 --who ada --note ''", "log --players")
 
 
 def test_a_secret_change_shows_with_no_cause(gm):

@@ -34,7 +34,7 @@ class Line(Struct, kw_only=True):
     standing: Standing = "in force"
     # The event that this one amends, undoes or redoes.
     subject: "Line | None" = None
-    # The later events that amend, undo or redo it.
+    # The next few events that amend, undo or redo it. Its explanation has them all.
     corrections: list[int] = []
     # The length of a wait or a rest as things stand, if a retime has given it another.
     retimed: int | None = None

@@ -20,7 +20,7 @@ def chronicle(view: View, table: Table, number: int | None, events: int) -> Chro
     replays = [_both_ways(view, stretch, LONGEST if number else events) for stretch in stretches]
     worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
     shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
-    explained = replaying.explanations(view, books.log.numbered(shown - {0}), worked_out)
+    explained = replaying.explanations(view, books.log.numbered(shown - {0}), worked_out, nearest=5)
     return Chronicle(table, listed, replays, explained, books.seal)
 
 

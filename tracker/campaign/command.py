@@ -179,6 +179,8 @@ class Command:
 
     def _append(self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, secret: bool) -> Record:
         number = self.next
+        if secret and event.shows:
+            raise Refusal(f"`{event.kind.replace('-', ' ')}` cannot be secret: {event.shows}.", "Leave out --secret.")
         if number > limits.EVENTS - 2 * limits.ROLLS:
             raise Refusal("A campaign holds 99 million events.", "Start a new one.")
         cause = event.cause if isinstance(event, Settled) else 0

@@ -9,14 +9,16 @@ import msgspec
 from tracker.campaign import undoing
 from tracker.campaign.answers import Recorded
 from tracker.campaign.base import Base
+from tracker.campaign.books import Books
 from tracker.campaign.characters import Values, sheet_inputs
 from tracker.campaign.command import Command, Id, event_number, moment
 from tracker.campaign.commit import Commit
 from tracker.campaign.retiming import retime
+from tracker.campaign.secrecy import Secrecy
 from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Who
 from tracker.errors import Refusal
-from tracker.history.record import CAMPAIGN, place
+from tracker.history.record import CAMPAIGN, Record, place
 from tracker.history.refold import Ripple
 from tracker.rules import dice, limits
 from tracker.rules import events as ev
@@ -28,6 +30,13 @@ class Correction(TypedDict, total=False):
     reason: str
     by: str | None
     dry_run: bool
+
+
+def _keep_note_hidden(books: Books, version: Record, whose: int) -> None:
+    secrecy = Secrecy(books)
+    if version.note and not version.secret and secrecy.hides_event(version.who) and not secrecy.hides_event(whose):
+        hint = 'Give it a new --note (or --note ""), or say --secret or --no-secret.'
+        raise Refusal(f"The players would then see the note on #{version.id}, which they have not seen.", hint)
 
 
 class Correcting(Base):
@@ -109,9 +118,9 @@ class Correcting(Base):
                     raise Refusal(f"#{number} creates a character.", "--name changes what they are called.")
                 whose = Cast(view, position).one(who).member.who
             new = self._amended(old, changes) if changes else old
+            if note is None and secret is None and whose != family.current.who:
+                _keep_note_hidden(books, family.current, whose)
             note = family.current.note if note is None else limits.text(note, "note")
-            if note and whose != family.current.who and view.member(family.current.who).npc > view.member(whose).npc:
-                command.notices.append("Its note now belongs to a player character's event: --note replaces it.")
             secret = bool(family.current.secret) if secret is None else secret
             command.amend(family, new, whose, position, note, secret, judge=bool(changes) or moves or who is not None)
             return self._finish(command, options)

@@ -11,6 +11,7 @@ from tracker.campaign.view import View
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
+from tracker.rules import limits
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, Lasting, Retimed, RuleSet, SessionEnded, SessionStarted, Settled, Waited
 from tracker.rules.trace import Trace
@@ -46,11 +47,16 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
         times += map(view.retimes.time, part)
     view.retimes = books.retimes
     clock, party = _opening(view, records[0])
+    # No roll call has them, so they stay as they were when they left.
+    unseen = view.unseen_retirees(span[0])
+    party = dict(sorted((party | unseen).items())) if unseen else party
     start = shown = _glances(view, party, party, {})
     steps = []
     for record, line, time in zip(books.counting("Replaying", records), lines, times, strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
+        if record.is_a(*MARKS) and (unseen := view.unseen_retirees(books.retimes.position(record))):
+            party = dict(sorted((party | unseen).items()))
         shown = _glances(view, party, before, shown)
         if said.clock is not None or (record.is_a(Waited) and record.origin == record.id):
             clock = time if said.clock is None else said.clock
@@ -134,7 +140,7 @@ def walk(
 
     def party_at(at: Position) -> Party:
         states = {who: fold.reach(at) for who, fold in heroes.items()}
-        return {who: books.system.status(s) for who, s in states.items() if s.name and not s.retired}
+        return {who: books.system.status(s) for who, s in states.items() if s.name and not view.has_retired(s)}
 
     party, clock = party_at(after), books.time(after)
     start = shown = _glances(view, party, party, {})
@@ -186,20 +192,26 @@ def as_it_stands(view: View, record: Record) -> Line | None:
     return found or (view.lines([record], {record.id: Told(idle=True)})[0] if isinstance(event, Settled) else None)
 
 
-def explanations(view: View, records: list[Record], known: dict[int, Line]) -> dict[int, Explanation]:
-    """By event number, for those that the view shows. `known` has lines that are worked out already."""
+def explanations(
+    view: View, records: list[Record], known: dict[int, Line], nearest: int = limits.EVENTS
+) -> dict[int, Explanation]:
+    """By event number, for those that the view shows. `known` has lines that are worked out already.
+
+    Each lists the `nearest` corrections on either side.
+    """
     books = view.books
     families = books.families(records)
     related = [record for family in families.values() for record in family.records]
     lines = {line.id: line for line in view.lines(related) if line and line.event}
     found = {}
+    worked_out: dict[int, Line | None] = dict(known)
     for record in records:
         if record.id in lines:
             family = families[record.origin]
             now = None
             if record.is_version and family.holds in lines:
-                now = known.get(family.holds) or as_it_stands(view, family.current)
-            others = [lines[other.id] for other in family.records if other.id != record.id and other.id in lines]
+                now = worked_out[family.holds] = worked_out.get(family.holds) or as_it_stands(view, family.current)
+            others = [lines[other.id] for other in family.around(record.id, nearest, nearest) if other.id in lines]
             found[record.id] = Explanation(lines[record.id], now if now and now.event else None, others, {})
     wanted = {number: _sources(one) for number, one in found.items()}
     origins = books.log.numbered({source for sources in wanted.values() for source in sources})

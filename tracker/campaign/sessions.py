@@ -56,7 +56,7 @@ class Sessions:
         for number, (start, end, ended) in enumerate(spans, first):
             opening = families[start].current
             event = books.event(opening)
-            title = event.title if isinstance(event, SessionStarted) and not self.view.is_secret(start) else ""
+            title = event.title if isinstance(event, SessionStarted) and not self.view.is_secret(opening.id) else ""
             is_open = not ended and number == len(self)
             until = (
                 books.retimes.time(families[end].current)

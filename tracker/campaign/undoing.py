@@ -27,7 +27,7 @@ def must_be_in_force(command: Command, family: Family, number: int, verb: str) -
         case "undone":
             raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
         case "amended":
-            lineage = family.lineage()
+            lineage = list(family.lineage)
             both = " ".join(map(str, lineage[: lineage.index(number) + 1]))
             hint = f"`undo {both}` takes back the event; `undo {family.holds}` only the amendment."
             hint = hint if verb == "undo" else f"`amend {family.holds}` changes the version in force."

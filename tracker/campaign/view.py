@@ -7,11 +7,14 @@ from tracker.campaign.answers import Line
 from tracker.campaign.books import Books
 from tracker.history.family import Family
 from tracker.history.ledger import Row
-from tracker.history.record import CAMPAIGN, Record
+from tracker.history.record import CAMPAIGN, Position, Record
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
 from tracker.rules.events import Lasting, Switch, Waited
 from tracker.store.cache import Member
+
+# A line names at most this many of the corrections after it.
+NEAREST = 20
 
 
 def name_pattern(pattern: str) -> Callable[[str], bool]:
@@ -21,6 +24,8 @@ def name_pattern(pattern: str) -> Callable[[str], bool]:
 
 
 class View:
+    for_players = False
+
     def __init__(self, books: Books) -> None:
         self.books = books
         # They give each line its game time. A replay as played uses those of its day.
@@ -44,7 +49,7 @@ class View:
         return self.books.cache.named(pattern)
 
     def is_secret(self, number: int) -> bool:
-        """Whether this view must hide the event."""
+        """Whether this view must hide that version of an event."""
         return False
 
     def sees(self, member: Member) -> bool:
@@ -53,6 +58,13 @@ class View:
     def state(self, who: int, state: Character) -> Character:
         """A character as this view shows them."""
         return state
+
+    def has_retired(self, state: Character) -> bool:
+        return state.retired
+
+    def unseen_retirees(self, at: Position) -> dict[int, Status]:
+        """The player characters who had retired by then, and whom this view shows in play all the same."""
+        return {}
 
     def glance(self, who: int, status: Status) -> Status:
         """A status for which no state is at hand, as in a replay."""
@@ -84,7 +96,7 @@ class View:
             if subject:
                 line.subject = self._plain_line(family.versions[subject], family, Told())
             if record.is_version:
-                line.corrections = [other.id for other in family.records if other.id > record.id]
+                line.corrections = [other.id for other in family.around(record.id, 0, NEAREST)]
         return line
 
     def _plain_line(self, record: Record, family: Family, told: Told) -> Line:
@@ -102,7 +114,7 @@ class View:
             reason=record.reason,
             author=record.author,
             recorded=record.recorded,
-            secret=family.is_secret(record.id),
+            secret=(record.id in family.secret if record.is_version else family.current.id in family.secret),
             standing=family.standing(record.id),
             retimed=self._retimed(record),
         )

@@ -46,7 +46,7 @@ class Cast:
         if self.books.is_past:
             members = [member for member in cache.busy(-1, END[0]) if member.who <= self.books.upto]
         else:
-            members = cache.in_play(self.at) if npcs else cache.party()
+            members = cache.in_play(self.at) if npcs and not self.view.for_players else cache.party()
         return self._with_states(members, lambda state: not state.retired and (npcs or not state.npc))
 
     def choose(self, who: Who, exclude: Who = ()) -> list[Chosen]:

@@ -1,5 +1,8 @@
 """An event with its corrections: which version holds, and what became of the others."""
 
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -22,11 +25,12 @@ class Family:
         """The version in force or, if there is none, the original."""
         return self.versions.get(self.holds, self.records[0])
 
-    def lineage(self) -> list[int]:
+    @cached_property
+    def lineage(self) -> dict[int, Record]:
         """The version in force and those that it replaced, newest first."""
-        line = [self.holds] if self.holds else []
-        while line and line[-1] in self.replaces:
-            line.append(self.replaces[line[-1]])
+        line, number = {}, self.holds
+        while number:
+            line[number], number = self.versions[number], self.replaces.get(number, 0)
         return line
 
     def standing(self, number: int) -> Standing:
@@ -34,11 +38,34 @@ class Family:
             return "correction"
         if number == self.holds:
             return "in force"
-        return "amended" if number in self.lineage() else "undone"
+        return "amended" if number in self.lineage else "undone"
 
-    def is_secret(self, number: int) -> bool:
-        """The current version governs all of them, but a secret amendment that was taken back stays secret."""
-        if not self.holds:
-            return any(version.secret for version in self.versions.values())
-        own = number in self.replaces and self.versions[number].secret and self.standing(number) == "undone"
-        return bool(self.current.secret or own)
+    def around(self, number: int, before: int, after: int) -> list[Record]:
+        """Up to so many records on each side of one."""
+        index = bisect_right(self.records, number, key=lambda record: record.id)
+        return self.records[max(0, index - 1 - before) : index - 1] + self.records[index : index + after]
+
+    @cached_property
+    def secret(self) -> set[int]:
+        return self.hidden(lambda version: bool(version.secret), lambda one, other: one.body == other.body)
+
+    def hidden(self, is_covert: Callable[[Record], bool], same_event: Callable[[Record, Record], bool]) -> set[int]:
+        """The versions that players may not see, given those that were covert as they were recorded.
+
+        Hiding an event hides all its versions. Revealing it shows the version that reveals it, and of the earlier ones
+        only those that say just the same, so that words which were only ever secret stay so.
+        """
+        covert = {number for number, version in self.versions.items() if is_covert(version)}
+        if not covert or not self.holds or self.holds in covert:
+            return set(self.versions) if covert else set()
+        hidden, revealed, behind = set(), self.current, False
+        for number, version in self.lineage.items():
+            behind = behind or number in covert
+            if not behind:
+                revealed = version
+            elif (version.who, version.note) != (revealed.who, revealed.note) or not same_event(version, revealed):
+                hidden.add(number)
+        for number in self.versions:
+            if number not in self.lineage and (number in covert or self.replaces.get(number) in hidden):
+                hidden.add(number)
+        return hidden

@@ -4,7 +4,7 @@ An event holds inputs only. Results are derived, so that a correction runs throu
 `version` name it in the log; its fields and their defaults are part of the stored format.
 """
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, Struct
 
@@ -20,6 +20,10 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     rule: ClassVar[str] = ""
     # It only ends what an earlier event began, so it is as secret as that one.
     ending: ClassVar[bool] = False
+    # The fields that players may see. Each class and each version must say so itself, or it is hidden from them whole.
+    public: ClassVar[tuple[str, ...]]
+    # Why it cannot be secret, if players would see it all the same.
+    shows: ClassVar[str] = ""
 
     def words(self) -> str:
         """What happened, to follow the character's name."""
@@ -28,6 +32,17 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     @classmethod
     def stored_as(cls) -> str:
         return f"{cls.kind}.{cls.version}"
+
+    def for_players(self) -> Self | None:
+        cls = type(self)
+        if "public" not in vars(cls):
+            return None
+        if len(cls.public) == len(cls.__struct_fields__):
+            return self
+        try:
+            return cls(**{name: getattr(self, name) for name in cls.public})
+        except TypeError:
+            return None  # It makes no sense without a field that is hidden.
 
     @property
     def dice_were(self) -> str:
@@ -41,6 +56,8 @@ class CampaignEvent(Event, frozen=True):
 
 class Began(CampaignEvent, frozen=True):
     kind = "init"
+    public = ("name", "system", "start")
+    shows = "its name heads every page"
     name: Annotated[str, Meta(min_length=1, max_length=limits.TITLE)]
     system: str
     start: str = ""
@@ -53,6 +70,7 @@ class Waited(CampaignEvent, frozen=True):
     """Its game time is the end of the wait."""
 
     kind = "wait"
+    public = ("seconds",)
     rule = "The clock is the latest game time of any event in force."
     seconds: Seconds
 
@@ -62,6 +80,7 @@ class Waited(CampaignEvent, frozen=True):
 
 class Noted(CampaignEvent, frozen=True):
     kind = "note"
+    public = ("text",)
     text: Annotated[str, Meta(min_length=1, max_length=limits.NOTE)]
 
     def words(self) -> str:
@@ -74,6 +93,7 @@ class SessionMark(CampaignEvent, frozen=True):
 
 class SessionStarted(SessionMark, frozen=True):
     kind = "session-start"
+    public = ("title",)
     title: Title = ""
 
     def words(self) -> str:
@@ -82,6 +102,7 @@ class SessionStarted(SessionMark, frozen=True):
 
 class SessionEnded(SessionMark, frozen=True):
     kind = "session-end"
+    public = ()
 
     def words(self) -> str:
         return "Session ends"
@@ -89,6 +110,8 @@ class SessionEnded(SessionMark, frozen=True):
 
 class RuleSet(CampaignEvent, frozen=True):
     kind = "rules-set"
+    public = ("name", "value")
+    shows = "it shows in everyone's rolls and recovery"
     rule = "A house rule holds from this game time on."
     name: Name
     value: Name
@@ -132,6 +155,7 @@ class Shifts(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 class Retimed(CampaignEvent, frozen=True):
     kind = "retime"
+    public = ("event", "seconds", "was")
     rule = "All that follows moves with it, and is worked out again with the same dice."
     event: int
     seconds: Seconds
@@ -156,21 +180,25 @@ class Switch(Event, frozen=True):
 
 class Undone(Switch, frozen=True):
     kind = "undo"
+    public = ("event",)
     rule = "The event stays in the log, and all that follows it is worked out again with the same dice."
 
 
 class Redone(Switch, frozen=True):
     kind = "redo"
+    public = ("event",)
     rule = "The event counts again at its own place, and all that follows it is worked out again."
 
 
 class RetimeUndone(Undone, frozen=True):
     version = 2
+    public = ("event",)
     shifts: Shifts = Shifts()
 
 
 class RetimeRedone(Redone, frozen=True):
     version = 2
+    public = ("event",)
     shifts: Shifts = Shifts()
 
 
@@ -184,6 +212,7 @@ def _pairs(values: dict[str, int]) -> str:
 
 class CharacterAdded(Event, frozen=True):
     kind = "character-add"
+    public = ("name", "npc", "sheet", "pools", "force")
     name: Name
     npc: bool = False
     sheet: dict[str, Score] = {}
@@ -199,6 +228,7 @@ class CharacterAdded(Event, frozen=True):
 
 class SheetEdited(Event, frozen=True):
     kind = "character-edit"
+    public = ("sheet", "force")
     rule = "Each pool moves by as much as its maximum moved."
     sheet: Annotated[dict[str, Score], Meta(min_length=1)]
     force: bool = False
@@ -209,6 +239,7 @@ class SheetEdited(Event, frozen=True):
 
 class Renamed(Event, frozen=True):
     kind = "character-rename"
+    public = ("name",)
     name: Name
 
     def words(self) -> str:
@@ -217,6 +248,7 @@ class Renamed(Event, frozen=True):
 
 class Retired(Event, frozen=True):
     kind = "character-retire"
+    public = ()
 
     def words(self) -> str:
         return "retires"
@@ -224,6 +256,8 @@ class Retired(Event, frozen=True):
 
 class Unretired(Event, frozen=True):
     kind = "character-unretire"
+    public = ()
+    shows = "the character is back among the party"
     ending = True
 
     def words(self) -> str:
@@ -232,6 +266,7 @@ class Unretired(Event, frozen=True):
 
 class ConditionAdded(Event, frozen=True):
     kind = "condition-add"
+    public = ("name", "mods", "seconds")
     rule = "A condition replaces one of the same name, and is gone at the second when its duration runs out."
     name: Name
     mods: dict[str, Modifier] = {}
@@ -245,11 +280,15 @@ class ConditionAdded(Event, frozen=True):
 
 class ConditionRemoved(Event, frozen=True):
     kind = "condition-remove"
+    public = ("name",)
     ending = True
     name: Name
 
     def words(self) -> str:
         return f"is rid of {self.name}"
+
+
+AMOUNT, ROLL = ("amount", "dice", "faces"), ("roll", "faces", "mod")
 
 
 class Measured(Event, frozen=True):
@@ -285,6 +324,7 @@ def pool_label(pool: str) -> str:
 
 class Healed(Measured, frozen=True, kw_only=True):
     kind = "heal"
+    public = (*AMOUNT, "pool")
     rule = "The GM's healing works anywhere, and stops at the pool's maximum."
     pool: Name
 
@@ -294,6 +334,7 @@ class Healed(Measured, frozen=True, kw_only=True):
 
 class PoolSet(Event, frozen=True):
     kind = "set"
+    public = ("pool", "to")
     rule = "The GM's override has no knock-on effects and calls for no rolls."
     pool: Name
     to: Score

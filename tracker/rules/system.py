@@ -64,6 +64,8 @@ class GameSystem(Generic[C]):
     modifiable: ClassVar[tuple[str, ...]]
     # Each state's title, and what it means at the table.
     meanings: ClassVar[dict[str, tuple[str, str]]]
+    # The states that follow from the pools alone, and so give no secret away.
+    from_pools: ClassVar[tuple[str, ...]]
     own_rules: ClassVar[dict[type[ev.Event], Rule]]
     # Each house rule's values, the default first; `N` is any number.
     settings: ClassVar[dict[str, tuple[str, ...]]] = {}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tracker.rules.clock import duration
-from tracker.rules.events import Checked, Event, Lasting, Measured, Settled
+from tracker.rules.events import AMOUNT, ROLL, Checked, Event, Lasting, Measured, Settled
 from tracker.rules.limits import Amount, Modifier, Name, Title
 
 ROLL_NAMES = {
@@ -20,6 +20,7 @@ ROLL_NAMES = {
 
 class Frightened(Checked, frozen=True):
     kind = "fright"
+    public = (*ROLL, "threat", "fighting", "touched", "dark", "alone", "forewarned")
     rule = (
         "A roll of 14 or more always fails. Success costs 1 SP, and failure a third of the margin, rounded up. "
         "A critical failure gives that amount as LSP instead. Each mark that SP drops below gives 1 LSP."
@@ -37,6 +38,7 @@ class Frightened(Checked, frozen=True):
 
 class Injured(Measured, frozen=True):
     kind = "injure"
+    public = (*AMOUNT, "dr", "major")
     rule = "Injury is damage less DR. A death roll is owed at each of -1 to -4 times maximum HP; -5 times is death."
     dr: Amount = 0
     major: bool = False
@@ -47,6 +49,7 @@ class Injured(Measured, frozen=True):
 
 class Spent(Measured, frozen=True, kw_only=True):
     kind = "spend"
+    public = (*AMOUNT, "pool")
     rule = "QP stops at 0. Each FP lost below 0 also costs 1 HP."
     pool: Literal["fp", "qp"]
 
@@ -56,6 +59,7 @@ class Spent(Measured, frozen=True, kw_only=True):
 
 class Lost(Measured, frozen=True, kw_only=True):
     kind = "lose"
+    public = (*AMOUNT, "pool")
     rule = f"Each mark that SP drops below (half the maximum, 0, and each half below) gives 1 LSP. {Spent.rule}"
     pool: Literal["sp", "fp", "qp"]
 
@@ -65,6 +69,7 @@ class Lost(Measured, frozen=True, kw_only=True):
 
 class Scarred(Measured, frozen=True):
     kind = "scar"
+    public = AMOUNT
     rule = "LSP lowers maximum SP, and SP is cut to the new maximum."
 
     def words(self) -> str:
@@ -73,6 +78,7 @@ class Scarred(Measured, frozen=True):
 
 class Rested(Lasting, frozen=True):
     kind = "rest"
+    public = ("seconds", "noisy", "tense")
     rule = "Each 10 minutes gives 1 FP, 1 QP if quiet and 1 SP if relaxing. Each day gives a healing and an LSP roll."
     noisy: bool = False
     tense: bool = False
@@ -83,6 +89,7 @@ class Rested(Lasting, frozen=True):
 
 class Indulged(Event, frozen=True):
     kind = "indulge"
+    public = ("what",)
     rule = "An indulgence gives 1 SP, at most once in 10 minutes, and never in Crisis or in a place of dread."
     what: Title = ""
 
@@ -92,6 +99,7 @@ class Indulged(Event, frozen=True):
 
 class DreadEntered(Event, frozen=True):
     kind = "dread-enter"
+    public = ("place",)
     rule = "Nothing recovers in a place of dread."
     place: Title = ""
 
@@ -101,6 +109,7 @@ class DreadEntered(Event, frozen=True):
 
 class DreadLeft(Event, frozen=True):
     kind = "dread-leave"
+    public = ()
     ending = True
 
     def words(self) -> str:
@@ -109,6 +118,7 @@ class DreadLeft(Event, frozen=True):
 
 class BattleStarted(Event, frozen=True):
     kind = "battle-start"
+    public = ()
 
     def words(self) -> str:
         return "joins battle"
@@ -116,6 +126,7 @@ class BattleStarted(Event, frozen=True):
 
 class BattleEnded(Event, frozen=True):
     kind = "battle-end"
+    public = ("extra",)
     rule = "A battle costs 1 SP, 1 more for an injury during it, and 1 more for a major wound."
     extra: Amount = 0
 
@@ -124,6 +135,7 @@ class BattleEnded(Event, frozen=True):
 
 
 class Rolled(Settled, frozen=True, kw_only=True):
+    public = (*ROLL, "check", "cause", "die", "die_generated")
     rule = "Death and healing rolls are against HT, the others against plain Will. A result counts where it fell due."
     # The fourth die of a Breaking Point roll.
     die: Annotated[int, Meta(ge=1, le=6)] | None = None
@@ -136,6 +148,7 @@ class Rolled(Settled, frozen=True, kw_only=True):
 
 class Waived(Event, frozen=True):
     kind = "waive"
+    public = ("check",)
     ending = True
     check: Name | None = None
 
@@ -145,6 +158,7 @@ class Waived(Event, frozen=True):
 
 class FugueEntered(Event, frozen=True):
     kind = "fugue"
+    public = ()
     rule = "Doing nothing in Crisis drops the Crisis rolls owed."
 
     def words(self) -> str:
@@ -153,6 +167,7 @@ class FugueEntered(Event, frozen=True):
 
 class Strained(Checked, frozen=True):
     kind = "strain"
+    public = ROLL
     rule = "Each second of stressful action in Crisis is a roll against plain Will. Failure afflicts."
 
     def words(self) -> str:
@@ -161,6 +176,7 @@ class Strained(Checked, frozen=True):
 
 class Tested(Checked, frozen=True, kw_only=True):
     kind = "check"
+    public = (*ROLL, "check", "target")
     rule = "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead."
     check: Literal["intrusion", "self-control", "focus", "skill", "influence", "steady-hands"]
     target: Modifier | None = None

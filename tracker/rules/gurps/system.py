@@ -64,6 +64,7 @@ class Gurps(GameSystem[Hero]):
         "fighting": ("fighting", ""),
         "dread": ("in a place of dread", ""),
     }
+    from_pools = ("shock", "crisis", "breaking-point", "reeling", "collapsing", "tired", "exhausted", "unconscious")
     own_rules = {
         ev.CharacterAdded: sheet.join,
         ev.SheetEdited: sheet.edit,

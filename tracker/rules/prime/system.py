@@ -27,6 +27,7 @@ BLANK = dict.fromkeys(FIELDS, 0) | {"health-base": 5}
 
 class Struck(ev.Measured, frozen=True):
     kind = "injure"
+    public = (*ev.AMOUNT, "direct")
     rule = "Protection reduces an attack's damage, to no less than 0. Direct damage ignores it."
     direct: bool = False
 
@@ -92,6 +93,7 @@ class Prime(GameSystem[Adventurer]):
     pool_names = ("health",)
     modifiable = ("guard", "protection", "body-save", "mind-save", "awareness", "initiative", "speed")
     meanings = {"down": ("down", "Health is at 0")}
+    from_pools = ("down",)
     own_rules = {
         ev.CharacterAdded: join,
         ev.SheetEdited: edit,

@@ -1,0 +1,118 @@
+"""Which events and characters the players may know of. It is judged as things stand now, even for a past view."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from tracker.campaign.books import Books
+from tracker.history.family import Family
+from tracker.history.record import CAMPAIGN, END, Position, Record
+from tracker.history.told import decode_told
+from tracker.rules.events import CharacterAdded, Event, Retimed, RuleSet, Settled, SheetEdited, Switch
+
+
+class Secrecy:
+    def __init__(self, books: Books) -> None:
+        self.books = books
+        self._records: dict[int, Record] = {}
+        self._families: dict[int, Family] = {}
+        # By origin: the numbers of the hidden versions, undos and redos.
+        self._hidden: dict[int, set[int]] = {}
+        self._commands: dict[int, bool] = {}
+        self._changed: dict[int, tuple[int, Position]] = {}
+
+    def learn(self, numbers: Iterable[int]) -> None:
+        """Loads the events that will be asked about, in few queries."""
+        records = self.books.log.numbered({number for number in numbers if number and number not in self._records})
+        for origin, family in self.books.families(records).items():
+            self._families[origin] = family
+            self._records |= {record.id: record for record in family.records}
+
+    def family(self, number: int) -> Family:
+        if number not in self._records:
+            self.learn([number])
+        return self._families[self._records[number].origin]
+
+    def hides(self, number: int) -> bool:
+        """Whether one version of an event, or an undo or a redo, is hidden."""
+        return bool(number) and number in self._hidden_in(self.family(number))
+
+    def hides_event(self, origin: int, as_of: int = END[0]) -> bool:
+        """Whether the version that is in force is hidden, or the one that was in force at an earlier event."""
+        if not origin:
+            return False
+        family = self.family(origin)
+        holds = next((record.holds for record in reversed(family.records) if record.id <= as_of), 0)
+        return self.hides(holds or origin)
+
+    def hides_part(self, origin: int) -> bool:
+        """Whether any version is hidden. What the table was told may have drawn on any of them."""
+        return bool(origin and self._hidden_in(self.family(origin)))
+
+    def hides_reason(self, record: Record) -> bool:
+        """One reason serves a whole correction, and may be about any part of it that is hidden."""
+        if record.command not in self._commands:
+            records = self.books.log.command(record.command, self.books.upto)
+            self.learn(other.id for other in records)
+            about = [other.origin for other in records]
+            for event in map(self.books.event, [self.family(origin).current for origin in about]):
+                about += [*event.shifts.lengths] if isinstance(event, Retimed) else []
+            self._commands[record.command] = any(map(self.hides_part, about))
+        return self._commands[record.command]
+
+    def _hidden_in(self, family: Family) -> set[int]:
+        origin = family.records[0].id
+        if origin not in self._hidden:
+            # An amendment can make an event draw on a later one, which may draw on it in turn.
+            self._hidden[origin] = {record.id for record in family.records}
+            hidden = family.hidden(self._is_covert, self._same_event)
+            if any(map(self._follows_from_secret, family.versions.values())):
+                hidden = set(family.versions)
+            for record in family.records:
+                if isinstance(event := self.books.event(record), Switch):
+                    hidden |= {record.id} if event.event in hidden else set()
+                elif not event.for_players():
+                    hidden.add(record.id)
+            self._hidden[origin] = hidden
+        return self._hidden[origin]
+
+    def _is_covert(self, version: Record) -> bool:
+        if isinstance(event := self.books.event(version), CharacterAdded):
+            return bool(version.secret or event.npc)
+        return bool(version.secret) or self.hides_event(version.who)
+
+    def _same_event(self, one: Record, other: Record) -> bool:
+        def plain(event: Event) -> Event:
+            return replace(event, npc=False) if isinstance(event, CharacterAdded) else event
+
+        return plain(self.books.event(one)) == plain(self.books.event(other))
+
+    def _follows_from_secret(self, version: Record) -> bool:
+        event = self.books.event(version)
+        if isinstance(event, Retimed):
+            return self.hides_event(event.event)
+        if not (event.ending or isinstance(event, Settled)):
+            return False
+        # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
+        sources = [source for reason in decode_told(version.told).reasons for source in reason.sources]
+        # An ending names what it ends, in the words of whichever version that had then.
+        hides = self.hides_part if event.ending else self.hides_event
+        return self.hides_event(version.cause) or any(map(hides, sources))
+
+    def may_show_in_arithmetic(self, record: Record) -> bool:
+        """Whether a hidden sheet or house rule may stand behind an event's numbers, though it names neither."""
+        return self.hides_part(record.who) or any(
+            record.id > number or self.books.applies_at(record) >= position
+            for number, position in (self._first_secret(record.who, SheetEdited), self._first_secret(CAMPAIGN, RuleSet))
+            if position < END
+        )
+
+    def _first_secret(self, who: int, kind: type[Event]) -> tuple[int, Position]:
+        """The earliest number, and the earliest position, that any version of a hidden event of this kind has had."""
+        if who not in self._changed:
+            found = self.books.log.secrets(who, self.books.system.versions(kind.kind))
+            self.learn(record.id for record in found)
+            origins = {record.origin for record in found if self.hides_part(record.origin)}
+            versions = [version for origin in origins for version in self.family(origin).versions.values()]
+            self._changed[who] = min(origins, default=0), min(map(self.books.retimes.position, versions), default=END)
+        return self._changed[who]
