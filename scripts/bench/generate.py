@@ -41,7 +41,7 @@ class Table:
         self.did(campaign.start_session(f"The night of {self.random.choice(THREATS)}"))
         if self.mobs <= MOST_MOBS * self.count // self.events:
             if self.mobs:
-                campaign.retire_character("ghoul*", with_dead=True)
+                campaign.retire_character("ghoul*")
             self.did(campaign.add_character("Ghoul", {"sp": 0}, npc=True, count=MOB))
             self.mobs += 1
         while self.count < end - 40:

@@ -52,8 +52,6 @@ def test_status_says_how_much_rest_fills_each_pool(gm):
         (["character rename ada Adele", "character rename adele Del", "log"], "#4 Ada is now called Adele #5 Adele is"),
         (["wait 1d", "injure ada 1 --at 14:00"], "placed at day 1 14:00"),
         (["indulge ada tea"], "gives nothing: SP is full"),
-        (["battle start", "injure bram 1 --after 4"], "--after 5 would follow that"),
-        (["character add Rat --npc --count 2", "injure 'rat 1' 99", "character retire rat*"], "--with-dead"),
     ],
 )
 def test_the_output_points_out_what_a_gm_would_miss(gm, lines, notice):
@@ -108,6 +106,13 @@ def test_the_output_points_out_what_a_gm_would_miss(gm, lines, notice):
 def test_bad_input_is_refused_with_its_cause(gm, line, cause):
     assert cause in gm.refused(line)
     assert cause in json.loads(gm.raw(f"--json {line}").out)["error"]
+
+
+def test_a_group_retires_with_its_dead(gm):
+    gm("character add Rat --npc --count 2", "injure 'rat 1' 99")
+    assert len(gm.json("character retire rat* --without-dead --dry-run")["changes"]) == 1
+    gm("character retire rat*")
+    assert [one["name"] for one in gm.json("status")["characters"]] == ["Ada", "Bram"]
 
 
 def test_an_unclear_name_lists_the_candidates(gm):

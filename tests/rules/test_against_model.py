@@ -60,6 +60,8 @@ class Game:
     def __init__(self, campaign, rng):
         self.campaign, self.rng = campaign, rng
         self.names, self.calls = [], []
+        # By the place of an event: that of the last one that its command recorded.
+        self.command_ends = {}
         self.versions, self.in_force, self.replaces = {}, {}, {}
         # Some campaigns dwell on a few kinds of event.
         self.weights = [weight * rng.choice([0.3, 1, 1, 3]) for _, weight in KINDS.values()]
@@ -119,7 +121,7 @@ class Game:
         anchors = [e for e in self.in_force.values() if e.kind not in ("roll", "character-add")]
         if anchors and self.chance(0.6):
             anchor = self.rng.choice(anchors)
-            return {"after": anchor.number}, anchor.place
+            return {"after": anchor.number}, self.command_ends.get(anchor.place, anchor.place)
         time = self.some_time()
         return {"at": time}, (time,)
 
@@ -202,6 +204,7 @@ class Game:
         for who, line in zip(willing, done.lines, strict=False):
             dice = {"roll": line.event.roll} if options.get("roll", 0) is None else {}
             self.keep(line.id, kind=kind, who=who, place=(*place, line.id), **inputs | dice)
+            self.command_ends[*place, line.id] = (*place, done.events[len(willing) - 1])
         if waits:
             self.keep(done.events[-1], kind="wait", who=None, place=(place[0] + inputs["seconds"], done.events[-1]))
 

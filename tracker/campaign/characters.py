@@ -6,13 +6,12 @@ from typing import NamedTuple, Unpack
 
 from tracker.campaign.answers import Recorded
 from tracker.campaign.deciding import Deciding, Decision, Placed
-from tracker.campaign.who import Cast, Who, words
+from tracker.campaign.who import Cast, Who
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.events import Event, Retired, Unretired
-from tracker.rules.inputs import listed
 
 Values = Mapping[str, int | bool | None]
 
@@ -73,16 +72,11 @@ class Characters(Deciding):
             decision.add(decision.cast.one(who), self.system.event("character-rename", {"name": name}))
             return decision.finish()
 
-    def retire_character(self, who: Who, *, with_dead: bool = False, **options: Unpack[Placed]) -> Recorded:
-        """Groups leave out the dead, unless `with_dead` is given."""
+    def retire_character(self, who: Who, *, with_dead: bool = True, **options: Unpack[Placed]) -> Recorded:
+        """Here a group takes in its dead, since they are the ones most often cleared from the table."""
         with self._deciding(options, "character-retire") as decision:
-            everyone = Cast(decision.cast.view, decision.moment.position, with_dead=True).choose(who, decision.exclude)
-            chosen = everyone if with_dead else decision.choose(who)
-            for one in chosen:
+            for one in Cast(decision.cast.view, decision.moment.position, with_dead).choose(who, decision.exclude):
                 decision.add(one, Retired())
-            if left := [one.member.name for one in everyone if one not in chosen]:
-                again = f"character retire '{','.join(words(who))}' --with-dead"
-                decision.command.notices.append(f"The dead stay on the table ({listed(left)}): `{again}`.")
             return decision.finish()
 
     def unretire_character(self, who: Who, **options: Unpack[Placed]) -> Recorded:

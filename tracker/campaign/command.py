@@ -80,7 +80,7 @@ def moment(books: Books, at: str | int | None, after: Id | None) -> Moment:
     family = books.family(number)
     if number not in family.versions or family.current.is_a(Retimed):
         raise Refusal(f"#{number} is a correction, and has no place in the story.", "Name the event itself.")
-    position = books.applies_at(family.current)
+    position = _end_of_its_command(books, family)
     where = within_slot(position[1])
     if where.count(".") >= limits.NESTING:
         raise Refusal(f"#{number} is the last of {limits.NESTING} events each put after another.", "Name the first.")
@@ -88,6 +88,15 @@ def moment(books: Books, at: str | int | None, after: Id | None) -> Moment:
     prefix = f"{FIRST}.99999999." if where.startswith(FIRST) and "99999999" not in where else f"{where}."
     books.calendar.parse(books.time(position), books.clock)
     return Moment(*at_slot(slot_of(position), prefix), True)
+
+
+def _end_of_its_command(books: Books, family: Family) -> Position:
+    """A command has an event for each character, and what comes after one of them comes after them all."""
+    first, position = family.records[0], books.applies_at(family.current)
+    if not first.who or first.is_a(Settled) or position != books.retimes.position(first):
+        return position
+    together = books.log.command(first.command, books.upto)
+    return max(books.retimes.position(record) for record in together if record.who)
 
 
 class Command:

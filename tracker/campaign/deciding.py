@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from tracker.campaign.answers import Recorded
 from tracker.campaign.base import Base
 from tracker.campaign.books import Books
-from tracker.campaign.command import Command, Id, Moment, event_number, moment
+from tracker.campaign.command import Command, Id, Moment, moment
 from tracker.campaign.commit import Commit
 from tracker.campaign.view import View
 from tracker.campaign.who import Cast, Chosen, Who
@@ -57,19 +57,8 @@ class Decision:
         self.command.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
 
     def finish(self) -> Recorded:
-        if self.options.get("after") is not None:
-            self._mind_the_order()
         known = [one.member for one in self._chosen.values()]
         return Commit(self.command, known).run(self.options.get("dry_run", False))
-
-    def _mind_the_order(self) -> None:
-        """A command has an event for each character, so "after the first" is before the second's."""
-        anchor = self.books.record(event_number(self.options["after"]))
-        for other in self.books.log.command(anchor.command, self.books.upto):
-            if other.id > anchor.id and other.who != anchor.who and other.who in self._chosen:
-                name, words = self._chosen[other.who].member.name, self.books.event(other).words()
-                notice = f"This comes before #{other.id} ({name} {words}): --after {other.id} would follow that."
-                self.command.notices.append(notice)
 
 
 class Deciding(Base):

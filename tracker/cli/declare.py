@@ -106,7 +106,7 @@ BY = option("--by", "NAME", "Who records it (default: TRACKER_USER, else the log
 DRY_RUN = flag("--dry-run", "Show what would happen, and record nothing.")
 FULL = flag("--full", "List everything, where a long answer would be summed up.")
 AT = option("--at", "TIME", "Place it in the past, after all else at that game time.")
-AFTER = option("--after", "ID", "Place it right after that event.")
+AFTER = option("--after", "ID", "Place it right after that event's command.")
 NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
 SECRET = flag("--secret", "Leave it out of the players' view.")
 RECORDING = [NOTE, BY, SECRET, DRY_RUN, FULL]

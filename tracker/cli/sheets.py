@@ -133,9 +133,9 @@ def rename(desk: Desk, **given: Any) -> Answer:
 @command(
     character,
     "retire",
-    "character retire 'ghoul*' --with-dead",
+    "character retire 'ghoul*'",
     argument("who", WHO),
-    flag("--with-dead", "Let a group take in its dead."),
+    flag("--with-dead/--without-dead", "Whether a group takes in its dead (default: it does).", default=True),
     *PLACED,
 )
 def retire(desk: Desk, **given: Any) -> Answer:
