@@ -207,14 +207,15 @@ class Recording(Deciding):
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
         with self._deciding(options, "session-start") as decision:
-            if number := sessions.still_open(decision.books):
+            if sessions.one_is_open(decision.books):
+                number = len(sessions.Sessions(decision.cast.view))
                 raise Refusal(f"Session {number} is still open.", "`session end` closes it.")
             decision.add(None, self.system.event("session-start", {"title": title}))
             return decision.finish()
 
     def end_session(self, **options: Unpack[Options]) -> Recorded:
         with self._deciding(options, "session-end") as decision:
-            if not sessions.still_open(decision.books):
+            if not sessions.one_is_open(decision.books):
                 raise Refusal("No session is open.", "`session start` opens one.")
             event = self.system.event("session-end", {})
             decision.add(None, event)

@@ -16,10 +16,9 @@ def _end_after(books: Books, start: int, before: int) -> int | None:
     return ends[0] if ends else None
 
 
-def still_open(books: Books) -> int:
-    """The number of the session that is open, or 0."""
-    starts = books.log.campaign_origins(books.system.versions(SessionStarted.kind), books.upto)
-    return len(starts) if starts and not _end_after(books, starts[-1], books.upto + 1) else 0
+def one_is_open(books: Books) -> bool:
+    start = books.log.last_campaign_origin(books.system.versions(SessionStarted.kind), books.upto)
+    return bool(start) and not _end_after(books, start, books.upto + 1)
 
 
 class Sessions:

@@ -51,11 +51,20 @@ def describe(change: Change, before: Status | None, after: Status | None) -> Non
         change.gained = [state for state in new.states if state not in old.states]
         change.lost = [state for state in old.states if state not in new.states]
     if old.conditions != new.conditions:
-        change.put_on = [name for name in new.conditions if name not in old.conditions]
-        change.taken_off = [name for name in old.conditions if name not in new.conditions]
+        change.put_on, change.taken_off = (
+            _not_in(new.conditions, old.conditions),
+            _not_in(old.conditions, new.conditions),
+        )
     if old.owed != new.owed:
         counts = {check: (old.owed.get(check, 0), new.owed.get(check, 0)) for check in old.owed | new.owed}
         change.owed = {check: pair for check, pair in counts.items() if pair[0] != pair[1]}
+
+
+def _not_in(names: list[str], others: list[str]) -> list[str]:
+    if names[: len(others)] == others or others[: len(names)] == names:
+        return names[len(others) :]
+    known = set(others)
+    return [name for name in names if name not in known]
 
 
 def difference(who: int, before: Status | None, after: Status | None) -> Change:
@@ -72,7 +81,6 @@ def applied(status: Status, change: Change) -> Status:
         status,
         pools={pool: value for pool, value in pools.items() if value},
         states=[state for state in status.states if state not in (*change.lost, *change.gained)] + change.gained,
-        conditions=[name for name in status.conditions if name not in (*change.taken_off, *change.put_on)]
-        + change.put_on,
+        conditions=_not_in(status.conditions, change.taken_off + change.put_on) + change.put_on,
         owed={check: count for check, count in owed.items() if count},
     )

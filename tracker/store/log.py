@@ -27,11 +27,16 @@ OF_KINDS = e.kind.in_(bindparam("kinds", expanding=True))
 
 
 @cache
-def in_force() -> ColumnElement[bool]:
+def _holds() -> ColumnElement[int]:
+    """What the latest correction of a row's event says, if there is one."""
     c = events.alias("correction").c
     latest = select(c.holds).where(c.origin == e.origin, c.origin < c.id, c.id <= bindparam("upto"))
-    holds = latest.order_by(c.id.desc()).limit(literal_column("1")).scalar_subquery()
-    return (e.id <= bindparam("upto")) & (func.coalesce(holds, e.id) == e.id)
+    return latest.order_by(c.id.desc()).limit(literal_column("1")).scalar_subquery()
+
+
+@cache
+def in_force() -> ColumnElement[bool]:
+    return (e.id <= bindparam("upto")) & (func.coalesce(_holds(), e.id) == e.id)
 
 
 def at(name: str) -> Any:
@@ -91,6 +96,13 @@ def _of_kind() -> Select[Any]:
 def _origins_of_kind() -> Select[Any]:
     within = (e.id > bindparam("after")) & (e.origin > bindparam("after")) & (e.origin < bindparam("before"))
     return select(e.origin).where(e.who == ZERO, OF_KINDS, within, in_force())
+
+
+@cache
+def _last_original() -> Select[Any]:
+    some_version_holds = func.coalesce(_holds(), e.id) > ZERO
+    rows = select(e.id).where(e.who == ZERO, e.kind == bindparam("kind"), e.id == e.origin, e.id <= bindparam("upto"))
+    return rows.where(some_version_holds).order_by(e.id.desc()).limit(literal_column("1"))
 
 
 @cache
@@ -212,6 +224,11 @@ class Log:
     def campaign_origins(self, kinds: Kinds, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
         rows = self.db.rows(_origins_of_kind(), kinds=kinds, upto=upto, after=after, before=before)
         return sorted(origin for (origin,) in rows)
+
+    def last_campaign_origin(self, kinds: Kinds, upto: int) -> int:
+        """The greatest of those, or 0."""
+        found = (self.db.value(_last_original(), kind=kind, upto=upto) or 0 for kind in kinds)
+        return max(found, default=0)
 
     def secrets(self, who: int, kinds: Kinds, size: int = 2**31 - 1) -> list[Record]:
         """A character's events of a kind that were recorded as secret."""
