@@ -133,6 +133,7 @@ def test_every_game_time_has_slots_in_order_however_stretches_overlap(random):
         ('lose ada 5 fp; rest 10d ada; amend 5 --at "day 1 01:00"; retime 6 10m', "10m"),
         # A wait that was undone owes nothing to the one that took its place.
         ("wait 10d; undo; wait 1h; retime 6 20m; redo 4", "10d"),
+        ("wait 10d; undo; wait 1h; wait 2h; redo; retime 4 10m", "3h"),
         # Nor does that one owe anything to it.
         ("wait 10m; retime 4 8h; undo 4; wait 1h; undo 5", "1h"),
         ("wait 10m; retime 4 8h; undo 4; wait 1h; retime 7 9h; undo 5", "9h"),

@@ -71,9 +71,7 @@ class Plan:
             return
         wait, books = pause.wait.current, self.books
         branches = _other_branches(pause, pause.wait)
-        if not books.retimes.stretches.get(self.step.origin, True) or (
-            not pause.wait.holds and books.in_force(branches)
-        ):
+        if self._stands_aside(pause, pause.wait, branches, seconds):
             self.aside, self.pinned[wait] = True, pause.start + seconds
             return
         start, end = books.retimes.timescale.last(pause.start), slot_of(books.retimes.position(wait))
@@ -82,6 +80,18 @@ class Plan:
         for record in branches:
             if not families[record.origin].holds:
                 self.pinned.setdefault(record, books.retimes.time(record))
+
+    def _stands_aside(self, pause: Pause, wait: Family, branches: list[Record], seconds: int) -> bool:
+        """Whether play has gone on along another branch, so that nothing moves but the wait itself."""
+        books, stated = self.books, self.books.retimes.stretches.get(self.step.origin)
+        rivals = books.in_force(branches)
+        if stated is not None or not rivals:
+            return stated == () or bool(rivals and not wait.holds)
+        if not wait.holds or max(map(books.retimes.time, rivals)) >= pause.start + max(seconds, pause.seconds):
+            return True
+        end = books.retimes.position(wait.current)
+        everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(end[0], END[0]))]
+        return {record for who in everyone for record in books.between(who, end, END)} <= set(rivals)
 
     def set_length(self, pause: Pause, version: Record, seconds: int) -> None:
         self.lengths[version.id] = seconds
@@ -144,7 +154,7 @@ def retime(command: Command, number: int, typed: str | int, absorb: bool) -> Non
         raise Refusal(f"#{number} lasts {duration(was)} already.", "Give the length that it should have had.")
     plan.give(pause, seconds, also=was)
     absorbed = None
-    if pause.wait and seconds != pause.seconds:
+    if pause.wait and seconds != pause.seconds and not plan.aside:
         end = books.retimes.position(pause.wait.current)
         if absorb:
             absorbed = _absorb(plan, pause, end, seconds)
@@ -171,6 +181,8 @@ def _absorb(plan: Plan, pause: Pause, end: Position, seconds: int) -> tuple[int,
         hint = f"Give less than {duration(pause.seconds + other.seconds)}, or leave out --absorb."
         raise Refusal(f"{cause}: too short to give up {duration(seconds - pause.seconds)}.", hint)
     plan.give(other, parse_duration(left))
+    if plan.aside:
+        raise Refusal(f"The next wait, #{following.id}, overlaps another.", "Leave out --absorb.")
     return following.id, left
 
 

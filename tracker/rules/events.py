@@ -149,7 +149,7 @@ class Shifts(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     # The new lengths of waits and rests, by version.
     lengths: dict[int, Seconds] = {}
     moves: tuple[Move, ...] = ()
-    # The wait is undone, and play has gone on without it. So the timescale stays as it is, and only the wait moves.
+    # The wait was undone, and play went on without it. So the timescale stays as it is, and only the wait moves.
     aside: bool = False
 
 
