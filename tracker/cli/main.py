@@ -22,7 +22,11 @@ def run(arguments: list[str], desk: Desk | None = None) -> int:
     desk.json = "--json" in arguments and not {"--help", "-h"} & {*arguments}
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
+            # A terminal knows its own encoding. For a file or a pipe, Windows would choose one that loses names.
+            reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    if sys.stdout is None:
+        desk.json = False
+        return desk.refuse(Refusal("Standard output is closed.", f"To discard the answer, send it to {os.devnull}."))
     try:
         return attempt(desk, arguments or ["--help"])
     except KeyboardInterrupt:
