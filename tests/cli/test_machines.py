@@ -1,11 +1,13 @@
 """What differs between machines and shells: streams, paths and clocks."""
 
+import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.support import TRACKER
+from tests.support import TRACKER, Gm, ask, invoke
 
 
 def shell(gm, line, **environment):
@@ -38,3 +40,64 @@ def test_closed_errors_leave_the_answer_and_the_exit_code(gm):
     done = shell(gm, "export 2>&-")
     assert (done.returncode, done.stdout) == (0, gm.raw("export").out)
     assert shell(gm, "injure 2>&-").returncode == 2
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    (folder := tmp_path / "home [gm]").mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.mark.parametrize("command", ["backup", "export", "report", "audit ada --csv"])
+def test_a_file_is_written_in_the_home_folder_but_never_over_the_campaign(home, command):
+    gm = Gm("~/campaign.db")
+    gm("init Home", "character add Ada")
+    before = (home / "campaign.db").read_bytes()
+    with gm.start("--json", "play") as play:
+        assert "the campaign itself" in ask(play, f"{command} ~/campaign.db --force")["error"]
+        assert ask(play, f"{command} ~/copy")["file"] == str(home / "copy")
+    assert (home / "campaign.db").read_bytes() == before
+    assert (home / "copy").stat().st_size
+
+
+def test_files_are_read_from_the_home_folder(gm, home, monkeypatch):
+    (home / "party.csv").write_text("name\nCleo")
+    (home / "evening.txt").write_text("character import ~/*.csv")
+    gm("run ~/evening.txt", "export ~/log.jsonl")
+    monkeypatch.setenv("TRACKER_DB", "~/copy.db")
+    assert json.loads(invoke("--json", "import", "~/log.jsonl").out)["db"] == str(home / "copy.db")
+    assert "Cleo" in invoke("status").out
+
+
+@pytest.mark.parametrize("name", ["~draft.db", "./~draft.db", "./~/draft.db"])
+def test_a_tilde_can_begin_a_files_own_name(gm, home, name):
+    Path("~").mkdir()
+    gm(f"backup {name}")
+    assert Path(name).is_file()
+    assert Gm(name).json("seal") == gm.json("seal")
+
+
+def test_an_unknown_home_folder_is_refused(gm, monkeypatch):
+    assert "no home folder for ~nosuch" in gm.refused("backup ~nosuch/x.db")
+    assert "no home folder for ~nosuch" in invoke("--db", "~nosuch/x.db", "status").err
+    monkeypatch.setenv("TRACKER_DB", "~nosuch/x.db")
+    assert "no home folder for ~nosuch" in invoke("init", "Lost").err
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [("?.csv", ["Cleo", "Dan"]), ("[cd].csv", ["Eve"]), ("c*.csv", ["Fay"]), ("*/*.csv d.csv", ["Gil", "Dan"])],
+)
+def test_a_pattern_names_several_files_unless_one_has_that_name(gm, pattern, names):
+    Path("old").mkdir()
+    for file, name in {"d": "Dan", "c": "Cleo", "[cd]": "Eve", "c*": "Fay", "old/g": "Gil"}.items():
+        Path(f"{file}.csv").write_text(f"name\n{name}")
+    assert [one["name"] for one in gm.json(f"character import {pattern}")["changes"]] == names
+
+
+def test_nothing_else_is_a_pattern(gm):
+    Path("ada.txt").write_text("injure ada 1")
+    assert "takes 2" in gm("injure ada* 2")
+    assert "Cannot read *.txt" in gm.refused("run *.txt")
+    assert "No file matches *.csv" in gm.refused("character import *.csv")

@@ -9,6 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from tracker.cli.desk import Desk, Misuse
+from tracker.cli.paths import PATH
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.systems import SYSTEMS
@@ -231,7 +232,7 @@ root = Group(
             "--db",
             "PATH_OR_URL",
             "Default: TRACKER_DB, else campaign.db in this folder or the nearest above.",
-            click.Path(),
+            PATH,
         ),
         JSON,
         flag("--version", "Show the release.", expose_value=False, is_eager=True, callback=_want_version),

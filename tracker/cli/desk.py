@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from tracker.cli import screen
+from tracker.cli.paths import expanded
 from tracker.cli.screen import Row, row
 from tracker.errors import Refusal, without_password
 
@@ -49,12 +50,15 @@ class Desk:
         self.progress = screen.ProgressBar()
         self._campaign: Campaign | None = None
 
+    def _given(self) -> str:
+        return self.db or expanded(os.environ.get("TRACKER_DB", ""))
+
     @property
     def new_location(self) -> str:
-        return self.db or os.environ.get("TRACKER_DB") or FILE_NAME
+        return self._given() or FILE_NAME
 
     def _location(self) -> str | Path:
-        if given := self.db or os.environ.get("TRACKER_DB"):
+        if given := self._given():
             return given
         here = Path.cwd()
         for folder in (here, *here.parents):

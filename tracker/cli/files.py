@@ -3,14 +3,13 @@
 import sys
 from pathlib import Path
 
-import click
-
 from tracker.cli.declare import FORCE, NUMBER, argument, command, flag, option, root
 from tracker.cli.desk import Answer, Desk
+from tracker.cli.paths import PATH
 from tracker.cli.screen import row
 from tracker.errors import Refusal, without_password
 
-FILE = argument("file", click.Path())
+FILE = argument("file", PATH)
 GM = flag("--gm", "The GM's view, with NPCs and secrets.")
 HOLDS_ALL = "It holds everything, secrets and NPCs too."
 
@@ -67,7 +66,7 @@ def _written(file: str, seal: str) -> Answer:
     )
 
 
-@command(root, "export", "export chapel.jsonl", argument("[file]", click.Path(), default="-"), FORCE)
+@command(root, "export", "export chapel.jsonl", argument("[file]", PATH, default="-"), FORCE)
 def export(desk: Desk, file: str, overwrite: bool) -> Answer | None:
     """Write the whole log, secrets too, as JSON Lines (default: to standard output)."""
     campaign = desk.campaign

@@ -9,11 +9,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import click
-
 from tracker.cli.declare import BY, DRY_RUN, argument, command, root
 from tracker.cli.desk import INTERRUPTED, Answer, Desk
 from tracker.cli.dispatch import answer, attempt
+from tracker.cli.paths import PATH
 from tracker.cli.screen import Row, row
 from tracker.cli.sheets import SYSTEM
 from tracker.errors import Refusal
@@ -65,7 +64,7 @@ class _Rehearsed(Exception):
     """Rolls back a dry run."""
 
 
-@command(root, "run", "run evening.txt", argument("file", click.Path()), BY, DRY_RUN)
+@command(root, "run", "run evening.txt", argument("file", PATH), BY, DRY_RUN)
 def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
     """Run a file of commands, all or nothing. `-` is standard input; `#` begins a comment line."""
     desk.outside_only("run", allowed_in="" if file == "-" else "play")

@@ -21,6 +21,7 @@ from tracker.cli.declare import (
     root,
 )
 from tracker.cli.desk import Answer, Desk, Misuse
+from tracker.cli.paths import PATH
 from tracker.cli.recording import FRIGHT, the_threat
 from tracker.cli.screen import Row, row
 
@@ -123,7 +124,7 @@ def log(desk: Desk, everything: bool, **given: Any) -> Answer:
     SESSION,
     option("--from since", "TIME", "From that game time."),
     option("--to until", "TIME", "Up to that game time."),
-    option("--csv", "[FILE]", "Write CSV, to that file or to standard output.", is_flag=False, flag_value="-"),
+    option("--csv", "[FILE]", "Write CSV, to that file or to standard output.", PATH, is_flag=False, flag_value="-"),
     FORCE,
     PLAYERS,
 )

@@ -31,6 +31,7 @@ from tracker.cli.declare import (
     take_sheet,
 )
 from tracker.cli.desk import Answer, Desk
+from tracker.cli.paths import PATH, matching
 from tracker.cli.screen import row
 from tracker.rules.inputs import either
 from tracker.rules.systems import DEFAULT, SYSTEMS
@@ -94,7 +95,7 @@ def add(desk: Desk, name: str, **given: Any) -> Answer:
     character,
     "import",
     "character import ada.gcs bram.json\ncharacter import party.csv --update",
-    argument("file...", click.Path()),
+    argument("file...", PATH, callback=matching),
     NPC,
     flag("--update", "For a name that is taken, record a sheet edit."),
     AT,
