@@ -101,3 +101,17 @@ def test_nothing_else_is_a_pattern(gm):
     assert "takes 2" in gm("injure ada* 2")
     assert "Cannot read *.txt" in gm.refused("run *.txt")
     assert "No file matches *.csv" in gm.refused("character import *.csv")
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a\0b", "NUL"), ("x" * 300, "too long")], ids=["nul", "long"])
+def test_an_impossible_name_is_refused_and_play_goes_on(gm, name, cause):
+    with gm.start("--json", "play") as play:
+        for command in ("backup", "export", "report", "audit ada --csv", "run", "character import"):
+            assert cause in ask(play, f"{command} {name}")["error"], command
+        assert ask(play, "injure ada 1")["events"] == [4]
+    assert cause in invoke("--db", name, "init", "Lost").err
+    assert cause in invoke("import", name).err
+
+
+def test_json_can_name_a_file_whose_name_is_not_text(gm):
+    assert gm.json("export caf\udce9.jsonl")["file"] == "caf?.jsonl"

@@ -125,7 +125,7 @@ class Desk:
         self.progress.clear()
         message, hint = without_password(refusal.message), without_password(refusal.hint)
         if self.json:
-            _print_json({"error": f"{message} {hint}".strip().encode(errors="replace").decode()})
+            _print_json({"error": f"{message} {hint}".strip()})
         else:
             # In a pipe each stays one line, to be searched for.
             hang = 2 if sys.stderr.isatty() else None
@@ -143,6 +143,9 @@ def _print_json(data: dict[str, Any]) -> None:
             out.write(b"[")
             out.writelines(b"," * bool(position) + encode(item) for position, item in enumerate(value))
             out.write(b"]")
+        elif isinstance(value, str):
+            # A file's name may hold bytes that are not text.
+            out.write(encode(value.encode(errors="replace").decode()))
         else:
             out.write(encode(value))
     out.write(b"}\n")

@@ -30,6 +30,11 @@ def answer(desk: Desk, words: list[str]) -> Answer | None:
         return Answer(lambda: {"help": text}, lambda: (row(line, hang=None) for line in text.splitlines()))
     except click.UsageError as error:
         raise _misuse(error) from None
+    except OSError as error:
+        # One with no file's name is about the output itself, and nothing can go on after it.
+        if error.filename is None:
+            raise
+        raise Refusal(f"Cannot use {error.filename}: {error.strerror}.", "Check the file's name and folder.") from None
 
 
 def _misuse(error: click.UsageError) -> Misuse:
