@@ -13,7 +13,7 @@ from tracker.rules import limits
 
 PIECE = re.compile(
     r"""(?P<space>\s+)
-    | "(?P<double>(?:\\["\\]|[^"])*)"
+    | "(?P<double>(?:\\.|[^"\\])*\\?)"
     | [“„”](?P<curly>[^“”"]*)[”“"]
     | (?<!\w)'(?P<single>(?:[^']|(?<=\w)'(?=\w))*)'
     | (?<!\w)[‘’](?P<curly_single>(?:[^’]|(?<=\w)’(?=\w))*)’
@@ -23,6 +23,10 @@ PIECE = re.compile(
     | (?P<plain>.)""",
     re.VERBOSE,
 )
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return found[0] if found[2] is None else re.sub(r"\\(.)", r"\1", found[0])
 
 
 def split(line: str, unfinished: bool = False) -> list[str]:
@@ -41,7 +45,8 @@ def split(line: str, unfinished: bool = False) -> list[str]:
                 )
             text = line[piece.end() :]
         elif kind == "double":
-            text = re.sub(r'\\(["\\])', r"\1", text)
+            # As on Windows, backslashes pair up only before a quote, so `\\nas\games` keeps both of its own.
+            text = re.sub(r'(\\+)("|$)?', _unescaped, text)
         elif kind == "dash":
             text = "--"  # A word processor makes one long dash of two short ones.
         if kind != "space":
@@ -49,7 +54,7 @@ def split(line: str, unfinished: bool = False) -> list[str]:
         fresh = kind == "space"
         if kind == "unclosed":
             break
-    return words[1:] if words and re.fullmatch(r"(\S*/)?tracker", words[0], re.IGNORECASE) else words
+    return words[1:] if words and re.fullmatch(r"(\S*[/\\])?tracker(\.exe)?", words[0], re.IGNORECASE) else words
 
 
 def lines(file: str | Path) -> list[str]:
