@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -115,3 +116,17 @@ def test_an_impossible_name_is_refused_and_play_goes_on(gm, name, cause):
 
 def test_json_can_name_a_file_whose_name_is_not_text(gm):
     assert gm.json("export caf\udce9.jsonl")["file"] == "caf?.jsonl"
+
+
+class WindowsDatetime(datetime):
+    def astimezone(self, tz=None):
+        if not self.tzinfo and not datetime(1970, 1, 3) < self < datetime(3001, 1, 1):
+            raise OSError(22, "Invalid argument")
+        return super().astimezone(tz)
+
+
+def test_as_of_takes_dates_for_which_windows_has_no_local_time(gm, monkeypatch):
+    monkeypatch.setattr("tracker.campaign.reading.datetime", WindowsDatetime)
+    for date in ("0001-01-01", "1923-11-02", "1970-01-01"):
+        assert f"Nothing had been recorded by {date}" in gm.refused(f"status --as-of {date}")
+    assert "as the log stood at #3" in gm("status --as-of 3500-01-01")

@@ -41,6 +41,9 @@ def _real_moment(typed: str | datetime) -> int:
         moment = typed if isinstance(typed, datetime) else datetime.fromisoformat(typed.strip().replace(" UTC", "Z"))
         if isinstance(typed, str) and not moment.microsecond:
             moment += (timedelta(seconds=1) if ":" in typed else timedelta(days=1)) - timedelta(milliseconds=1)
+        if not moment.tzinfo and not 1970 < moment.year < 3000:
+            # Windows knows no local time for these years. Nothing is recorded near them, so any zone will do.
+            moment = moment.replace(tzinfo=UTC)
         return (moment.astimezone(UTC) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(milliseconds=1)
     except (ValueError, OverflowError):
         hint = 'Give an event\'s number, or a real time like "2027-01-31 21:30". For a game time, use --at.'

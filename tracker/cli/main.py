@@ -1,5 +1,6 @@
 """From a command line to an exit code."""
 
+import errno
 import os
 import sys
 
@@ -35,7 +36,8 @@ def run(arguments: list[str], desk: Desk | None = None) -> int:
     except OSError as error:
         # Whoever was reading has gone, or the output has filled the disk. The flush at exit must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows calls a closed pipe an invalid argument.
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL):
             return CLOSED_PIPE
         desk.json = False
         return desk.refuse(Refusal(f"Cannot go on: {error}.", "`log --limit 5` shows what was recorded."))
