@@ -1,14 +1,18 @@
 """What differs between machines and shells: streams, paths and clocks."""
 
+import io
 import json
 import os
 import subprocess
+import sys
 from datetime import datetime
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from tests.support import TRACKER, Gm, ask, invoke
+from tracker.cli import screen
 
 
 def shell(gm, line, **environment):
@@ -130,3 +134,23 @@ def test_as_of_takes_dates_for_which_windows_has_no_local_time(gm, monkeypatch):
     for date in ("0001-01-01", "1923-11-02", "1970-01-01"):
         assert f"Nothing had been recorded by {date}" in gm.refused(f"status --as-of {date}")
     assert "as the log stood at #3" in gm("status --as-of 3500-01-01")
+
+
+class OldConsole(io.StringIO):
+    def isatty(self):
+        return True
+
+    def fileno(self):
+        return 1
+
+
+@pytest.mark.parametrize("paged", [False, True])
+def test_an_older_windows_console_is_coloured_by_calls_and_sent_no_codes(monkeypatch, paged):
+    calls, console = Mock(), OldConsole()
+    monkeypatch.setattr("rich.console.WINDOWS", True)
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: True)
+    monkeypatch.setitem(sys.modules, "rich._win32_console", Mock(LegacyWindowsTerm=lambda file: calls))
+    monkeypatch.setattr("sys.stdin", console)
+    screen.show([screen.row(("Crisis", "bad"))], console, paged)
+    text, style = calls.write_styled.call_args.args
+    assert (text, style.color.name, console.getvalue()) == ("Crisis", "red", "")

@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
@@ -64,36 +64,42 @@ def _wrapped(one: Row, width: int) -> list[list[Span]]:
     return lines
 
 
-def rendered(rows: Iterable[Row], stream: TextIO) -> Iterator[str]:
-    if not stream.isatty():
-        for one in rows:
-            yield from ("".join(text for text, _ in line).rstrip() + "\n" for line in _wrapped(one, WIDTH))
-        return
+def show(rows: Iterable[Row], stream: TextIO, paged: bool = False) -> None:
+    if stream.isatty():
+        _show_on_terminal(rows, stream, paged)
+    else:
+        lines = (line for one in rows for line in _wrapped(one, WIDTH))
+        stream.writelines("".join(text for text, _ in line).rstrip() + "\n" for line in lines)
+    stream.flush()
+
+
+def _show_on_terminal(rows: Iterable[Row], stream: TextIO, paged: bool) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(file=stream, markup=False, emoji=False, highlight=False)
-    for one in rows:
+    console = Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    lines: Iterable[Text] = (
+        Text.assemble(*((text, "" if console.no_color else STYLES[tone]) for text, tone in line))
+        for one in rows
+        for line in _wrapped(one, min(console.width, 100))
+    )
+
+    def as_ansi(line: Text) -> str:
         with console.capture() as captured:
-            for line in _wrapped(one, min(console.width, 100)):
-                plain = console.no_color
-                console.print(
-                    Text.assemble(*((text, "" if plain else STYLES[tone]) for text, tone in line)), soft_wrap=True
-                )
-        yield captured.get()
+            console.print(line)
+        return captured.get()
 
-
-def show(rows: Iterable[Row], stream: TextIO, paged: bool = False) -> None:
-    lines = rendered(rows, stream)
-    if paged and stream.isatty() and sys.stdin.isatty():
+    if paged and sys.stdin.isatty():
         height = shutil.get_terminal_size().lines
         first = list(islice(lines, height))
         lines = chain(first, lines)
         if len(first) == height:
-            click.echo_via_pager(lines)
+            # Click takes the codes out again for a pager that would not show them as colours.
+            click.echo_via_pager(map(as_ansi, lines))
             return
-    stream.writelines(lines)
-    stream.flush()
+    # Rich must do the writing itself, since an older Windows console is coloured by calls and not by codes.
+    for line in lines:
+        console.print(line)
 
 
 def has_blocks(stream: TextIO) -> bool:
