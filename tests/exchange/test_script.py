@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -59,6 +60,22 @@ def test_a_dry_run_of_a_script_records_nothing(gm):
     Path("evening.txt").write_text("injure ada 1\ninjure ada 2")
     assert "HP 9 -> 7/10" in gm("run evening.txt --dry-run")
     assert gm.pool("Ada", "hp") == "10/10"
+
+
+def test_a_dry_run_of_a_script_shows_no_seal_or_number_that_was_never_recorded(gm):
+    # From #501 on, an event's number cannot be mistaken for any other.
+    gm("character add Rat --npc --count 497")
+    recording = ["session start", "fright ada ghoul --roll 15", "fright ada ghuol --roll 9", "injure ada 1 --after 2"]
+    recording += ["amend 502 --roll 16", "undo 503", "character add Cleo --will 9", "fright cleo", "session end"]
+    reading = ["seal", "log --limit 9", "explain 502", "explain 508", "explain 505 --ripple", "audit ada"]
+    reading += ["audit ada --csv", "session list", "replay", "replay --markdown", "status ada --as-of 502"]
+    Path("evening.txt").write_text("\n".join(recording + reading))
+    words, done = gm("run evening.txt --dry-run"), gm.json("run evening.txt --dry-run")
+    assert "#? Session ends" in words and "#2 " in words and "Seal" not in words
+    assert all(result["dry_run"] for result in done["results"])
+    assert [(one["events"], one["seal"]) for one in done["results"][: len(recording)]] == [([], None)] * len(recording)
+    assert not re.findall(r".{,30}\b50[1-9]\b", words + json.dumps(done))
+    assert "#509 Session ends Seal, for the players to keep: 509-" in gm("run evening.txt")
 
 
 def test_a_script_can_come_down_a_pipe(gm):

@@ -69,7 +69,9 @@ def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
     """Run a file of commands, all or nothing. `-` is standard input; `#` begins a comment line."""
     desk.outside_only("run", allowed_in="" if file == "-" else "play")
     campaign = desk.campaign
+    from tracker.cli import rehearsal
     from tracker.exchange import script
+    from tracker.history.record import Seal
 
     lines, before, json = script.lines(file), (desk.inside, desk.by), desk.json
     results: list[dict[str, Any]] = []
@@ -78,6 +80,7 @@ def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
     try:
         # Nothing is printed until the lock is given up, and then only if it all went through.
         with suppress(_Rehearsed), campaign.transaction():
+            kept = Seal.parse(campaign.seal()).events
             for number, line in enumerate(lines, 1):
                 try:
                     if (words := script.split(line)) and (given := answer(desk, words)):
@@ -92,10 +95,13 @@ def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
                     raise Refusal(refusal.message, f"{refusal.hint} No line was recorded.").within(where) from None
                 desk.progress("Running", number, len(lines))
             if dry_run:
-                rows.append(row(("Dry run: nothing was recorded.", "warn")))
+                gone = range(kept + 1, Seal.parse(campaign.seal()).events + 1)
                 raise _Rehearsed
     finally:
         (desk.inside, desk.by), desk.json = before, json
+    if dry_run:
+        results = [rehearsal.result(result, gone) for result in results]
+        rows = [*rehearsal.rows(rows, gone), row(("Dry run: nothing was recorded.", "warn"))]
     events = [] if dry_run else [n for result in results if "dry_run" in result for n in result["events"]]
     return Answer(lambda: {"events": events, "results": results, "dry_run": dry_run}, lambda: rows)
 
