@@ -23,4 +23,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # `demo` suggests commands, and whoever starts it this way may have no `tracker` on the PATH.
+    os.environ.setdefault("TRACKER_LAUNCHER", "python -m tracker")
     main()

@@ -154,3 +154,13 @@ def test_an_older_windows_console_is_coloured_by_calls_and_sent_no_codes(monkeyp
     screen.show([screen.row(("Crisis", "bad"))], console, paged)
     text, style = calls.write_styled.call_args.args
     assert (text, style.color.name, console.getvalue()) == ("Crisis", "red", "")
+
+
+def test_the_demo_suggests_plain_commands_that_run_as_they_stand(monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("TRACKER_LAUNCHER", raising=False)
+    *tries, own = shell(Gm("the demo.db"), "demo").stdout.partition("Try next:\n")[2].splitlines()
+    for line in [*tries, own.partition(": ")[2]]:
+        assert line.strip().startswith("python -m tracker ")
+        subprocess.run(line, shell=True, check=True, input=b"", capture_output=True)
+    assert Path("demo.html").exists() and "Its name" in invoke("status").out

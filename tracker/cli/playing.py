@@ -135,7 +135,9 @@ def demo(desk: Desk, system: str) -> Answer:
             labels[label] = given.data()["events"][0]
     program = os.environ.get("TRACKER_LAUNCHER", "tracker")
     rows += [row(), row("The demo's campaign is in ", (campaign.location, "name"), hang=None), row("Try next:")]
-    rows.append(row(f"  export TRACKER_DB={shlex.quote(campaign.location)}", hang=None))
-    rows += [row(f"  {program} {next_}", hang=None) for next_ in ("play", "replay 1 --step", "report demo.html")]
-    rows.append(row(f'For your own campaign: unset TRACKER_DB, then {program} init "Its name"', hang=None))
+    # Each shell sets a variable in its own way, but all take --db. Only double quotes suit all those of Windows.
+    db = f'"{campaign.location}"' if os.name == "nt" else shlex.quote(campaign.location)
+    for next_ in ("play", "replay 1 --step", "report demo.html"):
+        rows.append(row(f"  {program} --db {db} {next_}", hang=None))
+    rows.append(row(f'For your own campaign: {program} init "Its name"', hang=None))
     return Answer(lambda: {"db": campaign.location, "name": title, "seal": campaign.seal()}, lambda: rows)
