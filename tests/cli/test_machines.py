@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import datetime
@@ -11,7 +12,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from tests.support import TRACKER, Gm, ask, invoke
+from tests.support import ROOT, TRACKER, Gm, ask, invoke
 from tracker.cli import screen
 
 
@@ -164,3 +165,21 @@ def test_the_demo_suggests_plain_commands_that_run_as_they_stand(monkeypatch):
         assert line.strip().startswith("python -m tracker ")
         subprocess.run(line, shell=True, check=True, input=b"", capture_output=True)
     assert Path("demo.html").exists() and "Its name" in invoke("status").out
+
+
+@pytest.mark.parametrize("programs", ["bin", "Scripts"])
+def test_the_launcher_finds_an_environments_programs_in_either_folder(tmp_path, monkeypatch, programs):
+    shutil.copytree(ROOT / "scripts", "scripts")
+    Path("pyproject.toml").touch()
+    # A stand-in for Python, whose environments hold programs that only repeat their arguments.
+    python = tmp_path / "python3"
+    python.write_text(f"""#!/bin/sh
+        [ "$1" = -c ] && exit
+        [ "$2" = venv ] || {{ echo "$@"; exit; }}
+        mkdir -p "$4/{programs}" && cp "$0" "$4/{programs}/python" && cp "$0" "$4/{programs}/tracker"
+    """)
+    python.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    first, second = (subprocess.run(["scripts/tracker", "status"], capture_output=True, text=True) for _ in range(2))
+    assert first.stdout == second.stdout == "status\n"
+    assert "pip install" in first.stderr and not second.stderr
