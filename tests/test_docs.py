@@ -9,7 +9,7 @@ from freezegun import freeze_time
 from scripts import reference
 from tests.support import ROOT, invoke
 from tracker.exchange.script import split
-from tracker.rules.systems import SYSTEMS
+from tracker.rules.registry import SYSTEMS
 
 
 def blocks(page, language):

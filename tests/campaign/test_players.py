@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.campaigns import a_correction, a_step, started, take
 from tests.support import Gm, sql
-from tracker.rules.gurps.events import Frightened, Indulged
+from tracker.systems.gurps.events import Frightened, Indulged
 
 
 def everything_for_players(gm, events, who="ada"):

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support import Gm, sql
-from tracker.rules.gurps import events, harm
-from tracker.rules.gurps.system import Gurps
+from tracker.systems.gurps import events, harm
+from tracker.systems.gurps.system import Gurps
 
 
 class ScarredTwice(events.Scarred, frozen=True):

@@ -21,7 +21,7 @@ from tracker.history.record import CAMPAIGN, Record, Seal
 from tracker.rules import inputs
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Began
-from tracker.rules.systems import DEFAULT, system_named
+from tracker.rules.registry import DEFAULT, system_named
 from tracker.store import guards, schema
 from tracker.store.database import Database
 

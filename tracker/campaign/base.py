@@ -14,7 +14,7 @@ from tracker.campaign.books import Books, Progress
 from tracker.errors import Refusal
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Began
-from tracker.rules.systems import System, system_named
+from tracker.rules.registry import System, system_named
 from tracker.store.database import Database
 from tracker.store.log import Log
 

@@ -12,7 +12,7 @@ from tracker.history.retimes import Retimes
 from tracker.rules.character import Character
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Event, Retimed, RuleSet, Shifting
-from tracker.rules.systems import System
+from tracker.rules.registry import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
 

@@ -20,7 +20,7 @@ from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
-from tracker.rules.systems import System, system_named
+from tracker.rules.registry import System, system_named
 from tracker.store.log import Log
 
 Page = Sequence[Sequence[Any]]

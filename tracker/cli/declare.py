@@ -12,7 +12,7 @@ from tracker.cli.desk import Desk, Misuse
 from tracker.cli.paths import PATH
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.systems import SYSTEMS
+from tracker.rules.registry import SYSTEMS
 
 
 class HelpWanted(Exception):

@@ -18,7 +18,7 @@ from tracker.cli.sheets import SYSTEM
 from tracker.errors import Refusal
 from tracker.rules import limits
 
-STORIES = Path(__file__).with_name("stories")
+STORIES = Path(__file__).parent.with_name("systems")
 
 
 @command(root, "play", "play", BY)
@@ -115,7 +115,7 @@ def demo(desk: Desk, system: str) -> Answer:
     new = desk.load()
     from tracker.exchange import script
 
-    story = STORIES / f"{new.beginning('Demo', system, '').system}.txt"
+    story = STORIES / new.beginning("Demo", system, "").system / "story.txt"
     title, start, *lines = script.lines(story)
     # TRACKER_DB and the folder are the user's own, and are left alone.
     where = desk.db or Path(tempfile.mkdtemp(prefix="tracker-demo-"), "campaign.db")

@@ -34,7 +34,7 @@ from tracker.cli.desk import Answer, Desk
 from tracker.cli.paths import PATH, matching
 from tracker.cli.screen import row
 from tracker.rules.inputs import either
-from tracker.rules.systems import DEFAULT, SYSTEMS
+from tracker.rules.registry import DEFAULT, SYSTEMS
 
 SYSTEM = option("--system", "SYSTEM", f"The game system: {either(SYSTEMS)}.", one_of(*SYSTEMS), default=DEFAULT)
 WAIVER = flag("--force", "Waive the limits on purchases, on the record.")

@@ -12,10 +12,11 @@ from tracker.campaign.api import Campaign
 from tracker.campaign.characters import Imported
 from tracker.campaign.deciding import Placed
 from tracker.errors import Refusal
-from tracker.exchange import gurps_files, spreadsheet
+from tracker.exchange import spreadsheet
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, read_bytes
 from tracker.rules import limits
-from tracker.rules.systems import System
+from tracker.rules.registry import System
+from tracker.systems.gurps import files as gurps_files
 
 SAVE_AS_CSV = 'Save the sheet as "CSV UTF-8", and import that.'
 READS = "`character import` reads GCS sheets, Foundry actors and CSV."

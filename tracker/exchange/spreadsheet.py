@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from tracker.campaign.characters import Imported
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.systems import SYSTEMS, System
+from tracker.rules.registry import SYSTEMS, System
 
 YES, NO = ("yes", "y", "true", "1", "x", "✓"), ("no", "n", "false", "0")
 # How far down the header may be, below a title.

@@ -9,8 +9,8 @@ from tracker.history.told import Change, Told
 from tracker.rules.character import Pool, Status
 from tracker.rules.clock import Calendar, duration
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
+from tracker.rules.registry import System
 from tracker.rules.system import ACTIVITIES, UNTYPED
-from tracker.rules.systems import System
 from tracker.rules.trace import Check, Reason
 
 

@@ -7,10 +7,10 @@ owed, as one range. Daily counts keep running past 24 hours, which tells `retime
 
 from tracker.rules.character import Owed
 from tracker.rules.clock import DAY, HOUR, MINUTE, duration
-from tracker.rules.gurps import stability
-from tracker.rules.gurps.character import BREAKING, CRISIS, Hero
-from tracker.rules.gurps.events import Indulged, Rested
 from tracker.rules.trace import Trace
+from tracker.systems.gurps import stability
+from tracker.systems.gurps.character import BREAKING, CRISIS, Hero
+from tracker.systems.gurps.events import Indulged, Rested
 
 POINT = 10 * MINUTE
 

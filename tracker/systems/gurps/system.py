@@ -7,12 +7,12 @@ from tracker.rules import dice as rolling
 from tracker.rules import events as ev
 from tracker.rules.character import Owed, Status
 from tracker.rules.clock import HOUR, duration
-from tracker.rules.gurps import events as own
-from tracker.rules.gurps import forecast, fright, harm, owed, recovery, sheet, stability
-from tracker.rules.gurps.character import Hero
 from tracker.rules.inputs import quoted
 from tracker.rules.system import Band, GameSystem, Odds
 from tracker.rules.trace import Trace
+from tracker.systems.gurps import events as own
+from tracker.systems.gurps import forecast, fright, harm, owed, recovery, sheet, stability
+from tracker.systems.gurps.character import Hero
 
 SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will is halved against intrusion"
 HALVED = "Move and Dodge are halved"

@@ -3,10 +3,10 @@
 from typing import Any
 
 from tracker.errors import Refusal
-from tracker.rules.gurps.system import Gurps
 from tracker.rules.inputs import either
-from tracker.rules.prime.system import Prime
 from tracker.rules.system import GameSystem
+from tracker.systems.gurps.system import Gurps
+from tracker.systems.prime.system import Prime
 
 System = GameSystem[Any]
 

@@ -1,7 +1,7 @@
 """SP and LSP: losing them, regaining them, and the states that follow."""
 
-from tracker.rules.gurps.character import BREAKING, CRISIS, Hero
 from tracker.rules.trace import Trace
+from tracker.systems.gurps.character import BREAKING, CRISIS, Hero
 
 
 def state(c: Hero) -> str:

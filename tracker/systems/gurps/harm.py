@@ -1,8 +1,9 @@
 """Injury, fatigue, the GM's losses, battles, and places of dread."""
 
-from tracker.rules.gurps import stability
-from tracker.rules.gurps.character import Hero
-from tracker.rules.gurps.events import (
+from tracker.rules.trace import Trace
+from tracker.systems.gurps import stability
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.events import (
     BattleEnded,
     BattleStarted,
     DreadEntered,
@@ -12,8 +13,7 @@ from tracker.rules.gurps.events import (
     Scarred,
     Spent,
 )
-from tracker.rules.gurps.recovery import disturb
-from tracker.rules.trace import Trace
+from tracker.systems.gurps.recovery import disturb
 
 
 def hp_state(c: Hero) -> str:

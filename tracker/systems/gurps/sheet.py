@@ -3,11 +3,11 @@
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
 from tracker.rules.events import CharacterAdded, Healed, PoolSet, SheetEdited
-from tracker.rules.gurps import harm, stability
-from tracker.rules.gurps.character import Hero
-from tracker.rules.gurps.recovery import recount
 from tracker.rules.system import Field
 from tracker.rules.trace import Trace
+from tracker.systems.gurps import harm, stability
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.recovery import recount
 
 FIELDS = {
     "st": Field("Strength"),

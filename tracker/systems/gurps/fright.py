@@ -4,12 +4,12 @@ from bisect import bisect_left
 from functools import lru_cache
 
 from tracker.rules.clock import DAY
-from tracker.rules.gurps import rolls, stability
-from tracker.rules.gurps.character import Hero
-from tracker.rules.gurps.events import Frightened, FugueEntered, Strained, Tested
-from tracker.rules.gurps.recovery import disturb
 from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
+from tracker.systems.gurps import rolls, stability
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.events import Frightened, FugueEntered, Strained, Tested
+from tracker.systems.gurps.recovery import disturb
 
 PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
 

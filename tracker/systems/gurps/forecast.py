@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.clock import duration
-from tracker.rules.gurps import recovery, sheet, stability
-from tracker.rules.gurps.character import Hero
-from tracker.rules.gurps.events import ROLL_NAMES, Frightened, Rested
-from tracker.rules.gurps.fright import fright
 from tracker.rules.system import Odds, Outcome
 from tracker.rules.trace import Trace
+from tracker.systems.gurps import recovery, sheet, stability
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.events import ROLL_NAMES, Frightened, Rested
+from tracker.systems.gurps.fright import fright
 
 VERDICTS = {"passed": "passes", "failed": "fails", "critical": "fails critically"}
 ENDINGS = {"shock": "ends in Shock", "crisis": "ends in Crisis", "breaking-point": "ends at the Breaking Point"}

@@ -1,11 +1,11 @@
 """What the result of each owed roll does, and waiving."""
 
 from tracker.rules.character import Owed
-from tracker.rules.gurps import harm, rolls, stability
-from tracker.rules.gurps.character import Hero
-from tracker.rules.gurps.events import Rolled, Waived
-from tracker.rules.gurps.recovery import recount
 from tracker.rules.trace import SOURCES, Trace
+from tracker.systems.gurps import harm, rolls, stability
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.events import Rolled, Waived
+from tracker.systems.gurps.recovery import recount
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
