@@ -22,7 +22,7 @@ from tracker.history.record import CAMPAIGN, END, Position, Record, at_slot, slo
 from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.clock import duration, parse_duration
-from tracker.rules.events import Lasting, Move, Retimed, SessionStarted, Shifts, Stretch, Waited
+from tracker.rules.events import Lasting, Move, Retimed, SessionStarted, Settled, Shifts, Stretch, Waited
 
 
 class Pause:
@@ -135,7 +135,10 @@ def _other_branches(pause: Pause, wait: Family) -> list[Record]:
             if rival and Pause(books, rival).start < pause.start + pause.seconds:
                 periods.append((rival.command, last))
     everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(start[0], END[0]))]
-    return [record for period in periods for who in everyone for record in recorded(who, *period)]
+    found = [record for period in periods for who in everyone for record in recorded(who, *period)]
+    # An earlier retime can carry a daily roll into this wait, and it keeps its day by other means.
+    daily = set(books.in_force([record for record in found if record.is_a(Settled) and not record.cause]))
+    return [record for record in found if record not in daily]
 
 
 def retime(command: Command, number: int, typed: str | int, absorb: bool) -> None:
