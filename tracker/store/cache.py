@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Delete, Select, Update, bindparam, func, l
 
 from tracker.history.fold import Snapshot
 from tracker.history.record import CAMPAIGN, Position
-from tracker.store.database import Database
+from tracker.store.database import Database, batches
 from tracker.store.log import ZERO, at, span
 from tracker.store.tables import roster, snapshots
 
@@ -109,7 +109,7 @@ class Cache:
         return list(map(Member._make, self.db.rows(_members(which), **values)))
 
     def members(self, numbers: Collection[int]) -> list[Member]:
-        return self._members("numbered", numbers=list(numbers)) if numbers else []
+        return [member for batch in batches(numbers) for member in self._members("numbered", numbers=batch)]
 
     def named(self, pattern: str) -> list[Member]:
         """By folded name, in which `*` stands for anything."""
@@ -131,8 +131,8 @@ class Cache:
         return self._members("busy", at=start, until=until)
 
     def save(self, members: Sequence[Member], replacing: Collection[int] = ()) -> None:
-        if replacing:
-            self.db.execute(_remove(), {"numbers": list(replacing)})
+        for batch in batches(replacing):
+            self.db.execute(_remove(), {"numbers": batch})
         self.db.insert(roster, members)
 
     def before(self, who: int, position: Position) -> Snapshot | None:

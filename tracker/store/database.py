@@ -9,9 +9,8 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +22,8 @@ from tracker.errors import Refusal, is_url, without_password
 T = TypeVar("T")
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": PostgreSQL's advisory lock for writers
-ROWS_A_STATEMENT = 100
+# SQLite before 3.32 allows a statement 999 variables. This leaves some for the rest of the query.
+LONGEST_LIST = 900
 UNCHANGED = "Nothing was recorded."
 RESTORE = "Restore a backup, or `import` an export into a new file."
 
@@ -33,6 +33,12 @@ def lock_wait() -> float:
     if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", typed):
         raise Refusal(f"TRACKER_LOCK_WAIT is {typed!r}.", "Set it to a number of seconds, or unset it.")
     return max(0.001, float(typed))
+
+
+def batches(numbers: Collection[int]) -> list[list[int]]:
+    """The numbers in order, in lists that are short enough for an IN."""
+    ordered = sorted(set(numbers))
+    return [ordered[start : start + LONGEST_LIST] for start in range(0, len(ordered), LONGEST_LIST)]
 
 
 class Database:
@@ -113,13 +119,12 @@ class Database:
         return self.connection.execute(statement, values).scalar()
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        """Whole rows, in the table's order. Many go in each statement, which saves an import a little time."""
-        if rows and table not in self._inserts:
+        """Whole rows, in the table's order."""
+        if not rows:
+            return
+        if table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
-        for start in range(0, len(rows), ROWS_A_STATEMENT):
-            batch, statement = rows[start : start + ROWS_A_STATEMENT], self._inserts[table]
-            more = f", {statement.partition(' VALUES ')[2]}" * (len(batch) - 1)
-            self.connection.exec_driver_sql(statement + more, tuple(chain.from_iterable(batch)))
+        self.connection.exec_driver_sql(self._inserts[table], list(map(tuple, rows)))
 
 
 class SQLite(Database):

@@ -14,7 +14,7 @@ from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, func,
 from tracker.history.record import NO_HASH, Position, Record
 from tracker.history.retimes import Retimes
 from tracker.rules.events import Undone
-from tracker.store.database import Database
+from tracker.store.database import Database, batches
 from tracker.store.tables import events
 
 e = events.c
@@ -185,9 +185,7 @@ class Log:
         return self._in_batches(_corrections(), origins)
 
     def _in_batches(self, statement: Select[Any], numbers: Collection[int]) -> list[Record]:
-        wanted = list(numbers)
-        batches = (wanted[start : start + PAGE] for start in range(0, len(wanted), PAGE))
-        return sorted(record for batch in batches for record in self._records(statement, numbers=batch))
+        return sorted(record for batch in batches(numbers) for record in self._records(statement, numbers=batch))
 
     def command(self, number: int, upto: int) -> list[Record]:
         """The events of one command, from its first."""
