@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -40,6 +41,16 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def server_user():
+    """Neither PostgreSQL nor PgBouncer will run as root."""
+    return "nobody" if os.geteuid() == 0 else None
+
+
 @pytest.fixture(scope="session")
 def chromium():
     return shutil.which("chromium") or unavailable("the page tests need `chromium` on PATH")
@@ -52,13 +63,11 @@ def postgres():
     if not found[-1]:
         unavailable("the PostgreSQL tests need `initdb` and `pg_ctl`")
     binaries, folder = Path(found[-1]).parent, Path(tempfile.mkdtemp(prefix="tracker-pg-"))
-    # PostgreSQL will not run as root.
-    user = "nobody" if os.geteuid() == 0 else None
+    user = server_user()
     (folder / "password").write_text("hunter2")
     if user:
         shutil.chown(folder, user)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
 
     def run(program, *arguments):
         command = [binaries / program, "-D", folder / "data", *arguments]
@@ -82,6 +91,29 @@ def empty_postgres(postgres):
     sql(postgres, f"CREATE DATABASE {name}")
     yield postgres.removesuffix("postgres") + name
     sql(postgres, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def pooled(empty_postgres):
+    """The same database through PgBouncer, which gives every client's transactions to one server connection."""
+    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+    if not program:
+        unavailable("the pooling tests need `pgbouncer`")
+    direct, port = urlsplit(empty_postgres).port, free_port()
+    with tempfile.TemporaryDirectory(prefix="tracker-pool-") as folder:
+        os.chmod(folder, 0o755)
+        Path(folder, "users").write_text('"gm" "hunter2"\n')
+        Path(folder, "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={direct}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = plain\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 1\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        command = [program, "pool.ini"]
+        with subprocess.Popen(command, user=server_user(), cwd=folder, stderr=subprocess.PIPE, text=True) as pooler:
+            assert any("process up" in line for line in pooler.stderr)
+            yield empty_postgres.replace(f":{direct}/", f":{port}/")
+            pooler.kill()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -113,3 +113,7 @@ def tamper(db, *statements):
         return sql(db, "ALTER TABLE events DISABLE TRIGGER USER", *statements, "ALTER TABLE events ENABLE TRIGGER USER")
     guards = sql(db, "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
     return sql(db, *(f"DROP TRIGGER {name}" for name, _ in guards), *statements, *(text for _, text in guards))
+
+
+def downgrade(db):
+    sql(db, "DROP TABLE roster", "DROP TABLE snapshots", "UPDATE tracker_version SET version_num = '0001'")

@@ -5,11 +5,10 @@ import json
 import pytest
 from sqlalchemy import inspect
 
-from tests.support import Gm, connection, invoke, sql, tamper
+from tests.support import Gm, connection, downgrade, invoke, sql, tamper
 from tracker import Campaign, Refusal
 from tracker.history.record import NO_HASH, Record, link
 from tracker.store import schema, tables
-from tracker.store.database import connect
 
 COLUMNS = ", ".join(Record._fields)
 
@@ -49,7 +48,7 @@ def test_the_database_itself_keeps_the_log_append_only(either):
 
 
 def test_the_tables_are_as_the_migrations_leave_them(either):
-    db = connect(either.db)
+    db = schema.connect(either.db)
     for table in tables.metadata.tables.values():
         assert [column["name"] for column in inspect(db.connection).get_columns(table.name)] == table.c.keys()
     assert tuple(tables.events.c.keys()) == Record._fields
@@ -187,10 +186,6 @@ def test_a_tampered_log_is_not_backed_up(either, tmp_path):
     tamper(either.db, "UPDATE events SET note = 'x' WHERE id = 2")
     assert "No backup was made" in either.refused("backup copy.db")
     assert not list(tmp_path.glob("*copy*"))
-
-
-def downgrade(db):
-    sql(db, "DROP TABLE roster", "DROP TABLE snapshots", "UPDATE tracker_version SET version_num = '0001'")
 
 
 def test_an_older_schema_is_backed_up_and_upgraded(either, tmp_path):

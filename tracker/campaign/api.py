@@ -115,6 +115,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
                 projecting.refuse_unknown_kinds(books)
             projecting.rebuild(books)
             if guards.broken(self._db.connection):
+                self._db.work_beside_the_log()
                 guards.install(self._db.connection)
             return books.upto
 

@@ -41,7 +41,7 @@ class Base:
     # The first event is read when it is first needed, so that `verify` can open a log in which it is damaged.
     @cached_property
     def _began(self) -> Began:
-        with self._db.guarded(), decoding():
+        with self._db.transaction(write=False), decoding():
             first = self._log.numbered([1])
             if not first or first[0].kind.partition(".")[0] != Began.kind:
                 raise Refusal(f"{self.location} has lost its first event.", "Restore a backup.")

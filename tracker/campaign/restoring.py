@@ -152,9 +152,8 @@ class Restoring:
         if isinstance(event, ev.Shifting):
             self._shifting.append((record, event))
         match event:
-            case ev.Retimed() if record.origin == record.id:
-                return facts
-            case ev.Began() if record.id == 1:
+            # Release 1.0.0 could put a second `init` in a log. Only the first counts.
+            case ev.Began() | ev.Retimed() if record.id == record.origin:
                 return facts
             case ev.CharacterAdded() if record.who == record.origin:
                 self._characters.add(record.who)

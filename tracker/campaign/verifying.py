@@ -26,11 +26,11 @@ def verify(log: Log, seal: Seal | None, open_books: Callable[[], Books], progres
         count, head = log.head()
     try:
         _chain(log, count, seal, progress)
-        with db.guarded():
+        with db.transaction(write=False):
             if broken := guards.broken(db.connection):
                 hint = "`rebuild` puts them back; only a kept seal can show that nothing was rewritten meanwhile."
                 raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
-            if db.path and (found := db.sql("PRAGMA integrity_check(1)")[0][0]) != "ok":
+            if found := db.damage():
                 raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
         _projections(open_books)
     except Fault as fault:
@@ -84,7 +84,7 @@ def _projections(open_books: Callable[[], Books]) -> None:
         for page in db.one_at_a_time(books.pages(who, START, END, quietly=True)):
             _check_along(fold, fold.weave(page), waiting, member.name)
             books.progress("Checking the snapshots", done := done + len(page.entries), books.upto)
-        with db.guarded():
+        with db.transaction(write=False):
             fresh = projecting.member_of(books, who, fold, latest[who])
         if waiting or fresh._replace(due=0) != member._replace(due=0):
             raise Fault(None, f"The stored state of {fresh.name} differs from the log. {REBUILD}")

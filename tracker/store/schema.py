@@ -8,8 +8,10 @@ from pathlib import Path
 
 from tracker.errors import Refusal, is_url
 from tracker.store import guards
-from tracker.store.database import Database, SQLite, connect
+from tracker.store.database import Database
 from tracker.store.files import new_file
+from tracker.store.postgresql import PostgreSQL
+from tracker.store.sqlite import SQLite
 from tracker.store.tables import REVISION
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -17,15 +19,13 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MIGRATIONS = PACKAGE / "migrations" if (PACKAGE / "migrations").is_dir() else PACKAGE.parent / "migrations"
 
 
-def table_names(db: Database) -> set[str]:
-    if db.path:
-        return {name for (name,) in db.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
-    return {name for (name,) in db.sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")}
+def connect(where: str | Path) -> Database:
+    return PostgreSQL(str(where)) if is_url(where) else SQLite(Path(where).expanduser())
 
 
 def revision(db: Database) -> str:
     """The schema's revision, if this program can open it."""
-    found = db.sql("SELECT * FROM tracker_version") if {"tracker_version", "events"} <= table_names(db) else []
+    found = db.sql("SELECT * FROM tracker_version") if {"tracker_version", "events"} <= db.table_names() else []
     if not found:
         raise Refusal(f"{db.label} holds no campaign.", "Check --db and TRACKER_DB. `tracker init NAME` starts one.")
     if not str(found[0][0]).isdigit() or str(found[0][0]) > REVISION:
@@ -54,9 +54,10 @@ def _filling(db: Database) -> Iterator[None]:
 def open_existing(where: str | Path, announce: Callable[[str], None]) -> Database:
     db = connect(where)
     try:
-        with db.guarded():
-            if revision(db) != REVISION:
-                _upgrade(db, announce)
+        with db.transaction(write=False):
+            found = revision(db)
+        if found != REVISION:
+            _upgrade(db, announce)
     except BaseException:
         db.close()
         raise
@@ -68,6 +69,7 @@ def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
         # Another program may have upgraded it while this one waited for the lock.
         if (old := revision(db)) == REVISION:
             return
+        db.work_beside_the_log()
         copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
         try:
             _migrate(db)
@@ -105,7 +107,7 @@ def creating(
     """
     if is_url(where):
         with closing(connect(where)) as db, db.transaction(write=True):
-            if taken := table_names(db) & {"tracker_version", "events", "snapshots", "roster"}:
+            if taken := db.table_names() & {"tracker_version", "events", "snapshots", "roster"}:
                 what = "a campaign" if "tracker_version" in taken else f"a table called {min(taken)}"
                 raise Refusal(f"{db.label} holds {what} already.", "One database holds one campaign: use an empty one.")
             with _filling(db):

@@ -1,0 +1,73 @@
+"""A campaign in a SQLite file, and plain words for what can go wrong with it.
+
+SQLite keeps its rollback journal, so that between commands the one file is the whole campaign. The price is that a
+reader holds up a writer's commit. So nothing keeps a cursor open: every query is fetched whole, and long reads go a
+page at a time.
+"""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from tracker.errors import Refusal
+from tracker.store.database import UNCHANGED, Database, lock_wait, locked
+
+RESTORE = "Restore a backup, or `import` an export into a new file."
+
+
+class SQLite(Database):
+    begin_reading = "BEGIN"
+    # A plain BEGIN would fail at once, and not wait, when it came to write behind another writer.
+    begin_writing = "BEGIN IMMEDIATE"
+    errors = (DBAPIError, sqlite3.Error)
+    path: Path
+
+    def __init__(self, path: Path, label: str = "") -> None:
+        super().__init__(label or str(path))
+        self.path = path
+        if not os.path.isfile(path):
+            what = f"{path} is a folder, not a campaign." if os.path.isdir(path) else f"There is no campaign at {path}."
+            raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
+        engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool, isolation_level="AUTOCOMMIT")
+        with self.guarded():
+            self.connection = engine.connect()
+
+    def _connect(self) -> sqlite3.Connection:
+        # mode=rw never creates a file, so a typo leaves none behind.
+        uri = f"{self.path.resolve().as_uri()}?mode=rw"
+        connection = sqlite3.connect(uri, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
+        try:
+            for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
+                connection.execute(f"PRAGMA {setting}")
+            # SQLite notices missing pages, but reads a page cut short as zeros.
+            if self.path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
+                raise Refusal(f"{self.label} is damaged: the file is cut short.", RESTORE)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def table_names(self) -> set[str]:
+        return {name for (name,) in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+    def damage(self) -> str:
+        found: str = self.sql("PRAGMA integrity_check(1)")[0][0]
+        return "" if found == "ok" else found
+
+    def refusal(self, error: Exception) -> Refusal:
+        match getattr(error, "sqlite_errorname", "_").split("_")[1]:
+            case "BUSY" | "LOCKED":
+                return locked(self.label)
+            case "READONLY" | "CANTOPEN" | "PERM":
+                hint = f"{UNCHANGED} Check the permissions of the file and of its folder."
+                return Refusal(f"{self.label} is read-only, or cannot be opened.", hint)
+            case "FULL" | "IOERR":
+                hint = f"{UNCHANGED} Free some space, and try again."
+                return Refusal(f"The disk that holds {self.label} is full or failing ({error}).", hint)
+            case "NOTADB":
+                hint = "Give --db a file that `init` made. An export is read with `import`."
+                return Refusal(f"{self.label} is not a campaign.", hint)
+        return Refusal(f"{self.label} is damaged ({error}).", f"`rebuild` mends snapshots. Otherwise: {RESTORE}")
