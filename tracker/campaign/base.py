@@ -72,7 +72,10 @@ class Base:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Makes all the commands inside it one unit: they are recorded together, or not at all."""
+        """Makes all the commands inside it one unit: they are recorded together, or not at all.
+
+        After a database error, or a command that stopped half written, it raises even if that error was caught.
+        """
         with self._db.transaction(write=True):
             yield
 
@@ -90,7 +93,8 @@ class Base:
                         if not self._db.is_writing:
                             continue
                         projecting.refuse_unknown_kinds(books)
-                        projecting.rebuild(books)
+                        with self._db.upkeep():
+                            projecting.rebuild(books)
                     yield books
                     return
 

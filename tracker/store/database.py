@@ -34,7 +34,7 @@ def batches(numbers: Collection[int]) -> list[list[int]]:
 
 
 class Database:
-    """Statements outside a transaction each stand alone."""
+    """Every statement runs inside `transaction`."""
 
     path: Path | None = None
     begin_reading: str
@@ -46,6 +46,9 @@ class Database:
         self.label = label
         self.is_writing = False
         self._open = False
+        # Of the open transaction: how many writes it has begun, and why it can no longer be committed.
+        self._writes = 0
+        self._failure = ""
         self._lock = threading.RLock()
         self._inserts: dict[Table, str] = {}
 
@@ -67,27 +70,19 @@ class Database:
         return ""
 
     @contextmanager
-    def guarded(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except self.errors as error:
-                if hasattr(self, "connection") and self.connection.invalidated:
-                    self.connection.rollback()  # Lets the next statement make a new connection.
-                raise self.refusal(getattr(error, "orig", error)) from None
-
-    @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
         """A writer holds the campaign's one lock from before it reads. A transaction inside another joins it."""
-        with self.guarded():
-            if self._open:
-                assert self.is_writing or not write
-                yield
-                return
+        with self._lock, self._joined(write) if self._open else self._outermost(write):
+            yield
+
+    @contextmanager
+    def _outermost(self, write: bool) -> Iterator[None]:
+        with self.plain_errors():
             try:
-                self._open, self.is_writing = True, write
+                self._open, self.is_writing, self._failure = True, write, ""
                 self.sql(self.begin_writing if write else self.begin_reading)
                 yield
+                self._refuse_if_failed()
                 self.sql("COMMIT")
             except BaseException:
                 with suppress(DBAPIError):
@@ -95,6 +90,44 @@ class Database:
                 raise
             finally:
                 self._open = self.is_writing = False
+
+    @contextmanager
+    def _joined(self, write: bool) -> Iterator[None]:
+        """The caller may catch what this raises and go on, so a failure that leaves its mark is remembered."""
+        assert self.is_writing or not write
+        self._refuse_if_failed()
+        writes = self._writes
+        try:
+            with self.plain_errors():
+                yield
+        except BaseException as error:
+            # Ctrl-C in the middle of a statement makes SQLAlchemy drop the connection.
+            if not self._failure and (self._writes != writes or self.connection.invalidated):
+                cause = error.message if isinstance(error, Refusal) else f"{type(error).__name__} was raised."
+                self._failure = f"A part of it was left half done: {cause}"
+            raise
+
+    def _refuse_if_failed(self) -> None:
+        if self._failure:
+            hint = "Nothing in it was recorded. Mend the cause, and run the whole of it again."
+            raise Refusal(f"The transaction has failed. {self._failure}", hint)
+
+    @contextmanager
+    def plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except self.errors as error:
+            refusal = self.refusal(getattr(error, "orig", error))
+            # After an error the database may have rolled back by itself, and given up the lock.
+            self._failure = self._failure or refusal.message
+            raise refusal from None
+
+    @contextmanager
+    def upkeep(self) -> Iterator[None]:
+        """Writes that are no part of the command: once they are all done, it may still refuse without harm."""
+        writes = self._writes
+        yield
+        self._writes = writes
 
     def one_at_a_time(self, pages: Iterator[T]) -> Iterator[T]:
         """Reads each page in a transaction of its own, so that writers get their turn in between."""
@@ -110,6 +143,7 @@ class Database:
         return list(result) if result.returns_rows else []
 
     def execute(self, statement: Executable, values: Mapping[str, Any] | Sequence[Mapping[str, Any]] = {}) -> None:
+        self._writes += 1
         self.connection.execute(statement, values)
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
@@ -126,6 +160,7 @@ class Database:
             return
         if table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
+        self._writes += 1
         self.connection.exec_driver_sql(self._inserts[table], list(map(tuple, rows)))
 
 

@@ -32,7 +32,7 @@ class SQLite(Database):
             what = f"{path} is a folder, not a campaign." if os.path.isdir(path) else f"There is no campaign at {path}."
             raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
         engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool, isolation_level="AUTOCOMMIT")
-        with self.guarded():
+        with self.plain_errors():
             self.connection = engine.connect()
 
     def _connect(self) -> sqlite3.Connection:
