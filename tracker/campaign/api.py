@@ -24,6 +24,7 @@ from tracker.rules.events import Began
 from tracker.rules.registry import DEFAULT, system_named
 from tracker.store import guards, schema
 from tracker.store.database import Database
+from tracker.store.files import local_path
 
 NEVER_OVER = "A campaign is never made over another file: give --db a new name."
 
@@ -121,7 +122,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
-        self.refuse_own_file(target := Path(file))
+        self.refuse_own_file(target := local_path(file))
         seal = self.seal()
         with schema.creating(target, "Choose another name, or give --force.", overwrite, self._verify_copy) as db:
             try:

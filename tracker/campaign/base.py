@@ -1,5 +1,6 @@
 """An open campaign: its connection, and the transaction in which each call runs."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -67,8 +68,12 @@ class Base:
         return self._db.label
 
     def refuse_own_file(self, target: Path) -> None:
-        if self._db.path and target.exists() and target.samefile(self._db.path):
+        if not (own := self._db.path):
+            return
+        if os.path.exists(target) and os.path.exists(own) and target.samefile(own):
             raise Refusal(f"{target} is the campaign itself.", "Choose another name.")
+        if os.path.realpath(target) == f"{os.path.realpath(own)}-journal":
+            raise Refusal(f"{target} is the name of the campaign's journal.", "Choose another name.")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

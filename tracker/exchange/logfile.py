@@ -15,7 +15,7 @@ from tracker.campaign.books import Progress
 from tracker.errors import Refusal
 from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal
-from tracker.store.files import new_file
+from tracker.store.files import local_path, new_file
 
 FORMAT, VERSION = "tracker-log", 1
 LONGEST_LINE = 1_000_000
@@ -64,8 +64,8 @@ def write(campaign: Campaign, stream: BinaryIO) -> str:
 
 
 def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> str:
-    campaign.refuse_own_file(Path(file))
-    with new_file(Path(file), overwrite) as draft, draft.open("wb") as stream:
+    campaign.refuse_own_file(target := local_path(file))
+    with new_file(target, overwrite) as draft, draft.open("wb") as stream:
         return write(campaign, stream)
 
 
@@ -73,7 +73,7 @@ def restore(file: str | Path, where: str | Path, progress: Progress | None = Non
     """A new campaign from an export (`-` is standard input): streamed, checked, and all or nothing."""
     with ExitStack() as stack:
         try:
-            stream = sys.stdin.buffer if file == "-" else stack.enter_context(open(file, "rb"))
+            stream = sys.stdin.buffer if file == "-" else stack.enter_context(open(local_path(file), "rb"))
         except OSError as error:
             raise unreadable(file, error) from None
         number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")

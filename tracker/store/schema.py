@@ -9,7 +9,7 @@ from pathlib import Path
 from tracker.errors import Refusal, is_url
 from tracker.store import guards
 from tracker.store.database import Database
-from tracker.store.files import new_file
+from tracker.store.files import local_path, new_file
 from tracker.store.postgresql import PostgreSQL
 from tracker.store.sqlite import SQLite
 from tracker.store.tables import REVISION
@@ -20,7 +20,7 @@ MIGRATIONS = PACKAGE / "migrations" if (PACKAGE / "migrations").is_dir() else PA
 
 
 def connect(where: str | Path) -> Database:
-    return PostgreSQL(str(where)) if is_url(where) else SQLite(Path(where).expanduser())
+    return PostgreSQL(str(where)) if is_url(where) else SQLite(local_path(where))
 
 
 def revision(db: Database) -> str:
@@ -113,7 +113,8 @@ def creating(
             with _filling(db):
                 yield db
         return
-    path = Path(where).expanduser()
+    path = local_path(where)
+    local_path(f"{path}-journal")  # A campaign that could have no journal could never be written to.
     with new_file(path, overwrite, hint) as draft:
         with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), _filling(db):
             yield db

@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
+from tracker.store.files import uri
 
 RESTORE = "Restore a backup, or `import` an export into a new file."
 
@@ -27,7 +28,7 @@ class SQLite(Database):
 
     def __init__(self, path: Path, label: str = "") -> None:
         super().__init__(label or str(path))
-        self.path = path
+        self.path = path.absolute()
         if not os.path.isfile(path):
             what = f"{path} is a folder, not a campaign." if os.path.isdir(path) else f"There is no campaign at {path}."
             raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
@@ -37,8 +38,8 @@ class SQLite(Database):
 
     def _connect(self) -> sqlite3.Connection:
         # mode=rw never creates a file, so a typo leaves none behind.
-        uri = f"{self.path.resolve().as_uri()}?mode=rw"
-        connection = sqlite3.connect(uri, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
+        name = uri(self.path.resolve(), "mode=rw")
+        connection = sqlite3.connect(name, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
         try:
             for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
                 connection.execute(f"PRAGMA {setting}")
