@@ -60,7 +60,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         began = cls.beginning(name, system, start)
         with schema.creating(where, NEVER_OVER) as db:
             new = cls(db)
-            new._began = began
+            new._begin(began)
             books = new._bare_books()
             books.cache.clear()
             command = Command(books, by, note, secret)
@@ -100,7 +100,12 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
 
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
-        return self._log.pages(1, Seal.parse(seal).events)
+        wanted, reached = Seal.parse(seal), None
+        for page in self._log.pages(1, wanted.events):
+            yield page
+            reached = Seal.of(page[-1].id, page[-1].hash)
+        if reached != wanted:
+            raise Refusal(f"The log does not reach the seal {wanted}.", "If the file has been replaced, try again.")
 
     def verify(self, seal: str | None = None) -> Verified:
         from tracker.campaign.verifying import verify

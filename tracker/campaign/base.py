@@ -24,11 +24,28 @@ def no_progress(doing: str, done: int, total: int) -> None:
     pass
 
 
+class Premise:
+    """What the first event settles for good."""
+
+    def __init__(self, began: Began) -> None:
+        self.began = began
+
+    @cached_property
+    def system(self) -> System:
+        return system_named(self.began.system)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self.began.start)
+
+
 class Base:
     def __init__(self, db: Database, dice: Random | None = None, progress: Progress | None = None) -> None:
         self._db, self._log = db, Log(db)
         self.dice = dice or SystemRandom()
         self.progress = progress or no_progress
+        self._premise: Premise | None = None
+        self._premise_opening = 0
 
     def __enter__(self) -> Self:
         return self
@@ -39,28 +56,36 @@ class Base:
     def close(self) -> None:
         self._db.close()
 
-    # The first event is read when it is first needed, so that `verify` can open a log in which it is damaged.
-    @cached_property
-    def _began(self) -> Began:
+    def _current_premise(self) -> Premise:
+        """It is read when it is first needed, so that `verify` can open a log whose first event is damaged."""
+        self._db.refresh()
+        if self._premise and self._premise_opening == self._db.openings:
+            return self._premise
         with self._db.transaction(write=False), decoding():
             first = self._log.numbered([1])
             if not first or first[0].kind.partition(".")[0] != Began.kind:
                 raise Refusal(f"{self.location} has lost its first event.", "Restore a backup.")
             if first[0].kind != Began.stored_as():
                 raise Refusal(f"{self.location} was written by a newer release.", "Upgrade the program to open it.")
-            return msgspec.json.decode(first[0].body, type=Began)
+            return self._begin(msgspec.json.decode(first[0].body, type=Began))
 
-    @cached_property
+    def _begin(self, began: Began) -> Premise:
+        if not self._premise or self._premise.began != began:
+            self._premise = Premise(began)
+        self._premise_opening = self._db.openings
+        return self._premise
+
+    @property
     def system(self) -> System:
-        return system_named(self._began.system)
+        return self._current_premise().system
 
-    @cached_property
+    @property
     def calendar(self) -> Calendar:
-        return Calendar(self._began.start)
+        return self._current_premise().calendar
 
     @property
     def name(self) -> str:
-        return self._began.name
+        return self._current_premise().began.name
 
     @property
     def location(self) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,6 +45,11 @@ class Database:
     def __init__(self, label: str) -> None:
         self.label = label
         self.is_writing = False
+        # Counts the connections made, so that whoever remembers something of the campaign can tell that it is old.
+        self.openings = 0
+        # Runs on each new connection, and may refuse it.
+        self.on_opening: Callable[[], None] = lambda: None
+        self._connected = self._refreshing = self._closed = False
         self._open = False
         # Of the open transaction: how many writes it has begun, and why it can no longer be committed.
         self._writes = 0
@@ -53,7 +58,39 @@ class Database:
         self._inserts: dict[Table, str] = {}
 
     def close(self) -> None:
+        self._closed = True
         self.connection.close()
+
+    def refresh(self) -> None:
+        """Between transactions, connects afresh if the connection was lost, or the campaign may be another by now."""
+        with self._lock:
+            if self._open or self._refreshing or self._closed:
+                return
+            self._refreshing = True
+            try:
+                with self.plain_errors():
+                    if self._has_changed() or not self._connected or self.connection.invalidated:
+                        self._reconnect()
+            finally:
+                self._refreshing = False
+
+    def _reconnect(self) -> None:
+        self._connected = False
+        if self.openings:
+            self.connection.close()
+        self.connection = self._connect()
+        self.openings += 1
+        self.on_opening()
+        self._connected = True
+
+    def _connect(self) -> Connection:
+        raise NotImplementedError
+
+    def _has_changed(self) -> bool:
+        return False
+
+    def _commit(self) -> None:
+        self.sql("COMMIT")
 
     def refusal(self, error: Exception) -> Refusal:
         raise NotImplementedError
@@ -77,13 +114,14 @@ class Database:
 
     @contextmanager
     def _outermost(self, write: bool) -> Iterator[None]:
+        self.refresh()
         with self.plain_errors():
             try:
                 self._open, self.is_writing, self._failure = True, write, ""
                 self.sql(self.begin_writing if write else self.begin_reading)
                 yield
                 self._refuse_if_failed()
-                self.sql("COMMIT")
+                self._commit()
             except BaseException:
                 with suppress(DBAPIError):
                     self.connection.rollback()

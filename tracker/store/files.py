@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
+from typing import NamedTuple
 from urllib.parse import quote
 
 from tracker.errors import Refusal
@@ -29,6 +30,25 @@ def local_path(name: str | Path) -> Path:
     # Path drops the ./ of ./~name.
     path = Path(expanded)
     return path.absolute() if str(path).startswith("~") else path
+
+
+class Stamp(NamedTuple):
+    """Which file has a name, and enough to tell that it has been written to."""
+
+    file: tuple[int, int]
+    size: int
+    times: tuple[int, int]
+
+
+def stamp(path: Path) -> Stamp | None:
+    """None if no ordinary file has the name."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    if not stat.S_ISREG(found.st_mode):
+        return None
+    return Stamp((found.st_dev, found.st_ino), found.st_size, (found.st_mtime_ns, found.st_ctime_ns))
 
 
 def uri(path: PurePath, options: str) -> str:

@@ -1,6 +1,6 @@
 """A campaign in a PostgreSQL database, and plain words for what can go wrong with it."""
 
-from sqlalchemy import NullPool, create_engine, make_url
+from sqlalchemy import Connection, NullPool, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tracker.errors import Refusal, without_password
@@ -39,15 +39,18 @@ class PostgreSQL(Database):
         lock = f"SELECT pg_advisory_xact_lock({LOCK_KEY})"
         self.begin_writing = f"BEGIN ISOLATION LEVEL READ COMMITTED; {settings}; {lock}"
         query = {"connect_timeout": "10", "client_encoding": "utf8", **parsed.query}
-        engine = create_engine(
+        self._engine = create_engine(
             parsed.set(drivername="postgresql+psycopg", query=query),
             poolclass=NullPool,
             isolation_level="AUTOCOMMIT",
             paramstyle="format",
             connect_args={"prepare_threshold": None},
         )
+        self.refresh()
+
+    def _connect(self) -> Connection:
         try:
-            self.connection = engine.connect()
+            return self._engine.connect()
         except DBAPIError as error:
             hint = "Check that the server is running, the URL is right, and the database exists (`createdb`)."
             raise Refusal(f"Cannot connect to {self.label}: {_first_line(error.orig)}.", hint) from None

@@ -53,11 +53,17 @@ def _filling(db: Database) -> Iterator[None]:
 
 def open_existing(where: str | Path, announce: Callable[[str], None]) -> Database:
     db = connect(where)
-    try:
+
+    def check_revision() -> None:
         with db.transaction(write=False):
             found = revision(db)
         if found != REVISION:
             _upgrade(db, announce)
+
+    try:
+        check_revision()
+        # The file may be replaced while it is open, by one of any release.
+        db.on_opening = check_revision
     except BaseException:
         db.close()
         raise

@@ -9,12 +9,12 @@ import os
 import sqlite3
 from pathlib import Path
 
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
-from tracker.store.files import uri
+from tracker.store.files import Stamp, stamp, uri
 
 RESTORE = "Restore a backup, or `import` an export into a new file."
 
@@ -29,14 +29,43 @@ class SQLite(Database):
     def __init__(self, path: Path, label: str = "") -> None:
         super().__init__(label or str(path))
         self.path = path.absolute()
-        if not os.path.isfile(path):
-            what = f"{path} is a folder, not a campaign." if os.path.isdir(path) else f"There is no campaign at {path}."
-            raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
-        engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool, isolation_level="AUTOCOMMIT")
-        with self.plain_errors():
-            self.connection = engine.connect()
+        self._seen: Stamp | None = None
+        self._engine = create_engine(
+            "sqlite://", creator=self._open_file, poolclass=NullPool, isolation_level="AUTOCOMMIT"
+        )
+        self.refresh()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _has_changed(self) -> bool:
+        """Any write but our own counts: SQLite alone can mistake a file copied over this one for what it has cached."""
+        if not (found := stamp(self.path)):
+            is_folder = os.path.isdir(self.path)
+            what = (
+                f"{self.label} is a folder, not a campaign." if is_folder else f"There is no campaign at {self.label}."
+            )
+            raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
+        seen, self._seen = self._seen, found
+        return found != seen
+
+    def _commit(self) -> None:
+        if self.is_writing and not self._same_file():
+            raise self._replaced()
+        super()._commit()
+        if self.is_writing:
+            self._seen = self._same_file()
+
+    def _same_file(self) -> Stamp | None:
+        found = stamp(self.path)
+        return found if found and self._seen and found.file == self._seen.file else None
+
+    def _replaced(self) -> Refusal:
+        return Refusal(
+            f"{self.label} was moved or replaced meanwhile.", f"{UNCHANGED} Look at `status`, and try again."
+        )
+
+    def _connect(self) -> Connection:
+        return self._engine.connect()
+
+    def _open_file(self) -> sqlite3.Connection:
         # mode=rw never creates a file, so a typo leaves none behind.
         name = uri(self.path.resolve(), "mode=rw")
         connection = sqlite3.connect(name, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
@@ -59,7 +88,9 @@ class SQLite(Database):
         return "" if found == "ok" else found
 
     def refusal(self, error: Exception) -> Refusal:
-        match getattr(error, "sqlite_errorname", "_").split("_")[1]:
+        if (name := getattr(error, "sqlite_errorname", "_")) == "SQLITE_READONLY_DBMOVED":
+            return self._replaced()
+        match name.split("_")[1]:
             case "BUSY" | "LOCKED":
                 return locked(self.label)
             case "READONLY" | "CANTOPEN" | "PERM":
