@@ -117,3 +117,21 @@ def tamper(db, *statements):
 
 def downgrade(db):
     sql(db, "DROP TABLE roster", "DROP TABLE snapshots", "UPDATE tracker_version SET version_num = '0001'")
+
+
+KILLED_WRITER = """
+import os, sys
+from tracker import Campaign
+with Campaign.open(sys.argv[1]) as campaign, campaign.transaction():
+    campaign._db.sql("PRAGMA cache_size = 10")  # A large run overflows the usual cache in the same way.
+    for _ in range(100):
+        campaign.injure("ada", 1, note="x" * 1900)
+    os.kill(os.getpid(), 9)
+"""
+
+
+def kill_a_writer(db):
+    """Leaves the file half written, and its journal beside it."""
+    before = Path(db).read_bytes()
+    assert subprocess.run([sys.executable, "-c", KILLED_WRITER, db]).returncode == -9
+    assert Path(db).read_bytes() != before and Path(f"{db}-journal").read_bytes()[0]

@@ -1,6 +1,7 @@
 """`Campaign`: opening one, keeping it safe, and every command."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, Self
@@ -16,7 +17,7 @@ from tracker.campaign.correcting import Correcting
 from tracker.campaign.reading import Reading
 from tracker.campaign.recording import Recording
 from tracker.campaign.rolling import Rolling
-from tracker.errors import Refusal
+from tracker.errors import Refusal, is_url
 from tracker.history.record import CAMPAIGN, Record, Seal
 from tracker.rules import inputs
 from tracker.rules.clock import Calendar
@@ -24,7 +25,8 @@ from tracker.rules.events import Began
 from tracker.rules.registry import DEFAULT, system_named
 from tracker.store import guards, schema
 from tracker.store.database import Database
-from tracker.store.files import local_path
+from tracker.store.files import Kept, local_path
+from tracker.store.sqlite import Opener
 
 NEVER_OVER = "A campaign is never made over another file: give --db a new name."
 
@@ -41,8 +43,12 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         progress: Progress | None = None,
         announce: Callable[[str], None] = lambda message: None,
     ) -> Self:
-        """An older schema is backed up and upgraded, and `announce` is told so."""
-        return cls(schema.open_existing(where, announce), dice, progress)
+        """`announce` is told if an older schema is backed up and upgraded, or a stray journal is set aside."""
+        return cls(schema.open_existing(where, cls._opener(progress, announce)), dice, progress)
+
+    @classmethod
+    def _opener(cls, progress: Progress | None, announce: Callable[[str], None] = lambda message: None) -> Opener:
+        return Opener(announce, lambda copy: cls(copy, progress=progress).verify().ok)
 
     @classmethod
     def create(
@@ -81,11 +87,31 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         pages: Iterable[Sequence[Sequence[Any]]],
         seal: str,
         progress: Progress | None = None,
+        kept: Kept | None = None,
     ) -> Self:
-        """A new campaign from a whole log, as `records` gives it. If it is refused, no database is left behind."""
-        with schema.creating(where, NEVER_OVER) as db:
+        """A new campaign from a whole log, as `records` gives it. If it is refused, no database is left behind.
+
+        With `kept` it may take the place of a file, which is set aside once the new one has verified.
+        """
+        check = partial(cls._verify_copy, progress) if kept else None
+        with schema.creating(where, NEVER_OVER, bool(kept), check, kept) as db:
             cls(db, progress=progress)._fill(pages, seal)
         return cls.open(where, progress=progress)
+
+    @classmethod
+    def restore_backup(cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> Self:
+        """The same, from the log in a campaign's file, which is left as it is."""
+        import tempfile
+
+        near = Path(tempfile.gettempdir()) if is_url(where) else local_path(where).parent
+        with schema.open_copy(file, near, cls._opener(progress)) as db:
+            backup = cls(db, progress=progress)
+            # Copying checks every event, but only the snapshots can show that the log has lost its end.
+            try:
+                backup.rules()
+            except Refusal as refusal:
+                raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
+            return cls.restore(where, backup.records(seal := backup.seal()), seal, progress, kept)
 
     def _fill(self, pages: Iterable[Sequence[Sequence[Any]]], seal: str) -> None:
         from tracker.campaign.restoring import Restoring
@@ -129,13 +155,15 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
         self.refuse_own_file(target := local_path(file))
         seal = self.seal()
-        with schema.creating(target, "Choose another name, or give --force.", overwrite, self._verify_copy) as db:
+        check = partial(self._verify_copy, self.progress)
+        with schema.creating(target, "Choose another name, or give --force.", overwrite, check) as db:
             try:
                 type(self)(db, progress=self.progress)._fill(self.records(seal), seal)
             except Refusal as refusal:
                 raise Refusal(f"No backup was made. {refusal.message}", "`verify` checks the campaign.") from None
         return seal
 
-    def _verify_copy(self, db: Database) -> None:
-        if not (verified := type(self)(db, progress=self.progress).verify()).ok:
+    @classmethod
+    def _verify_copy(cls, progress: Progress | None, db: Database) -> None:
+        if not (verified := cls(db, progress=progress).verify()).ok:
             raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")

@@ -67,6 +67,13 @@ class Desk:
         hint = "Start one with `tracker init NAME`, or give --db. `tracker demo` shows a sample."
         raise Refusal(f"There is no {FILE_NAME} in this folder or any above it.", hint)
 
+    @property
+    def old_or_new_location(self) -> str | Path:
+        try:
+            return self._location()
+        except Refusal:
+            return self.new_location
+
     def load(self) -> "type[Campaign]":
         """Imports the API, which most of a command's time goes on."""
         from tracker.campaign.api import Campaign

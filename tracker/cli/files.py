@@ -105,6 +105,25 @@ def backup(desk: Desk, file: str, overwrite: bool) -> Answer:
     return _written(file, desk.campaign.backup(file, overwrite=overwrite))
 
 
+@command(root, "restore", "restore chapel-backup.db\nrestore chapel.jsonl", FILE)
+def restore(desk: Desk, file: str) -> Answer:
+    """Go back to a backup or an export, and keep the old file under a new name."""
+    desk.outside_only("restore")
+    desk.load()
+    from tracker.exchange import copies
+
+    made, moved = copies.restore(file, desk.old_or_new_location, desk.progress)
+    desk.campaign, seal = made, made.seal()
+    return Answer(
+        lambda: {"name": made.name, "db": made.location, "seal": seal, "set_aside": list(map(str, moved))},
+        lambda: [
+            row(f"Restored {made.name} into {made.location}."),
+            *(row(f"Set aside: {path}", hang=None) for path in moved),
+            row(f"Seal: {seal}"),
+        ],
+    )
+
+
 @command(
     root,
     "report",

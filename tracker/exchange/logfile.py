@@ -15,7 +15,7 @@ from tracker.campaign.books import Progress
 from tracker.errors import Refusal
 from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal
-from tracker.store.files import local_path, new_file
+from tracker.store.files import Kept, local_path, new_file
 
 FORMAT, VERSION = "tracker-log", 1
 LONGEST_LINE = 1_000_000
@@ -69,7 +69,9 @@ def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> 
         return write(campaign, stream)
 
 
-def restore(file: str | Path, where: str | Path, progress: Progress | None = None) -> Campaign:
+def restore(
+    file: str | Path, where: str | Path, progress: Progress | None = None, kept: Kept | None = None
+) -> Campaign:
     """A new campaign from an export (`-` is standard input): streamed, checked, and all or nothing."""
     with ExitStack() as stack:
         try:
@@ -79,12 +81,12 @@ def restore(file: str | Path, where: str | Path, progress: Progress | None = Non
         number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
         while first.isspace():
             number, first = number + 1, stream.readline(LONGEST_LINE)
-        return Campaign.restore(where, _pages(stream, file, number), _seal(first, file), progress)
+        return Campaign.restore(where, _pages(stream, file, number), _seal(first, file), progress, kept)
 
 
 def _seal(line: bytes, file: str | Path) -> str:
     if line.startswith(b"SQLite format"):
-        raise Refusal(f"{file} is a database, not an export.", "Open it with --db.")
+        raise Refusal(f"{file} is a database, not an export.", "Open it with --db, or `restore` it.")
     if line.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in line[:4]:
         raise Refusal(f"{file} is not UTF-8 text.", f"{SAVE_AS_UTF8} `export FILE` writes it so.")
     try:

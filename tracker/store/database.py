@@ -69,7 +69,8 @@ class Database:
             self._refreshing = True
             try:
                 with self.plain_errors():
-                    if self._has_changed() or not self._connected or self.connection.invalidated:
+                    self._look_again()
+                    if not self._connected or self.connection.invalidated:
                         self._reconnect()
             finally:
                 self._refreshing = False
@@ -86,8 +87,8 @@ class Database:
     def _connect(self) -> Connection:
         raise NotImplementedError
 
-    def _has_changed(self) -> bool:
-        return False
+    def _look_again(self) -> None:
+        """Makes it safe to begin, and clears `_connected` if the connection is out of date."""
 
     def _commit(self) -> None:
         self.sql("COMMIT")

@@ -4,14 +4,21 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path, PurePath
 from typing import NamedTuple
 from urllib.parse import quote
 
 from tracker.errors import Refusal
 from tracker.store.scratch import scratch_folder
+
+# What SQLite adds to a file's name for the files that it would play into it. Only another tool can have made a WAL.
+JOURNALS = ("-journal", "-wal", "-shm")
+# Is told the new names of the files that were set aside.
+Kept = Callable[[list[Path]], None]
 
 
 def local_path(name: str | Path) -> Path:
@@ -37,7 +44,8 @@ class Stamp(NamedTuple):
 
     file: tuple[int, int]
     size: int
-    times: tuple[int, int]
+    # Not the time of the last change of any kind, which SQLite moves just by opening a journal as root.
+    written: int
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -48,7 +56,7 @@ def stamp(path: Path) -> Stamp | None:
         return None
     if not stat.S_ISREG(found.st_mode):
         return None
-    return Stamp((found.st_dev, found.st_ino), found.st_size, (found.st_mtime_ns, found.st_ctime_ns))
+    return Stamp((found.st_dev, found.st_ino), found.st_size, found.st_mtime_ns)
 
 
 def uri(path: PurePath, options: str) -> str:
@@ -56,12 +64,28 @@ def uri(path: PurePath, options: str) -> str:
     return f"file:///{quote(os.fsencode(path.as_posix().removeprefix('/')), safe='/:')}?{options}"
 
 
+def set_aside(path: Path, endings: Sequence[str]) -> list[Path]:
+    """Renames the files that have `path`'s name and one of the endings, so that they still belong together."""
+    found = [ending for ending in endings if os.path.lexists(f"{path}{ending}")]
+    now = time.strftime("%Y%m%d_%H%M%S", time.gmtime())
+    names = (f"{path}.{now}{f'_{number}' if number > 1 else ''}.old" for number in count(1))
+    free = next(name for name in names if not any(os.path.lexists(name + ending) for ending in ("", *JOURNALS)))
+    return [Path(f"{path}{ending}").rename(free + ending) for ending in found]
+
+
 @contextmanager
-def new_file(target: Path, overwrite: bool, hint: str = "Choose another name, or give --force.") -> Iterator[Path]:
-    """Yields an empty draft near `target`. `hint` is the way out if the name is taken."""
+def new_file(
+    target: Path, overwrite: bool, hint: str = "Choose another name, or give --force.", kept: Kept | None = None
+) -> Iterator[Path]:
+    """Yields an empty draft near `target`. `hint` is the way out if the name is taken.
+
+    With `kept`, the old file is set aside as its journal is, and not lost.
+    """
     taken = Refusal(f"{target} exists already.", hint)
     if os.path.lexists(target) and not overwrite:
         raise taken
+    if os.path.isdir(target):
+        raise Refusal(f"{target} is a folder.", "Give the name of a file.")
     try:
         with scratch_folder(target.parent) as folder:
             old = target.stat() if target.exists() else None
@@ -74,8 +98,11 @@ def new_file(target: Path, overwrite: bool, hint: str = "Choose another name, or
             if not overwrite:
                 # Claims the name, in case another program took it meanwhile. Memory sticks have no hard links.
                 target.touch(exist_ok=False)
+            moved = set_aside(target, ("", *JOURNALS) if kept else JOURNALS)
             draft.replace(target)
         _sync_folder(target.parent)
+        if kept:
+            kept(moved)
     except FileExistsError:
         raise taken from None
     except OSError as error:

@@ -1,17 +1,20 @@
 """Opening, creating and upgrading a campaign's database. Alembic is imported only when there is a schema to change."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from tracker.errors import Refusal, is_url
 from tracker.store import guards
 from tracker.store.database import Database
-from tracker.store.files import local_path, new_file
+from tracker.store.files import Kept, local_path, new_file
+from tracker.store.journal import copy_privately, journal_of
 from tracker.store.postgresql import PostgreSQL
-from tracker.store.sqlite import SQLite
+from tracker.store.scratch import scratch_folder
+from tracker.store.sqlite import UNATTENDED, Opener, SQLite
 from tracker.store.tables import REVISION
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -19,8 +22,8 @@ PACKAGE = Path(__file__).resolve().parent.parent
 MIGRATIONS = PACKAGE / "migrations" if (PACKAGE / "migrations").is_dir() else PACKAGE.parent / "migrations"
 
 
-def connect(where: str | Path) -> Database:
-    return PostgreSQL(str(where)) if is_url(where) else SQLite(local_path(where))
+def connect(where: str | Path, opener: Opener = UNATTENDED) -> Database:
+    return PostgreSQL(str(where)) if is_url(where) else SQLite(local_path(where), opener=opener)
 
 
 def revision(db: Database) -> str:
@@ -51,14 +54,31 @@ def _filling(db: Database) -> Iterator[None]:
     guards.install(db.connection)
 
 
-def open_existing(where: str | Path, announce: Callable[[str], None]) -> Database:
-    db = connect(where)
+def open_existing(where: str | Path, opener: Opener) -> Database:
+    return _up_to_date(connect(where, opener), opener)
 
+
+@contextmanager
+def open_copy(file: Path, near: Path, opener: Opener) -> Iterator[Database]:
+    """A passing copy, in the folder `near`, so that neither a journal nor an upgrade changes the file itself."""
+    with ExitStack() as stack:
+        try:
+            copy = stack.enter_context(scratch_folder(near)) / "copy"
+            copy_privately(file, copy)
+            if (journal := journal_of(file.resolve())).exists():
+                copy_privately(journal, journal_of(copy))
+        except OSError as error:
+            hint = "Check that it can be read, and that the folder is there and has room."
+            raise Refusal(f"Cannot copy {file} into {near}: {error.strerror}.", hint) from None
+        yield stack.enter_context(closing(_up_to_date(SQLite(copy, str(file), opener), opener)))
+
+
+def _up_to_date(db: Database, opener: Opener) -> Database:
     def check_revision() -> None:
         with db.transaction(write=False):
             found = revision(db)
         if found != REVISION:
-            _upgrade(db, announce)
+            _upgrade(db, opener.announce)
 
     try:
         check_revision()
@@ -105,7 +125,11 @@ def _back_up(db: Database, stamp: str) -> str:
 
 @contextmanager
 def creating(
-    where: str | Path, hint: str, overwrite: bool = False, check: Callable[[Database], None] | None = None
+    where: str | Path,
+    hint: str,
+    overwrite: bool = False,
+    check: Callable[[Database], None] | None = None,
+    kept: Kept | None = None,
 ) -> Iterator[Database]:
     """An empty campaign, in an open transaction. If the caller fails, no database is left behind.
 
@@ -121,7 +145,8 @@ def creating(
         return
     path = local_path(where)
     local_path(f"{path}-journal")  # A campaign that could have no journal could never be written to.
-    with new_file(path, overwrite, hint) as draft:
+    # What is set aside is the file itself, with its journal, and not a link to it.
+    with new_file(Path(os.path.realpath(path)) if kept else path, overwrite, hint, kept) as draft:
         with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), _filling(db):
             yield db
         if check:

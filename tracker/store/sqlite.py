@@ -7,16 +7,31 @@ page at a time.
 
 import os
 import sqlite3
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
+from tracker.store import journal
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
 from tracker.store.files import Stamp, stamp, uri
 
-RESTORE = "Restore a backup, or `import` an export into a new file."
+RESTORE = "`restore FILE` puts a backup or an export in its place."
+
+
+class Opener(NamedTuple):
+    """What the store needs from whoever opens a campaign that was there before."""
+
+    announce: Callable[[str], None]
+    # Whether the snapshots agree with the log, which takes the rules to tell.
+    verifies: Callable[[Database], bool]
+
+
+UNATTENDED = Opener(lambda message: None, lambda db: False)
 
 
 class SQLite(Database):
@@ -26,25 +41,38 @@ class SQLite(Database):
     errors = (DBAPIError, sqlite3.Error)
     path: Path
 
-    def __init__(self, path: Path, label: str = "") -> None:
+    def __init__(self, path: Path, label: str = "", opener: Opener = UNATTENDED) -> None:
         super().__init__(label or str(path))
         self.path = path.absolute()
+        self._opener = opener
+        # The journal lies beside the file itself, not beside a link to it.
+        self._real = self.path
         self._seen: Stamp | None = None
         self._engine = create_engine(
             "sqlite://", creator=self._open_file, poolclass=NullPool, isolation_level="AUTOCOMMIT"
         )
         self.refresh()
 
-    def _has_changed(self) -> bool:
-        """Any write but our own counts: SQLite alone can mistake a file copied over this one for what it has cached."""
+    def _look_again(self) -> None:
         if not (found := stamp(self.path)):
             is_folder = os.path.isdir(self.path)
             what = (
                 f"{self.label} is a folder, not a campaign." if is_folder else f"There is no campaign at {self.label}."
             )
             raise Refusal(what, "Check --db and TRACKER_DB, or start one with `tracker init NAME`.")
-        seen, self._seen = self._seen, found
-        return found != seen
+        # Any write but our own counts, as SQLite can mistake a file copied over this one for what it has cached.
+        if found != self._seen:
+            self._real, self._seen, self._connected = self.path.resolve(), found, False
+        if os.path.lexists(f"{self._real}-journal"):
+            for moved in journal.settle(self._real, self.label, self._verifies):
+                self._opener.announce(f"{self.label} had another file's journal beside it. That is now {moved}.")
+
+    def _verifies(self, copy: Path) -> bool:
+        try:
+            with closing(SQLite(copy, self.label)) as db:
+                return self._opener.verifies(db)
+        except Refusal:
+            return False
 
     def _commit(self) -> None:
         if self.is_writing and not self._same_file():
@@ -67,7 +95,7 @@ class SQLite(Database):
 
     def _open_file(self) -> sqlite3.Connection:
         # mode=rw never creates a file, so a typo leaves none behind.
-        name = uri(self.path.resolve(), "mode=rw")
+        name = uri(self._real, "mode=rw")
         connection = sqlite3.connect(name, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
         try:
             for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
