@@ -6,17 +6,17 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from tracker.campaign import projecting
 from tracker.campaign.answers import Verified
-from tracker.campaign.base import decoding
-from tracker.campaign.books import Progress
-from tracker.campaign.characters import Characters
-from tracker.campaign.command import Command, Moment
-from tracker.campaign.commit import Commit
-from tracker.campaign.correcting import Correcting
-from tracker.campaign.reading import Reading
-from tracker.campaign.recording import Recording
-from tracker.campaign.rolling import Rolling
+from tracker.campaign.read.reading import Reading
+from tracker.campaign.state import projections as projecting
+from tracker.campaign.state.connection import decoding
+from tracker.campaign.state.timeline import Progress
+from tracker.campaign.write.characters import Characters
+from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.correcting import Correcting
+from tracker.campaign.write.draft import Command, Moment
+from tracker.campaign.write.recording import Recording
+from tracker.campaign.write.rolling import Rolling
 from tracker.errors import Refusal, is_url
 from tracker.history.record import CAMPAIGN, Record, Seal
 from tracker.rules import inputs
@@ -114,7 +114,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
             return cls.restore(where, backup.records(seal := backup.seal()), seal, progress, kept)
 
     def _fill(self, pages: Iterable[Sequence[Sequence[Any]]], seal: str) -> None:
-        from tracker.campaign.restoring import Restoring
+        from tracker.campaign.upkeep.restoring import Restoring
 
         Restoring(self._log).run(pages, Seal.parse(seal), self.progress)
         projecting.rebuild(self._bare_books())
@@ -134,7 +134,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
             raise Refusal(f"The log does not reach the seal {wanted}.", "If the file has been replaced, try again.")
 
     def verify(self, seal: str | None = None) -> Verified:
-        from tracker.campaign.verifying import verify
+        from tracker.campaign.upkeep.verifying import verify
 
         with decoding():
             return verify(self._log, None if seal is None else Seal.parse(seal), self._bare_books, self.progress)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.campaign.api import Campaign
-from tracker.campaign.books import Progress
+from tracker.campaign.state.timeline import Progress
 from tracker.errors import Refusal, is_url
 from tracker.exchange import logfile
 from tracker.exchange.text import unreadable

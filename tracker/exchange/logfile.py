@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tracker.campaign.api import Campaign
-from tracker.campaign.books import Progress
+from tracker.campaign.state.timeline import Progress
 from tracker.errors import Refusal
 from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal

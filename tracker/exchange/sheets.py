@@ -9,8 +9,8 @@ import msgspec
 
 from tracker.campaign.answers import Recorded
 from tracker.campaign.api import Campaign
-from tracker.campaign.characters import Imported
-from tracker.campaign.deciding import Placed
+from tracker.campaign.write.characters import Imported
+from tracker.campaign.write.work import Placed
 from tracker.errors import Refusal
 from tracker.exchange import spreadsheet
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, read_bytes

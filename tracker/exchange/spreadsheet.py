@@ -5,7 +5,7 @@ import io
 import re
 from difflib import get_close_matches
 
-from tracker.campaign.characters import Imported
+from tracker.campaign.write.characters import Imported
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.registry import SYSTEMS, System

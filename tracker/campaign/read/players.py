@@ -8,9 +8,9 @@ state by being among the system's `from_pools` or by coming from an event that t
 from collections.abc import Mapping
 
 from tracker.campaign.answers import Line
-from tracker.campaign.books import Books
-from tracker.campaign.secrecy import Secrecy
-from tracker.campaign.view import NEAREST, View, name_pattern
+from tracker.campaign.read.secrecy import Secrecy
+from tracker.campaign.read.view import NEAREST, View, name_pattern
+from tracker.campaign.state.timeline import Books
 from tracker.history.family import Family
 from tracker.history.ledger import Row
 from tracker.history.record import Position, Record

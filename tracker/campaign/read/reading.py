@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from tracker.campaign import replaying, sessions
 from tracker.campaign.answers import Audit, Chronicle, Explanation, Line, Replay, Session, Table
-from tracker.campaign.base import Base, decoding
-from tracker.campaign.books import Books, no_such_event
-from tracker.campaign.chronicle import chronicle
-from tracker.campaign.command import Id, event_number
-from tracker.campaign.players import PlayersView
-from tracker.campaign.sieve import Sieve
-from tracker.campaign.threats import recent_threats
-from tracker.campaign.view import View
-from tracker.campaign.who import Cast, Who
+from tracker.campaign.read import replaying, sessions
+from tracker.campaign.read.chronicle import chronicle
+from tracker.campaign.read.players import PlayersView
+from tracker.campaign.read.search import Sieve
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.state.connection import Base, decoding
+from tracker.campaign.state.timeline import Books, no_such_event
+from tracker.campaign.write.draft import Id, event_number
+from tracker.campaign.write.recurring import recent_threats
 from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
 from tracker.history.record import START, Record

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from tracker.campaign.books import Books
-from tracker.campaign.command import Command
+from tracker.campaign.state.timeline import Books
+from tracker.campaign.write.draft import Command
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
 from tracker.rules.events import CharacterAdded, Renamed

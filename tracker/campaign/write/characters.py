@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Unpack
 
 from tracker.campaign.answers import Recorded
-from tracker.campaign.deciding import Deciding, Decision, Placed
-from tracker.campaign.who import Cast, Who
+from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.write.work import Deciding, Decision, Placed
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits

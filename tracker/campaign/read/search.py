@@ -5,9 +5,9 @@ from typing import Any
 from msgspec.structs import astuple
 
 from tracker.campaign.answers import Line
-from tracker.campaign.command import encode
-from tracker.campaign.view import View
-from tracker.campaign.who import Cast, Who
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.write.draft import encode
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from tracker.campaign.books import Books
+from tracker.campaign.state.timeline import Books
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Position, Record
 from tracker.history.told import decode_told

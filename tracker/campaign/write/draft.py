@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from tracker.campaign.books import Books
+from tracker.campaign.state.timeline import Books
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from typing import Any, TypedDict
 
 from tracker.campaign.answers import Recorded
-from tracker.campaign.base import Base
-from tracker.campaign.books import Books
-from tracker.campaign.command import Command, Id, Moment, moment
-from tracker.campaign.commit import Commit
-from tracker.campaign.view import View
-from tracker.campaign.who import Cast, Chosen, Who
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Cast, Chosen, Who
+from tracker.campaign.state.connection import Base
+from tracker.campaign.state.timeline import Books
+from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.draft import Command, Id, Moment, moment
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
 from tracker.rules.events import CampaignEvent, Event

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tracker.campaign import retiming
-from tracker.campaign.command import Command
+from tracker.campaign.write import retiming
+from tracker.campaign.write.draft import Command
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import END, FIRST, Record

@@ -2,8 +2,8 @@
 
 import re
 
-from tracker.campaign.books import Books
-from tracker.campaign.deciding import Decision
+from tracker.campaign.state.timeline import Books
+from tracker.campaign.write.work import Decision
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.inputs import quoted

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from tracker.campaign import sessions
 from tracker.campaign.answers import Recorded
-from tracker.campaign.command import moment_at
-from tracker.campaign.deciding import Deciding, Decision, Options, Placed
-from tracker.campaign.threats import mind_the_threat
-from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
+from tracker.campaign.read import sessions
+from tracker.campaign.read.who import Chosen, Rolls, Who, rolls_by_character
+from tracker.campaign.write.draft import moment_at
+from tracker.campaign.write.recurring import mind_the_threat
+from tracker.campaign.write.work import Deciding, Decision, Options, Placed
 from tracker.errors import Refusal
 from tracker.rules import dice, limits
 from tracker.rules.clock import parse_duration

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from tracker.campaign import replaying, sessions
 from tracker.campaign.answers import Chronicle, Replay, Session, Table
-from tracker.campaign.view import View
+from tracker.campaign.read import replaying, sessions
+from tracker.campaign.read.view import View
 from tracker.history.record import at_slot, just_before, place, slot_of
 
 # A single stretch longer than this is shown from its end.

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from tracker.campaign.books import Progress
+from tracker.campaign.state.timeline import Progress
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, NO_HASH, Record, Seal, link
 from tracker.history.retimes import Retimes

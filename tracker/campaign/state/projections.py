@@ -5,7 +5,7 @@ import zlib
 import msgspec
 from msgspec.structs import astuple
 
-from tracker.campaign.books import Books
+from tracker.campaign.state.timeline import Books
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, END, START, Entry

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from heapq import merge
 from operator import attrgetter
 
-from tracker.campaign.books import Books
+from tracker.campaign.state.timeline import Books
 from tracker.history.fold import Fold
 from tracker.history.record import END, Entry, Position, Record, in_order, slot_of
 from tracker.history.retimes import Retimes

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tracker.campaign.view import View, name_pattern
+from tracker.campaign.read.view import View, name_pattern
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
 from tracker.rules import limits

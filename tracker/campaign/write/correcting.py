@@ -6,17 +6,17 @@ from typing import Any, TypedDict, Unpack
 
 import msgspec
 
-from tracker.campaign import undoing
 from tracker.campaign.answers import Recorded
-from tracker.campaign.base import Base
-from tracker.campaign.books import Books
-from tracker.campaign.characters import Values, sheet_inputs
-from tracker.campaign.command import Command, Id, event_number, moment
-from tracker.campaign.commit import Commit
-from tracker.campaign.retiming import retime
-from tracker.campaign.secrecy import Secrecy
-from tracker.campaign.view import View
-from tracker.campaign.who import Cast, Who
+from tracker.campaign.read.secrecy import Secrecy
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.state.connection import Base
+from tracker.campaign.state.timeline import Books
+from tracker.campaign.write import undoing
+from tracker.campaign.write.characters import Values, sheet_inputs
+from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.draft import Command, Id, event_number, moment
+from tracker.campaign.write.retiming import retime
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Record, place
 from tracker.history.refold import Ripple

@@ -10,8 +10,8 @@ from typing import Self
 
 import msgspec
 
-from tracker.campaign import projecting
-from tracker.campaign.books import Books, Progress
+from tracker.campaign.state import projections as projecting
+from tracker.campaign.state.timeline import Books, Progress
 from tracker.errors import Refusal
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Began

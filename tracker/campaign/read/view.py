@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from tracker.campaign.answers import Line
-from tracker.campaign.books import Books
+from tracker.campaign.state.timeline import Books
 from tracker.history.family import Family
 from tracker.history.ledger import Row
 from tracker.history.record import CAMPAIGN, Position, Record

@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from msgspec.structs import astuple
 
-from tracker.campaign import projecting
 from tracker.campaign.answers import Recorded, Shift
-from tracker.campaign.command import Command, encode
-from tracker.campaign.names import refuse_shared_names
-from tracker.campaign.view import View
+from tracker.campaign.read.view import View
+from tracker.campaign.state import projections as projecting
+from tracker.campaign.write.draft import Command, encode
+from tracker.campaign.write.names import refuse_shared_names
 from tracker.errors import Refusal
 from tracker.history.fold import STRIDE, Fold, Page, Shared
 from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, at_slot, in_order, link

@@ -3,9 +3,9 @@
 from typing import Unpack
 
 from tracker.campaign.answers import Recorded
-from tracker.campaign.command import Moment
-from tracker.campaign.deciding import Deciding, Decision, Placed
-from tracker.campaign.who import Chosen, Rolls, Who, rolls_by_character
+from tracker.campaign.read.who import Chosen, Rolls, Who, rolls_by_character
+from tracker.campaign.write.draft import Moment
+from tracker.campaign.write.work import Deciding, Decision, Placed
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of

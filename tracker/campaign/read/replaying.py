@@ -6,8 +6,8 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from tracker.campaign.answers import Explanation, Line, Replay, Session, Step
-from tracker.campaign.books import Books
-from tracker.campaign.view import View
+from tracker.campaign.read.view import View
+from tracker.campaign.state.timeline import Books
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference

@@ -13,9 +13,9 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tracker.campaign.books import Books
-from tracker.campaign.command import Command, Moment
-from tracker.campaign.days import keep_days
+from tracker.campaign.state.timeline import Books
+from tracker.campaign.write.days import keep_days
+from tracker.campaign.write.draft import Command, Moment
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Position, Record, at_slot, slot_of

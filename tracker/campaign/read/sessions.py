@@ -4,8 +4,8 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from tracker.campaign.answers import Session
-from tracker.campaign.books import Books
-from tracker.campaign.view import View
+from tracker.campaign.read.view import View
+from tracker.campaign.state.timeline import Books
 from tracker.errors import Refusal
 from tracker.history.record import START, Position, just_before
 from tracker.rules.events import SessionEnded, SessionStarted

@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-from tracker.campaign import projecting
 from tracker.campaign.answers import Verified
-from tracker.campaign.books import Books, Progress
+from tracker.campaign.state import projections as projecting
+from tracker.campaign.state.timeline import Books, Progress
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards

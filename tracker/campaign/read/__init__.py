@@ -1,0 +1,1 @@
+"""Questions put to a campaign, and the GM's and the players' views of the answers."""

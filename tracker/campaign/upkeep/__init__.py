@@ -1,0 +1,1 @@
+"""Making, checking and copying a campaign as a whole."""
