@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.history.family import Standing
-from tracker.history.ledger import Row
+from tracker.history.ledger import LedgerRow
 from tracker.history.refold import Ripple
 from tracker.history.told import Change, Told
 from tracker.rules.character import Status
@@ -80,7 +80,7 @@ class Table(Struct):
 class Audit(Struct):
     name: str
     pools: tuple[str, ...]
-    rows: list[Row]
+    rows: list[LedgerRow]
 
 
 class Session(Struct):

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 from tracker.campaign.answers import Verified
 from tracker.campaign.read.reading import Reading
-from tracker.campaign.state import projections as projecting
+from tracker.campaign.state import projections
 from tracker.campaign.state.connection import decoding
 from tracker.campaign.state.timeline import Progress
 from tracker.campaign.write.characters import Characters
 from tracker.campaign.write.commit import Commit
 from tracker.campaign.write.correcting import Correcting
-from tracker.campaign.write.draft import Command, Moment
+from tracker.campaign.write.draft import Draft, Moment
 from tracker.campaign.write.recording import Recording
 from tracker.campaign.write.rolling import Rolling
 from tracker.errors import Refusal, is_url
@@ -67,11 +67,11 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         with schema.creating(where, NEVER_OVER) as db:
             new = cls(db)
             new._begin(began)
-            books = new._bare_books()
-            books.cache.clear()
-            command = Command(books, by, note, secret)
-            command.add(CAMPAIGN, began, Moment(0))
-            Commit(command, []).run(dry_run=False)
+            timeline = new._bare_timeline()
+            timeline.cache.clear()
+            draft = Draft(timeline, by, note, secret)
+            draft.add(CAMPAIGN, began, Moment(0))
+            Commit(draft, []).run(dry_run=False)
         return cls.open(where, dice=dice)
 
     @staticmethod
@@ -117,7 +117,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         from tracker.campaign.upkeep.restoring import Restoring
 
         Restoring(self._log).run(pages, Seal.parse(seal), self.progress)
-        projecting.rebuild(self._bare_books())
+        projections.rebuild(self._bare_timeline())
 
     def seal(self) -> str:
         """The number of events, and 128 bits of the last one's hash."""
@@ -137,19 +137,19 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         from tracker.campaign.upkeep.verifying import verify
 
         with decoding():
-            return verify(self._log, None if seal is None else Seal.parse(seal), self._bare_books, self.progress)
+            return verify(self._log, None if seal is None else Seal.parse(seal), self._bare_timeline, self.progress)
 
     def rebuild(self) -> int:
         """Makes all projections again from the log, and puts back any missing guard. Returns the number of events."""
         with self._db.transaction(write=True), decoding():
-            books = self._bare_books()
-            if not ((header := projecting.stored_header(books)) and header.events == books.upto):
-                projecting.refuse_unknown_kinds(books)
-            projecting.rebuild(books)
+            timeline = self._bare_timeline()
+            if not ((header := projections.stored_summary(timeline)) and header.events == timeline.upto):
+                projections.refuse_unknown_kinds(timeline)
+            projections.rebuild(timeline)
             if guards.broken(self._db.connection):
                 self._db.work_beside_the_log()
                 guards.install(self._db.connection)
-            return books.upto
+            return timeline.upto
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""

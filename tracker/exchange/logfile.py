@@ -29,7 +29,7 @@ class Header(Struct):
     seal: str = ""
 
 
-class Line(Struct, forbid_unknown_fields=True, gc=False):
+class ExportedEvent(Struct, forbid_unknown_fields=True, gc=False):
     id: int
     command: int
     origin: int
@@ -49,8 +49,8 @@ class Line(Struct, forbid_unknown_fields=True, gc=False):
     hash: str
 
 
-_decode_lines = msgspec.json.Decoder(Line).decode_lines
-_plain_fields = attrgetter(*Line.__struct_fields__[:14])
+_decode_lines = msgspec.json.Decoder(ExportedEvent).decode_lines
+_plain_fields = attrgetter(*ExportedEvent.__struct_fields__[:14])
 
 
 def write(campaign: Campaign, stream: BinaryIO) -> str:
@@ -58,7 +58,9 @@ def write(campaign: Campaign, stream: BinaryIO) -> str:
     seal, encoder = campaign.seal(), msgspec.json.Encoder()
     stream.write(encoder.encode(Header(FORMAT, VERSION, seal)) + b"\n")
     for page in campaign.records(seal):
-        stream.write(encoder.encode_lines([Line(*r[:14], Raw(r.body), Raw(r.told), r.hash.hex()) for r in page]))
+        stream.write(
+            encoder.encode_lines([ExportedEvent(*r[:14], Raw(r.body), Raw(r.told), r.hash.hex()) for r in page])
+        )
         campaign.progress("Exporting", page[-1].id, Seal.parse(seal).events)
     return seal
 

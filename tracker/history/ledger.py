@@ -8,7 +8,7 @@ from tracker.rules.character import Character
 from tracker.rules.trace import Trace
 
 
-class Row(Struct, gc=False):
+class LedgerRow(Struct, gc=False):
     pool: str
     # None for recovery, and for an opening balance.
     event: int | None
@@ -24,7 +24,7 @@ class Ledger(Trace):
         """Opens with the pools as the fold has them, if the character has joined."""
         super().__init__()
         self.fold, self.wanted = fold, pools
-        self.rows: list[Row] = []
+        self.rows: list[LedgerRow] = []
         self._entry: Entry | None = None
         self._values: dict[str, tuple[int, int | None]] = {}
         self.step(fold.state, "brought forward", opens)
@@ -41,7 +41,7 @@ class Ledger(Trace):
                 if before and before[1] != maximum:
                     cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before[1]} -> {maximum}"]))
                 change, at = now - (before[0] if before else 0), character.time if time is None else time
-                self.rows.append(Row(pool, entry.id if entry else None, at, change, now, maximum, cause))
+                self.rows.append(LedgerRow(pool, entry.id if entry else None, at, change, now, maximum, cause))
                 self._values[pool] = now, maximum
 
     def _cause(self) -> str:

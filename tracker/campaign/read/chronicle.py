@@ -14,18 +14,18 @@ LISTED = 50
 
 def chronicle(view: View, table: Table, number: int | None, events: int) -> Chronicle:
     """One session, or the latest stretches that fit within about so many events."""
-    books, known = view.books, sessions.Sessions(view)
+    timeline, known = view.timeline, sessions.Sessions(view)
     listed = known.some(max(1, len(known) - LISTED + 1), len(known))
     stretches = [known.get(number)] if number is not None else _latest(known, listed, events)
     replays = [_both_ways(view, stretch, LONGEST if number else events) for stretch in stretches]
     worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
     shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
-    explained = replaying.explanations(view, books.log.numbered(shown - {0}), worked_out, nearest=5)
-    return Chronicle(table, listed, replays, explained, books.seal)
+    explained = replaying.explanations(view, timeline.log.numbered(shown - {0}), worked_out, nearest=5)
+    return Chronicle(table, listed, replays, explained, timeline.seal)
 
 
 def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> list[Session]:
-    upto = known.books.upto
+    upto = known.timeline.upto
     found: list[Session] = []
     for session in [*reversed(listed), None]:
         if not session and len(listed) < len(known):
@@ -41,12 +41,12 @@ def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> lis
 
 
 def _both_ways(view: View, stretch: Session, longest: int) -> tuple[Replay, Replay]:
-    books = view.books
-    after, until = sessions.span(books, stretch)
+    timeline = view.timeline
+    after, until = sessions.span(timeline, stretch)
     if stretch.last - stretch.first >= longest:
-        first = books.record(stretch.last - longest + 1).command
+        first = timeline.record(stretch.last - longest + 1).command
         first = first if first > stretch.last - 2 * longest else stretch.last - longest + 1
-        slot = slot_of(books.as_of(max(1, first - 1)).now)
-        stretch = replace(stretch, first=first, start=books.retimes.timescale.time_of(slot), cut=True)
+        slot = slot_of(timeline.as_of(max(1, first - 1)).now)
+        stretch = replace(stretch, first=first, start=timeline.retimes.timescale.time_of(slot), cut=True)
         after = max(after, just_before(at_slot(slot, place("", first))))
     return replaying.as_played(view, stretch, (after, until)), replaying.corrected(view, stretch, (after, until))

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from tracker.campaign.answers import Line
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.view import NEAREST, View, name_pattern
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
-from tracker.history.ledger import Row
+from tracker.history.ledger import LedgerRow
 from tracker.history.record import Position, Record
 from tracker.history.told import Change, Told
 from tracker.rules.character import Character, Status
@@ -25,9 +25,9 @@ from tracker.store.cache import Member
 class PlayersView(View):
     for_players = True
 
-    def __init__(self, books: Books) -> None:
-        super().__init__(books)
-        self.secrecy = Secrecy(books)
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__(timeline)
+        self.secrecy = Secrecy(timeline)
         self._names: dict[int, str] = {}
 
     def is_secret(self, number: int) -> bool:
@@ -35,7 +35,7 @@ class PlayersView(View):
 
     def _shows(self, origin: int) -> bool:
         """Whether the event behind some part of a state may be known, as it stood for this view."""
-        return not self.secrecy.hides_event(origin, self.books.upto)
+        return not self.secrecy.hides_event(origin, self.timeline.upto)
 
     # Characters.
 
@@ -44,21 +44,21 @@ class PlayersView(View):
 
     def name(self, who: int) -> str:
         if who and who not in self._names:
-            names = self.books.system.thaw(self.member(who).state).names
+            names = self.timeline.system.thaw(self.member(who).state).names
             source = next((source for _, source in reversed(names) if not self.secrecy.hides_event(source)), who)
-            event = self.books.event(self.secrecy.family(source).current)
+            event = self.timeline.event(self.secrecy.family(source).current)
             assert isinstance(event, CharacterAdded | Renamed)
             self._names[who] = event.name
         return self._names.get(who, "")
 
     def named(self, pattern: str) -> list[Member]:
-        fits, party = name_pattern(pattern), self.books.cache.party()
+        fits, party = name_pattern(pattern), self.timeline.cache.party()
         self.members |= {member.who: member for member in party}
         self.secrecy.learn(member.who for member in party)
         seen = ((member, self.name(member.who)) for member in party if self.sees(member))
         return [
             member._replace(
-                name=name, folded=folded(name), retired=self.has_retired(self.books.system.thaw(member.state))
+                name=name, folded=folded(name), retired=self.has_retired(self.timeline.system.thaw(member.state))
             )
             for member, name in seen
             if fits(folded(name))
@@ -69,7 +69,7 @@ class PlayersView(View):
 
     def state(self, who: int, state: Character) -> Character:
         """A copy that keeps the pools and the sheet, and of all else only what open events gave."""
-        shown: Character = self.books.system.copy(state)
+        shown: Character = self.timeline.system.copy(state)
         self.secrecy.learn([*state.marks.values(), *(owed.cause or owed.rest for owed in state.owed)])
         if state.name:
             shown.name = next((name for name, source in reversed(state.names) if self._shows(source)), self.name(who))
@@ -80,33 +80,33 @@ class PlayersView(View):
         return shown
 
     def unseen_retirees(self, at: Position) -> dict[int, Status]:
-        books = self.books
-        party = (m for m in books.cache.party() if books.system.thaw(m.state).retirements and self.sees(m))
-        states = {member.who: books.state(member, at) for member in party}
-        return {who: books.system.status(s) for who, s in states.items() if s.retired and not self.has_retired(s)}
+        timeline = self.timeline
+        party = (m for m in timeline.cache.party() if timeline.system.thaw(m.state).retirements and self.sees(m))
+        states = {member.who: timeline.state(member, at) for member in party}
+        return {who: timeline.system.status(s) for who, s in states.items() if s.retired and not self.has_retired(s)}
 
     def glance(self, who: int, status: Status) -> Status:
         return Status(self.name(who), False, False, status.pools, self._from_pools(status.states), [], {})
 
     def _from_pools(self, states: list[str]) -> list[str]:
-        return [state for state in states if state in self.books.system.from_pools]
+        return [state for state in states if state in self.timeline.system.from_pools]
 
     def _pools_only(self, who: int, change: Change) -> Change:
         return Change(who, change.pools, self._from_pools(change.gained), self._from_pools(change.lost))
 
     # Ledgers and lines.
 
-    def rows(self, rows: list[Row]) -> list[Row]:
+    def rows(self, rows: list[LedgerRow]) -> list[LedgerRow]:
         self.secrecy.learn(row.event for row in rows if row.event)
         return list(map(self._row, rows))
 
-    def _row(self, row: Row) -> Row:
+    def _row(self, row: LedgerRow) -> LedgerRow:
         number, cause = row.event, row.cause
         if number:
-            event = self.books.event(self.secrecy.family(number).versions[number])
+            event = self.timeline.event(self.secrecy.family(number).versions[number])
             shown = None if self.is_secret(number) else event.for_players()
             number, cause = (number, cause.replace(event.words(), shown.words())) if shown else (None, "")
-        return Row(row.pool, number, row.time, row.change, row.value, row.max, cause)
+        return LedgerRow(row.pool, number, row.time, row.change, row.value, row.max, cause)
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         self.secrecy.learn(number for record in records for number in (record.id, record.who))
@@ -115,7 +115,7 @@ class PlayersView(View):
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
         changes = [self._pools_only(change.who, change) for change in told.now if self.sees(self.member(change.who))]
         changes = [change for change in changes if change]
-        event = self.books.event(record)
+        event = self.timeline.event(record)
         draws_on_secret = self._draws_on_secret(record, told)
         if self.is_secret(record.id) or (draws_on_secret and event.ending):
             if isinstance(event, SessionMark):
@@ -144,7 +144,7 @@ class PlayersView(View):
             who=record.who,
             name=self.name(record.who),
             time=self.retimes.time(record),
-            event=self.books.event(record).for_players(),
+            event=self.timeline.event(record).for_players(),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
             note=record.note,
@@ -174,7 +174,7 @@ class PlayersView(View):
     def _draws_on_secret(self, record: Record, told: Told) -> bool:
         if not told.reasons or self.is_secret(record.id):
             return False
-        secrecy, books = self.secrecy, self.books
+        secrecy, timeline = self.secrecy, self.timeline
         sources = [source for reason in told.reasons for source in reason.sources]
         if any(map(secrecy.hides_part, sources)):
             return True
@@ -182,5 +182,7 @@ class PlayersView(View):
             # A new name is told with the one before it, which may be the first.
             return record.is_a(Renamed) and secrecy.hides_part(record.who)
         # A 0 stands for events too many to be named.
-        unnamed = 0 in sources and books.log.secrets(record.who, books.system.versions(books.event(record).kind), 1)
+        unnamed = 0 in sources and timeline.log.secrets(
+            record.who, timeline.system.versions(timeline.event(record).kind), 1
+        )
         return bool(unnamed) or secrecy.may_show_in_arithmetic(record)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.answers import Explanation, Line, Replay, Session, Step
 from tracker.campaign.read.view import View
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
@@ -31,31 +31,31 @@ class Meanwhile(CampaignEvent, frozen=True):
 
 
 def _seals(view: View, session: Session) -> tuple[str, str]:
-    return view.books.seal, str(Seal.of(session.last, view.books.record(session.last).hash))
+    return view.timeline.seal, str(Seal.of(session.last, view.timeline.record(session.last).hash))
 
 
 def as_played(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
     """From what the table was told, so neither a correction nor a later release changes it."""
-    books = view.books
-    records = [record for page in books.log.pages(session.first, session.last) for record in page]
+    timeline = view.timeline
+    records = [record for page in timeline.log.pages(session.first, session.last) for record in page]
     told = {record.id: decode_told(record.told) for record in records}
     lines: list[Line | None] = []
     times: list[int] = []
-    for part in _between_retimes(books, records):
-        view.retimes = books.retimes.as_of(part[0].id)
+    for part in _between_retimes(timeline, records):
+        view.retimes = timeline.retimes.as_of(part[0].id)
         lines += view.lines(part, told)
         times += map(view.retimes.time, part)
-    view.retimes = books.retimes
+    view.retimes = timeline.retimes
     clock, party = _opening(view, records[0])
     # No roll call has them, so they stay as they were when they left.
     unseen = view.unseen_retirees(span[0])
     party = dict(sorted((party | unseen).items())) if unseen else party
     start = shown = _glances(view, party, party, {})
     steps = []
-    for record, line, time in zip(books.counting("Replaying", records), lines, times, strict=True):
+    for record, line, time in zip(timeline.counting("Replaying", records), lines, times, strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
-        if record.is_a(*MARKS) and (unseen := view.unseen_retirees(books.retimes.position(record))):
+        if record.is_a(*MARKS) and (unseen := view.unseen_retirees(timeline.retimes.position(record))):
             party = dict(sorted((party | unseen).items()))
         shown = _glances(view, party, before, shown)
         if said.clock is not None or (record.is_a(Waited) and record.origin == record.id):
@@ -67,20 +67,20 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     return Replay(session, False, start, steps, added, *_seals(view, session))
 
 
-def _between_retimes(books: Books, records: list[Record]) -> list[list[Record]]:
-    numbers = [step.id for step, _ in books.retimes.steps]
+def _between_retimes(timeline: Timeline, records: list[Record]) -> list[list[Record]]:
+    numbers = [step.id for step, _ in timeline.retimes.steps]
     return [list(part) for _, part in groupby(records, lambda record: bisect_right(numbers, record.id))]
 
 
 def _opening(view: View, first: Record) -> tuple[int, Party]:
     """A session's start and end each keep a roll call, which spares a fold of the log as it then stood."""
-    books = view.books
-    for record in (first, books.record(max(1, first.id - 1))):
+    timeline = view.timeline
+    for record in (first, timeline.record(max(1, first.id - 1))):
         if record.is_a(*MARKS) and record.origin == record.id:
-            return books.retimes.as_of(record.id).time(record), _heard(view, {}, record, decode_told(record.told))
-    past = books.as_of(max(1, first.id - 1))
-    states = {member.who: past.state(member, past.now) for member in books.cache.party()}
-    return past.clock, {who: books.system.status(state) for who, state in states.items() if state.name}
+            return timeline.retimes.as_of(record.id).time(record), _heard(view, {}, record, decode_told(record.told))
+    past = timeline.as_of(max(1, first.id - 1))
+    states = {member.who: past.state(member, past.now) for member in timeline.cache.party()}
+    return past.clock, {who: timeline.system.status(state) for who, state in states.items() if state.name}
 
 
 def _heard(view: View, party: Party, record: Record, told: Told) -> Party:
@@ -109,15 +109,15 @@ def _glances(view: View, party: Party, before: Party, shown: Party) -> Party:
 
 
 def _in_span(view: View, after: Position, until: Position) -> list[Record]:
-    books = view.books
-    everyone = [CAMPAIGN, *(member.who for member in books.cache.busy(after[0], until[0]) if view.sees(member))]
-    return [record for who in everyone for record in books.between(who, after, until)]
+    timeline = view.timeline
+    everyone = [CAMPAIGN, *(member.who for member in timeline.cache.busy(after[0], until[0]) if view.sees(member))]
+    return [record for who in everyone for record in timeline.between(who, after, until)]
 
 
 def corrected(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
-    books = view.books
+    timeline = view.timeline
     after, until = span
-    members = {member.who: member for member in (*books.cache.party(), *books.cache.busy(after[0], until[0]))}
+    members = {member.who: member for member in (*timeline.cache.party(), *timeline.cache.busy(after[0], until[0]))}
     start, steps = walk(view, list(members.values()), after, until)
     return Replay(session, True, start, steps, [], *_seals(view, session))
 
@@ -126,29 +126,29 @@ def walk(
     view: View, members: list[Member], after: Position, until: Position, with_campaign: bool = True
 ) -> tuple[Party, list[Step]]:
     """These characters along a part of the timeline, with what the table would be told today."""
-    books = view.books
+    timeline = view.timeline
     view.members |= {member.who: member for member in members}
-    folds = {member.who: books.fold_to(member, after) for member in members if view.sees(member)}
-    timeline: list[tuple[Entry, int]] = [
+    folds = {member.who: timeline.fold_to(member, after) for member in members if view.sees(member)}
+    merged: list[tuple[Entry, int]] = [
         (entry, who) for who, fold in folds.items() for entry in _ahead(view, who, fold, until)
     ]
     if with_campaign:
-        timeline += [(books.entry(r), CAMPAIGN) for r in books.between(CAMPAIGN, after, until)]
-    timeline.sort(key=lambda pair: (pair[0].position, pair[0].origin))
+        merged += [(timeline.entry(r), CAMPAIGN) for r in timeline.between(CAMPAIGN, after, until)]
+    merged.sort(key=lambda pair: (pair[0].position, pair[0].origin))
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
 
     def party_at(at: Position) -> Party:
         states = {who: fold.reach(at) for who, fold in heroes.items()}
-        return {who: books.system.status(s) for who, s in states.items() if s.name and not view.has_retired(s)}
+        return {who: timeline.system.status(s) for who, s in states.items() if s.name and not view.has_retired(s)}
 
-    party, clock = party_at(after), books.time(after)
+    party, clock = party_at(after), timeline.time(after)
     start = shown = _glances(view, party, party, {})
     told: dict[int, Told] = {}
     frames: list[tuple[int | Line, int, Party]] = []
-    for entry, who in books.counting("Replaying", timeline):
+    for entry, who in timeline.counting("Replaying", merged):
         before = party
-        if (time := books.time(entry.position)) != clock:
+        if (time := timeline.time(entry.position)) != clock:
             party, clock = party_at(just_before(entry.position)), time
             if who != CAMPAIGN:
                 # A roll or a backdated event falls within a rest, and what came before it is not its doing.
@@ -164,7 +164,7 @@ def walk(
                 party = party | {who: status}
         shown = _glances(view, party, before, shown)
         frames.append((entry.id, clock, shown))
-    records = books.log.numbered(told)
+    records = timeline.log.numbered(told)
     lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))
     for line in filter(None, lines.values()):
         if line.retimed and isinstance(line.event, Lasting | Waited):
@@ -174,18 +174,18 @@ def walk(
 
 
 def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
-    return [entry for entry in view.books.ahead(who, fold, until) if not isinstance(entry.event, RuleSet)]
+    return [entry for entry in view.timeline.ahead(who, fold, until) if not isinstance(entry.event, RuleSet)]
 
 
 def as_it_stands(view: View, record: Record) -> Line | None:
     """One event in force, worked out today."""
-    books, event = view.books, view.books.entry(record).event
+    timeline, event = view.timeline, view.timeline.entry(record).event
     if isinstance(event, Retimed):
         return view.lines([record])[0]
-    at = books.applies_at(record)
+    at = timeline.applies_at(record)
     members, after = [view.member(record.who)] if record.who else [], just_before(at)
     if isinstance(event, Waited):
-        members, after = books.cache.party(), books.at(max(0, books.time(at) - event.seconds))
+        members, after = timeline.cache.party(), timeline.at(max(0, timeline.time(at) - event.seconds))
     _, steps = walk(view, members, after, at, with_campaign=not record.who)
     found = next((step.line for step in steps if step.line.id == record.id), None)
     # A result whose cause or day is gone is not on the timeline at all.
@@ -199,8 +199,8 @@ def explanations(
 
     Each lists the `nearest` corrections on either side.
     """
-    books = view.books
-    families = books.families(records)
+    timeline = view.timeline
+    families = timeline.families(records)
     related = [record for family in families.values() for record in family.records]
     lines = {line.id: line for line in view.lines(related) if line and line.event}
     found = {}
@@ -214,8 +214,8 @@ def explanations(
             others = [lines[other.id] for other in family.around(record.id, nearest, nearest) if other.id in lines]
             found[record.id] = Explanation(lines[record.id], now if now and now.event else None, others, {})
     wanted = {number: _sources(one) for number, one in found.items()}
-    origins = books.log.numbered({source for sources in wanted.values() for source in sources})
-    current = [family.current for family in books.families(origins).values()]
+    origins = timeline.log.numbered({source for sources in wanted.values() for source in sources})
+    current = [family.current for family in timeline.families(origins).values()]
     sources = {line.origin: line for line in view.lines(current) if line and line.event}
     for number, one in found.items():
         one.sources = {source: sources[source] for source in wanted[number] if source in sources}

@@ -6,18 +6,18 @@ from msgspec.structs import astuple
 
 from tracker.campaign.answers import Line
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.read.who import Chooser, Who
 from tracker.campaign.write.draft import encode
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
 
 
-class Sieve:
+class LogFilter:
     def __init__(self, view: View, who: Who | None, kind: str | None, search: str | None) -> None:
-        self.view, system = view, view.books.system
-        cast = Cast(view, view.books.now, with_dead=True)
-        self.who = None if who is None else {one.member.who for one in cast.choose(who)}
+        self.view, system = view, view.timeline.system
+        chooser = Chooser(view, view.timeline.now, with_dead=True)
+        self.who = None if who is None else {one.member.who for one in chooser.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
         self.kinds = {
             v for k in system.kinds if self.kind in (None, k, k.partition("-")[0]) for v in system.versions(k)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Position, Record
 from tracker.history.told import decode_told
@@ -12,8 +12,8 @@ from tracker.rules.events import CharacterAdded, Event, Retimed, RuleSet, Settle
 
 
 class Secrecy:
-    def __init__(self, books: Books) -> None:
-        self.books = books
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
         self._records: dict[int, Record] = {}
         self._families: dict[int, Family] = {}
         # By origin: the numbers of the hidden versions, undos and redos.
@@ -23,8 +23,8 @@ class Secrecy:
 
     def learn(self, numbers: Iterable[int]) -> None:
         """Loads the events that will be asked about, in few queries."""
-        records = self.books.log.numbered({number for number in numbers if number and number not in self._records})
-        for origin, family in self.books.families(records).items():
+        records = self.timeline.log.numbered({number for number in numbers if number and number not in self._records})
+        for origin, family in self.timeline.families(records).items():
             self._families[origin] = family
             self._records |= {record.id: record for record in family.records}
 
@@ -52,10 +52,10 @@ class Secrecy:
     def hides_reason(self, record: Record) -> bool:
         """One reason serves a whole correction, and may be about any part of it that is hidden."""
         if record.command not in self._commands:
-            records = self.books.log.command(record.command, self.books.upto)
+            records = self.timeline.log.command(record.command, self.timeline.upto)
             self.learn(other.id for other in records)
             about = [other.origin for other in records]
-            for event in map(self.books.event, [self.family(origin).current for origin in about]):
+            for event in map(self.timeline.event, [self.family(origin).current for origin in about]):
                 about += [*event.shifts.lengths] if isinstance(event, Retimed) else []
             self._commands[record.command] = any(map(self.hides_part, about))
         return self._commands[record.command]
@@ -69,7 +69,7 @@ class Secrecy:
             if any(map(self._follows_from_secret, family.versions.values())):
                 hidden = set(family.versions)
             for record in family.records:
-                if isinstance(event := self.books.event(record), Switch):
+                if isinstance(event := self.timeline.event(record), Switch):
                     hidden |= {record.id} if event.event in hidden else set()
                 elif not event.for_players():
                     hidden.add(record.id)
@@ -77,7 +77,7 @@ class Secrecy:
         return self._hidden[origin]
 
     def _is_covert(self, version: Record) -> bool:
-        if isinstance(event := self.books.event(version), CharacterAdded):
+        if isinstance(event := self.timeline.event(version), CharacterAdded):
             return bool(version.secret or event.npc)
         return bool(version.secret) or self.hides_event(version.who)
 
@@ -85,10 +85,10 @@ class Secrecy:
         def plain(event: Event) -> Event:
             return replace(event, npc=False) if isinstance(event, CharacterAdded) else event
 
-        return plain(self.books.event(one)) == plain(self.books.event(other))
+        return plain(self.timeline.event(one)) == plain(self.timeline.event(other))
 
     def _follows_from_secret(self, version: Record) -> bool:
-        event = self.books.event(version)
+        event = self.timeline.event(version)
         if isinstance(event, Retimed):
             return self.hides_event(event.event)
         if not (event.ending or isinstance(event, Settled)):
@@ -102,7 +102,7 @@ class Secrecy:
     def may_show_in_arithmetic(self, record: Record) -> bool:
         """Whether a hidden sheet or house rule may stand behind an event's numbers, though it names neither."""
         return self.hides_part(record.who) or any(
-            record.id > number or self.books.applies_at(record) >= position
+            record.id > number or self.timeline.applies_at(record) >= position
             for number, position in (self._first_secret(record.who, SheetEdited), self._first_secret(CAMPAIGN, RuleSet))
             if position < END
         )
@@ -110,9 +110,12 @@ class Secrecy:
     def _first_secret(self, who: int, kind: type[Event]) -> tuple[int, Position]:
         """The earliest number, and the earliest position, that any version of a hidden event of this kind has had."""
         if who not in self._changed:
-            found = self.books.log.secrets(who, self.books.system.versions(kind.kind))
+            found = self.timeline.log.secrets(who, self.timeline.system.versions(kind.kind))
             self.learn(record.id for record in found)
             origins = {record.origin for record in found if self.hides_part(record.origin)}
             versions = [version for origin in origins for version in self.family(origin).versions.values()]
-            self._changed[who] = min(origins, default=0), min(map(self.books.retimes.position, versions), default=END)
+            self._changed[who] = (
+                min(origins, default=0),
+                min(map(self.timeline.retimes.position, versions), default=END),
+            )
         return self._changed[who]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from tracker.campaign.answers import Line
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
-from tracker.history.ledger import Row
+from tracker.history.ledger import LedgerRow
 from tracker.history.record import CAMPAIGN, Position, Record
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
@@ -26,16 +26,16 @@ def name_pattern(pattern: str) -> Callable[[str], bool]:
 class View:
     for_players = False
 
-    def __init__(self, books: Books) -> None:
-        self.books = books
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
         # They give each line its game time. A replay as played uses those of its day.
-        self.retimes = books.retimes
+        self.retimes = timeline.retimes
         self.members: dict[int, Member] = {}
 
     def meet(self, numbers: Iterable[int]) -> None:
         """Loads the members that will be asked about, in one query."""
         wanted = set(numbers) - self.members.keys() - {CAMPAIGN}
-        self.members |= {member.who: member for member in self.books.cache.members(wanted)}
+        self.members |= {member.who: member for member in self.timeline.cache.members(wanted)}
 
     def member(self, who: int) -> Member:
         if who not in self.members:
@@ -46,7 +46,7 @@ class View:
         return self.member(who).name if who else ""
 
     def named(self, pattern: str) -> list[Member]:
-        return self.books.cache.named(pattern)
+        return self.timeline.cache.named(pattern)
 
     def is_secret(self, number: int) -> bool:
         """Whether this view must hide that version of an event."""
@@ -70,19 +70,20 @@ class View:
         """A status for which no state is at hand, as in a replay."""
         return status
 
-    def rows(self, rows: list[Row]) -> list[Row]:
+    def rows(self, rows: list[LedgerRow]) -> list[LedgerRow]:
         return rows
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""
-        families = self.books.families(records)
+        families = self.timeline.families(records)
         tolds = [
-            told[record.id] if told else decode_told(record.told) for record in self.books.counting("Reading", records)
+            told[record.id] if told else decode_told(record.told)
+            for record in self.timeline.counting("Reading", records)
         ]
         self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
         return [
             self.line(record, families[record.origin], one)
-            for record, one in zip(self.books.counting("Reading", records), tolds, strict=True)
+            for record, one in zip(self.timeline.counting("Reading", records), tolds, strict=True)
         ]
 
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
@@ -107,7 +108,7 @@ class View:
             who=record.who,
             name=self.name(record.who),
             time=self.retimes.time(record),
-            event=self.books.event(record),
+            event=self.timeline.event(record),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
             note=record.note,
@@ -120,5 +121,5 @@ class View:
         )
 
     def _retimed(self, record: Record) -> int | None:
-        event, seconds = self.books.event(record), self.books.retimes.lengths.get(record.id)
+        event, seconds = self.timeline.event(record), self.timeline.retimes.lengths.get(record.id)
         return seconds if isinstance(event, Lasting | Waited) and seconds != event.seconds else None

@@ -29,22 +29,24 @@ def words(who: Who) -> list[str]:
     return [limits.folded(part) for part in parts if part]
 
 
-class Cast:
+class Chooser:
     """The characters as they stand at one position of the timeline."""
 
     def __init__(self, view: View, at: Position, with_dead: bool = False, looking_back: bool = False) -> None:
         self.looking_back = looking_back
-        self.view, self.books, self.at, self.with_dead = view, view.books, at, with_dead
+        self.view, self.timeline, self.at, self.with_dead = view, view.timeline, at, with_dead
 
     def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
-        found = (Chosen(m, self.view.state(m.who, self.books.state(m, self.at))) for m in members if self.view.sees(m))
+        found = (
+            Chosen(m, self.view.state(m.who, self.timeline.state(m, self.at))) for m in members if self.view.sees(m)
+        )
         return [chosen for chosen in found if chosen.state.name and keep(chosen.state)]
 
     def in_play(self, npcs: bool = True) -> list[Chosen]:
         """Everyone who has not retired, the dead included."""
-        cache = self.books.cache
-        if self.books.is_past:
-            members = [member for member in cache.busy(-1, END[0]) if member.who <= self.books.upto]
+        cache = self.timeline.cache
+        if self.timeline.is_past:
+            members = [member for member in cache.busy(-1, END[0]) if member.who <= self.timeline.upto]
         else:
             members = cache.in_play(self.at) if npcs and not self.view.for_players else cache.party()
         return self._with_states(members, lambda state: not state.retired and (npcs or not state.npc))
@@ -78,18 +80,18 @@ class Cast:
             return self._with_states(members, lambda state: not state.retired and (self.with_dead or not state.dead))
         member = self._named(word)
         if not (found := self._with_states([member], lambda state: True)):
-            when = self.books.calendar.show(self.books.time(self.at))
+            when = self.timeline.calendar.show(self.timeline.time(self.at))
             raise Refusal(f"{self.view.name(member.who)} had not joined by then ({when}).", "Choose a later moment.")
         return found
 
     def _matching(self, pattern: str) -> list[Member]:
         """A past view goes by the names of its time first, and a command placed in the past by today's."""
         today = [member for member in self.view.named(pattern) if member.present]
-        if not self.books.is_past and (self.at >= self.books.now or (today and not self.looking_back)):
+        if not self.timeline.is_past and (self.at >= self.timeline.now or (today and not self.looking_back)):
             return today
-        cache, fits = self.books.cache, name_pattern(pattern)
+        cache, fits = self.timeline.cache, name_pattern(pattern)
         # Only these can have had another name.
-        others = {member.who: member for member in [*cache.renamed(), *cache.members(self.books.changed_since())]}
+        others = {member.who: member for member in [*cache.renamed(), *cache.members(self.timeline.changed_since())]}
         then = [member for member in today if member.who not in others]
         for member, state in self._with_states(list(others.values()), lambda state: fits(limits.folded(state.name))):
             then.append(member._replace(name=state.name, folded=limits.folded(state.name), retired=state.retired))

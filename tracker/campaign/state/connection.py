@@ -10,8 +10,8 @@ from typing import Self
 
 import msgspec
 
-from tracker.campaign.state import projections as projecting
-from tracker.campaign.state.timeline import Books, Progress
+from tracker.campaign.state import projections
+from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.errors import Refusal
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Began
@@ -109,23 +109,23 @@ class Base:
         with self._db.transaction(write=True):
             yield
 
-    def _bare_books(self) -> Books:
-        return Books(self._log, self.system, self.calendar, self.progress)
+    def _bare_timeline(self) -> Timeline:
+        return Timeline(self._log, self.system, self.calendar, self.progress)
 
     @contextmanager
-    def _books(self, write: bool = False) -> Iterator[Books]:
+    def _timeline(self, write: bool = False) -> Iterator[Timeline]:
         """The latest state, held still for as long as the block lasts. Stale projections are rebuilt first."""
         with decoding():
             for writing in (write, True):
                 with self._db.transaction(writing):
-                    books = self._bare_books()
-                    if not projecting.load(books):
+                    timeline = self._bare_timeline()
+                    if not projections.load(timeline):
                         if not self._db.is_writing:
                             continue
-                        projecting.refuse_unknown_kinds(books)
+                        projections.refuse_unknown_kinds(timeline)
                         with self._db.upkeep():
-                            projecting.rebuild(books)
-                    yield books
+                            projections.rebuild(timeline)
+                    yield timeline
                     return
 
 

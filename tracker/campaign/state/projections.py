@@ -5,7 +5,7 @@ import zlib
 import msgspec
 from msgspec.structs import astuple
 
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, END, START, Entry
@@ -19,7 +19,7 @@ from tracker.store.cache import Member
 PROJECTOR = 2
 
 
-class Header(msgspec.Struct):
+class Summary(msgspec.Struct):
     """The campaign's own snapshot. It stamps all the others, which are written with it."""
 
     projector: int
@@ -31,94 +31,100 @@ class Header(msgspec.Struct):
     retimes: tuple[int, bytes]
 
 
-_decode = msgspec.msgpack.Decoder(Header).decode
+_decode = msgspec.msgpack.Decoder(Summary).decode
 
 
 def projector(system: System) -> int:
     return zlib.crc32(" ".join([str(PROJECTOR), *system.state.__struct_fields__, *system.decoders]).encode())
 
 
-def stored_header(books: Books) -> Header | None:
+def stored_summary(timeline: Timeline) -> Summary | None:
     """None if there is none that this release can use."""
-    stored, members = books.cache.header()
+    stored, members = timeline.cache.header()
     try:
         header = _decode(stored)
     except msgspec.DecodeError:
         return None
-    return header if header.projector == projector(books.system) and header.members == members else None
+    return header if header.projector == projector(timeline.system) and header.members == members else None
 
 
-def load(books: Books) -> bool:
-    """Fills in the books from the projections. False if those are stale."""
-    header = stored_header(books)
-    if not header or header.events < books.upto:
+def load(timeline: Timeline) -> bool:
+    """Fills in the timeline from the projections. False if those are stale."""
+    header = stored_summary(timeline)
+    if not header or header.events < timeline.upto:
         return False
-    if (header.events, header.head) != (books.upto, books.head):
+    if (header.events, header.head) != (timeline.upto, timeline.head):
         # Rebuilding unasked would wipe out the only trace of the loss.
         hint = "Run `verify`. Restore a backup, or accept the log as it is with `rebuild`."
         raise Refusal(f"The log had {header.events:,} events, and its end has been cut or changed since.", hint)
-    books.clock, books.members, books.settings = (
+    timeline.clock, timeline.members, timeline.settings = (
         header.clock,
         header.members,
         [Entry(*rule) for rule in header.settings],
     )
-    if books.log.retimes.stamp != header.retimes:
-        books.log.retimes = books.read_retimes()
-    books.retimes = books.log.retimes
+    if timeline.log.retimes.stamp != header.retimes:
+        timeline.log.retimes = timeline.read_retimes()
+    timeline.retimes = timeline.log.retimes
     return True
 
 
-def save_header(books: Books) -> None:
-    settings = [astuple(entry) for entry in books.settings]
-    header = Header(
-        projector(books.system), books.upto, books.head, books.clock, books.members, settings, books.retimes.stamp
+def save_summary(timeline: Timeline) -> None:
+    settings = [astuple(entry) for entry in timeline.settings]
+    header = Summary(
+        projector(timeline.system),
+        timeline.upto,
+        timeline.head,
+        timeline.clock,
+        timeline.members,
+        settings,
+        timeline.retimes.stamp,
     )
-    books.cache.set_header(msgspec.msgpack.encode(header))
+    timeline.cache.set_header(msgspec.msgpack.encode(header))
 
 
-def member_of(books: Books, who: int, fold: Fold, latest: int) -> Member:
+def member_of(timeline: Timeline, who: int, fold: Fold, latest: int) -> Member:
     state = fold.state
-    name, npc = (state.name, state.npc) if state.name else _created_as(books, who)
+    name, npc = (state.name, state.npc) if state.name else _created_as(timeline, who)
     flags = int(bool(state.name)), int(npc), int(state.retired)
     former = "\n".join(dict.fromkeys(folded(name) for name, _ in state.names[:-1]))
     joined = fold.timescale.first(state.joined)[0]
     return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due, former)
 
 
-def _created_as(books: Books, who: int) -> tuple[str, bool]:
+def _created_as(timeline: Timeline, who: int) -> tuple[str, bool]:
     """A character whose creation is undone still has events to be named in."""
-    event = books.event(books.record(who))
+    event = timeline.event(timeline.record(who))
     return (event.name, event.npc) if isinstance(event, CharacterAdded) else ("?", True)
 
 
-def latest_times(books: Books) -> dict[int, int]:
+def latest_times(timeline: Timeline) -> dict[int, int]:
     """For each `who`, the latest stored second at which any of its events has ever stood."""
-    latest = books.log.latest_times()
-    for _, shifts in books.retimes.steps:
+    latest = timeline.log.latest_times()
+    for _, shifts in timeline.retimes.steps:
         for move in shifts.moves:
             latest[move.who] = max(latest[move.who], move.slot[0])
     return latest
 
 
-def rebuild(books: Books) -> None:
-    books.cache.clear()
-    books.retimes = books.read_retimes()
-    books.settings = books.read_settings()
-    latest = latest_times(books)
+def rebuild(timeline: Timeline) -> None:
+    timeline.cache.clear()
+    timeline.retimes = timeline.read_retimes()
+    timeline.settings = timeline.read_settings()
+    latest = latest_times(timeline)
     members, done = [], 0
     for who in sorted(latest.keys() - {CAMPAIGN}):
-        fold = Fold(books.shared)
-        for page in books.pages(who, START, END, quietly=True):
+        fold = Fold(timeline.shared)
+        for page in timeline.pages(who, START, END, quietly=True):
             for stride in fold.strides(fold.weave(page)):
                 fold.run(stride)
-            books.progress("Rebuilding", done := done + len(page.entries), books.upto)
-        members.append(member_of(books, who, fold, latest[who]))
-        books.cache.keep(who, fold.snapshots)
-    books.cache.save(members)
-    books.members, books.clock = len(members), books.read_clock()
-    save_header(books)
+            timeline.progress("Rebuilding", done := done + len(page.entries), timeline.upto)
+        members.append(member_of(timeline, who, fold, latest[who]))
+        timeline.cache.keep(who, fold.snapshots)
+    timeline.cache.save(members)
+    timeline.members, timeline.clock = len(members), timeline.read_clock()
+    save_summary(timeline)
 
 
-def refuse_unknown_kinds(books: Books) -> None:
-    for kind in books.log.kinds():
-        books.system.decoders[kind]
+def refuse_unknown_kinds(timeline: Timeline) -> None:
+    for kind in timeline.log.kinds():
+        timeline.system.decoders[kind]

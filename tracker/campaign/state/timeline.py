@@ -24,7 +24,7 @@ T = TypeVar("T")
 LARGEST_PAGE = 4_096
 
 
-class Books:
+class Timeline:
     def __init__(self, log: Log, system: System, calendar: Calendar, progress: Progress) -> None:
         self.log, self.cache = log, Cache(log.db)
         self.system, self.calendar, self.progress = system, calendar, progress
@@ -64,7 +64,7 @@ class Books:
         """For a past view, the characters that there were then and that have had events since."""
         return [who for who in self._touched or () if CAMPAIGN < who <= self.upto]
 
-    def as_of(self, number: int) -> "Books":
+    def as_of(self, number: int) -> "Timeline":
         if number == self.upto:
             return self
         past = copy.copy(self)
@@ -92,7 +92,7 @@ class Books:
         records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))
         return Retimes([(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)])
 
-    def with_retimes(self, retimes: Retimes) -> "Books":
+    def with_retimes(self, retimes: Retimes) -> "Timeline":
         """For reading the log as a command will leave its times. The snapshots do not hold for it."""
         retimed = copy.copy(self)
         retimed.retimes = retimes

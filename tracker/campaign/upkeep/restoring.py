@@ -23,7 +23,7 @@ from tracker.rules.clock import Calendar
 from tracker.rules.registry import System, system_named
 from tracker.store.log import Log
 
-Page = Sequence[Sequence[Any]]
+Rows = Sequence[Sequence[Any]]
 
 PLACE = re.compile(
     rf"(:[0-9]{{10}}\.){{0,{limits.NESTING}}}[0-9]{{8}}(\.[0-9]{{8}}){{0,{limits.NESTING + 3}}}"
@@ -48,7 +48,7 @@ class Restoring:
         # For each kind and body found sound: whether it belongs to a character, and its cause.
         self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
 
-    def run(self, pages: Iterable[Page], seal: Seal, progress: Progress) -> None:
+    def run(self, pages: Iterable[Rows], seal: Seal, progress: Progress) -> None:
         """Each row has the fields of a Record, of the right types."""
         for page in filter(None, pages):
             self._chain(page)
@@ -93,7 +93,7 @@ class Restoring:
     def _event(self, record: Record) -> ev.Event:
         return self._system.decoders[record.kind](record.body)
 
-    def _chain(self, page: Page) -> None:
+    def _chain(self, page: Rows) -> None:
         head, command = self.head, self._command
         for number, row in enumerate(page, self.count + 1):
             if row[0] != number:
@@ -104,7 +104,7 @@ class Restoring:
                 raise MISFIT.within(f"Event #{number}")
         self.count, self.head, self._command = self.count + len(page), head, command
 
-    def _check(self, page: Page) -> None:
+    def _check(self, page: Rows) -> None:
         column = dict(zip(Record._fields, zip(*page, strict=True), strict=True))
         numbers, who, cause, told = column["id"], column["who"], column["cause"], "\n".join(set(column["told"]))
         try:

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from tracker.campaign.answers import Verified
-from tracker.campaign.state import projections as projecting
-from tracker.campaign.state.timeline import Books, Progress
+from tracker.campaign.state import projections
+from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
@@ -20,7 +20,7 @@ class Fault(Exception):
         self.event, self.message = event, message
 
 
-def verify(log: Log, seal: Seal | None, open_books: Callable[[], Books], progress: Progress) -> Verified:
+def verify(log: Log, seal: Seal | None, open_timeline: Callable[[], Timeline], progress: Progress) -> Verified:
     db = log.db
     with db.transaction(write=False):
         count, head = log.head()
@@ -32,7 +32,7 @@ def verify(log: Log, seal: Seal | None, open_books: Callable[[], Books], progres
                 raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
             if found := db.damage():
                 raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
-        _projections(open_books)
+        _projections(open_timeline)
     except Fault as fault:
         return Verified(False, count, "", fault.event, fault.message)
     return Verified(True, count, str(Seal.of(count, head)))
@@ -56,36 +56,36 @@ def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
         raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
 
 
-def _projections(open_books: Callable[[], Books]) -> None:
-    books = open_books()
-    db = books.log.db
+def _projections(open_timeline: Callable[[], Timeline]) -> None:
+    timeline = open_timeline()
+    db = timeline.log.db
     # The snapshots are read at one moment. The long fold is pinned to that, and holds no lock.
     with db.transaction(write=False):
-        books.upto, books.head = books.log.head()
-        projecting.refuse_unknown_kinds(books)
-        if not (header := projecting.stored_header(books)) or header.events < books.upto:
+        timeline.upto, timeline.head = timeline.log.head()
+        projections.refuse_unknown_kinds(timeline)
+        if not (header := projections.stored_summary(timeline)) or header.events < timeline.upto:
             return  # Nothing will use them.
-        if (header.events, header.head) != (books.upto, books.head):
-            first = books.upto + 1 if header.events > books.upto else None
+        if (header.events, header.head) != (timeline.upto, timeline.head):
+            first = timeline.upto + 1 if header.events > timeline.upto else None
             raise Fault(first, f"The log had {header.events:,} events, and its end was cut or rewritten. {RESTORE}")
-        books.retimes = books.read_retimes()
-        books.settings = books.read_settings()
-        members = {member.who: member for member in books.cache.busy(START[0], END[0])}
-        snapshots, latest = books.cache.snapshots(), projecting.latest_times(books)
+        timeline.retimes = timeline.read_retimes()
+        timeline.settings = timeline.read_settings()
+        members = {member.who: member for member in timeline.cache.busy(START[0], END[0])}
+        snapshots, latest = timeline.cache.snapshots(), projections.latest_times(timeline)
         if (
-            header.retimes != books.retimes.stamp
-            or (header.clock, [Entry(*rule) for rule in header.settings]) != (books.read_clock(), books.settings)
+            header.retimes != timeline.retimes.stamp
+            or (header.clock, [Entry(*rule) for rule in header.settings]) != (timeline.read_clock(), timeline.settings)
             or {*latest} != {CAMPAIGN, *members}
         ):
             raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
     done = 0
     for who, member in members.items():
-        fold, waiting = Fold(books.shared), snapshots.get(who, [])[::-1]
-        for page in db.one_at_a_time(books.pages(who, START, END, quietly=True)):
+        fold, waiting = Fold(timeline.shared), snapshots.get(who, [])[::-1]
+        for page in db.one_at_a_time(timeline.pages(who, START, END, quietly=True)):
             _check_along(fold, fold.weave(page), waiting, member.name)
-            books.progress("Checking the snapshots", done := done + len(page.entries), books.upto)
+            timeline.progress("Checking the snapshots", done := done + len(page.entries), timeline.upto)
         with db.transaction(write=False):
-            fresh = projecting.member_of(books, who, fold, latest[who])
+            fresh = projections.member_of(timeline, who, fold, latest[who])
         if waiting or fresh._replace(due=0) != member._replace(due=0):
             raise Fault(None, f"The stored state of {fresh.name} differs from the log. {REBUILD}")
 

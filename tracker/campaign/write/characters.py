@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Unpack
 
 from tracker.campaign.answers import Recorded
-from tracker.campaign.read.who import Cast, Who
+from tracker.campaign.read.who import Chooser, Who
 from tracker.campaign.write.work import Deciding, Decision, Placed
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
@@ -50,7 +50,7 @@ class Characters(Deciding):
             names = [name]
             if count:
                 stem = limits.folded(name)
-                endings = (m.folded[len(stem) + 1 :] for m in decision.books.cache.named(f"{stem} *") if m.present)
+                endings = (m.folded[len(stem) + 1 :] for m in decision.timeline.cache.named(f"{stem} *") if m.present)
                 last = max((int(ending) for ending in endings if re.fullmatch("[0-9]+", ending)), default=0)
                 names = [f"{name} {last + number}" for number in range(1, count + 1)]
             for each in names:
@@ -69,13 +69,15 @@ class Characters(Deciding):
 
     def rename_character(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
         with self._deciding(options, "character-rename") as decision:
-            decision.add(decision.cast.one(who), self.system.event("character-rename", {"name": name}))
+            decision.add(decision.chooser.one(who), self.system.event("character-rename", {"name": name}))
             return decision.finish()
 
     def retire_character(self, who: Who, *, with_dead: bool = True, **options: Unpack[Placed]) -> Recorded:
         """Here a group takes in its dead, since they are the ones most often cleared from the table."""
         with self._deciding(options, "character-retire") as decision:
-            for one in Cast(decision.cast.view, decision.moment.position, with_dead).choose(who, decision.exclude):
+            for one in Chooser(decision.chooser.view, decision.moment.position, with_dead).choose(
+                who, decision.exclude
+            ):
                 decision.add(one, Retired())
             return decision.finish()
 
@@ -100,23 +102,23 @@ class Characters(Deciding):
                     self._import(decision, character, update)
                 except Refusal as refusal:
                     raise refusal.within(character.source) from None
-            if not decision.command.records:
+            if not decision.draft.records:
                 raise Refusal("There is nothing to import.", "The files give no values.")
             return decision.finish()
 
     def _import(self, decision: Decision, character: Imported, update: bool) -> None:
-        name, books = character.name, decision.books
-        if not any(m.present and m.folded == limits.folded(name) for m in books.cache.named(limits.folded(name))):
+        name, timeline = character.name, decision.timeline
+        if not any(m.present and m.folded == limits.folded(name) for m in timeline.cache.named(limits.folded(name))):
             given = {"name": name, "npc": character.npc, "sheet": character.sheet, "pools": character.pools}
-            blank = Fold(books.shared).reach(decision.moment.position)
+            blank = Fold(timeline.shared).reach(decision.moment.position)
             decision.add(None, self._waived(decision, blank, "character-add", given))
         elif not update:
             raise Refusal(f"There is a character called {name} already.", "--update records the file as a sheet edit.")
         elif character.sheet:
-            one = decision.cast.one([name])
+            one = decision.chooser.one([name])
             decision.add(one, self._waived(decision, one.state, "character-edit", {"sheet": character.sheet}))
             if character.pools:
-                decision.command.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
+                decision.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
 
     def _waived(self, decision: Decision, state: Character, kind: str, given: Mapping[str, object]) -> Event:
         event = self.system.event(kind, given)
@@ -124,5 +126,5 @@ class Characters(Deciding):
             event = self.system.event(kind, {**given, "force": True})
             if self.system.objection(state, event):
                 raise objection
-            decision.command.notices.append(f"{objection.message} The true values stand, under a waiver.")
+            decision.draft.notices.append(f"{objection.message} The true values stand, under a waiver.")
         return event

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from heapq import merge
 from operator import attrgetter
 
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.history.fold import Fold
 from tracker.history.record import END, Entry, Position, Record, in_order, slot_of
 from tracker.history.retimes import Retimes
@@ -18,35 +18,35 @@ from tracker.rules.events import Move, Settled
 from tracker.store.cache import Member
 
 
-def keep_days(books: Books, retimes: Retimes, settled: Collection[int], start: int, end: int) -> dict[int, Move]:
+def keep_days(timeline: Timeline, retimes: Retimes, settled: Collection[int], start: int, end: int) -> dict[int, Move]:
     """The moves that new `retimes` call for, bar the events whose positions are `settled` already.
 
     Between the game times `start` and `end` lie all the waits and rests that change.
     """
-    if not books.system.daily:
+    if not timeline.system.daily:
         return {}
-    retimed, after = books.with_retimes(retimes), books.at(start - 1)
+    retimed, after = timeline.with_retimes(retimes), timeline.at(start - 1)
     clock = retimed.read_clock(lambda record: record.is_a(Settled))
     moves: dict[int, Move] = {}
-    for member in books.cache.busy(-1 if books.retimes.moves else after[0], END[0]):
-        if member.latest >= after[0] or member.who in books.retimes.moves_of:
-            results = {r.id: r for r in _results(books, member.who, after) if r.id not in settled}
-            days = _days(books, member, after, results, end)
-            moves |= _place(books, retimed, member, after, {results[n]: day for n, day in days.items()}, clock)
+    for member in timeline.cache.busy(-1 if timeline.retimes.moves else after[0], END[0]):
+        if member.latest >= after[0] or member.who in timeline.retimes.moves_of:
+            results = {r.id: r for r in _results(timeline, member.who, after) if r.id not in settled}
+            days = _days(timeline, member, after, results, end)
+            moves |= _place(timeline, retimed, member, after, {results[n]: day for n, day in days.items()}, clock)
     return moves
 
 
-def _results(books: Books, who: int, after: Position) -> list[Record]:
-    moved = books.log.numbered([move.event for move in books.retimes.moves_of.get(who, ())])
-    found = {*books.log.uncaused_after(who, after, Settled.kind), *moved}
+def _results(timeline: Timeline, who: int, after: Position) -> list[Record]:
+    moved = timeline.log.numbered([move.event for move in timeline.retimes.moves_of.get(who, ())])
+    found = {*timeline.log.uncaused_after(who, after, Settled.kind), *moved}
     daily = (record for record in found if record.is_a(Settled) and not record.cause)
-    return [r for r in daily if books.retimes.is_lost(r.id) or books.retimes.position(r) > after]
+    return [r for r in daily if timeline.retimes.is_lost(r.id) or timeline.retimes.position(r) > after]
 
 
-def _along(books: Books, who: int, fold: Fold, results: list[Entry]) -> Iterator[Entry]:
+def _along(timeline: Timeline, who: int, fold: Fold, results: list[Entry]) -> Iterator[Entry]:
     """The timeline from where a fold stands, with these results in place of any that it has of the same numbers."""
     numbers = {result.id for result in results}
-    pages = books.pages(who, fold.position, END)
+    pages = timeline.pages(who, fold.position, END)
     others = (entry for page in pages for entry in fold.weave(page) if entry.id not in numbers)
     return merge(others, in_order(results), key=attrgetter("position"))
 
@@ -58,16 +58,16 @@ def _count(fold: Fold, result: Entry) -> int:
     return 0 if count % DAY else count
 
 
-def _days(books: Books, member: Member, after: Position, results: dict[int, Record], end: int) -> dict[int, Move]:
+def _days(timeline: Timeline, member: Member, after: Position, results: dict[int, Record], end: int) -> dict[int, Move]:
     """For each result whose count began before `end`: the slot where it began, and how long after that it comes."""
-    retimes = books.retimes
+    retimes = timeline.retimes
     days = {n: retimes.moves[n] for n in results if retimes.is_lost(n)}
     days = {n: day for n, day in days.items() if retimes.timescale.time_of(day.slot) < end}
     present = [record for record in results.values() if not retimes.is_lost(record.id)]
     if not present:
         return days
-    fold, in_force = books.fold_to(member, after), {record.id for record in books.in_force(present)}
-    for entry in _along(books, member.who, fold, list(map(books.entry, present))):
+    fold, in_force = timeline.fold_to(member, after), {record.id for record in timeline.in_force(present)}
+    for entry in _along(timeline, member.who, fold, list(map(timeline.entry, present))):
         time = fold.time(entry)
         if entry.id in results and (count := _count(fold, entry)) and time - count < end:
             days[entry.id] = Move(entry.id, member.who, retimes.timescale.last(time - count), count)
@@ -79,18 +79,18 @@ def _days(books: Books, member: Member, after: Position, results: dict[int, Reco
 
 
 def _place(
-    books: Books, retimed: Books, member: Member, after: Position, days: dict[Record, Move], clock: int
+    timeline: Timeline, retimed: Timeline, member: Member, after: Position, days: dict[Record, Move], clock: int
 ) -> dict[int, Move]:
     """Each result goes to its day if the retimed campaign still has that day, and is set aside if not."""
     timescale, by_number = retimed.retimes.timescale, {record.id: (record, day) for record, day in days.items()}
     wanted = {
         d.event: Move(d.event, d.who, timescale.first(timescale.time_of(d.slot) + d.lost_after)) for d in days.values()
     }
-    entries = [e for record in days if (e := books.entry(record).moved(wanted[record.id].slot)).position > after]
+    entries = [e for record in days if (e := timeline.entry(record).moved(wanted[record.id].slot)).position > after]
     if not entries:
         return {}
-    fold = Fold(retimed.shared, books.fold_to(member, after).snapshot())
-    in_force, waiting, moves = {record.id for record in books.in_force(list(days))}, len(entries), {}
+    fold = Fold(retimed.shared, timeline.fold_to(member, after).snapshot())
+    in_force, waiting, moves = {record.id for record in timeline.in_force(list(days))}, len(entries), {}
     for entry in _along(retimed, member.who, fold, entries):
         if entry.id not in by_number:
             fold.run([entry])
@@ -100,7 +100,7 @@ def _place(
         if stays and entry.id in in_force:
             fold.run([entry])
         move = wanted[entry.id] if stays else day
-        if move != books.retimes.moves.get(entry.id, Move(entry.id, member.who, slot_of(record.position))):
+        if move != timeline.retimes.moves.get(entry.id, Move(entry.id, member.who, slot_of(record.position))):
             moves[entry.id] = move
         if not (waiting := waiting - 1):
             break

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot
@@ -63,45 +63,47 @@ class Moment(NamedTuple):
         return self.time, self.prefix + LAST
 
 
-def moment_at(books: Books, time: int, backdated: bool = False) -> Moment:
+def moment_at(timeline: Timeline, time: int, backdated: bool = False) -> Moment:
     if time > limits.CLOCK:
         raise Refusal("A campaign holds 1,000 game years.", "Start a new one.")
-    return Moment(*at_slot(books.retimes.timescale.last(time), ""), backdated)
+    return Moment(*at_slot(timeline.retimes.timescale.last(time), ""), backdated)
 
 
-def moment(books: Books, at: str | int | None, after: Id | None) -> Moment:
+def moment(timeline: Timeline, at: str | int | None, after: Id | None) -> Moment:
     if at is not None and after is not None:
         raise Refusal("--at and --after each give a place.", "Use one of them.")
     if at is not None:
-        return moment_at(books, books.calendar.parse(at, books.clock), True)
+        return moment_at(timeline, timeline.calendar.parse(at, timeline.clock), True)
     if after is None:
-        return moment_at(books, books.clock)
+        return moment_at(timeline, timeline.clock)
     number = event_number(after)
-    family = books.family(number)
+    family = timeline.family(number)
     if number not in family.versions or family.current.is_a(Retimed):
         raise Refusal(f"#{number} is a correction, and has no place in the story.", "Name the event itself.")
-    position = _end_of_its_command(books, family)
+    position = _end_of_its_command(timeline, family)
     where = within_slot(position[1])
     if where.count(".") >= limits.NESTING:
         raise Refusal(f"#{number} is the last of {limits.NESTING} events each put after another.", "Name the first.")
     # What follows a daily roll follows all the rolls of its second.
     prefix = f"{FIRST}.99999999." if where.startswith(FIRST) and "99999999" not in where else f"{where}."
-    books.calendar.parse(books.time(position), books.clock)
+    timeline.calendar.parse(timeline.time(position), timeline.clock)
     return Moment(*at_slot(slot_of(position), prefix), True)
 
 
-def _end_of_its_command(books: Books, family: Family) -> Position:
+def _end_of_its_command(timeline: Timeline, family: Family) -> Position:
     """A command has an event for each character, and what comes after one of them comes after them all."""
-    first, position = family.records[0], books.applies_at(family.current)
-    if not first.who or first.is_a(Settled) or position != books.retimes.position(first):
+    first, position = family.records[0], timeline.applies_at(family.current)
+    if not first.who or first.is_a(Settled) or position != timeline.retimes.position(first):
         return position
-    together = books.log.command(first.command, books.upto)
-    return max(books.retimes.position(record) for record in together if record.who)
+    together = timeline.log.command(first.command, timeline.upto)
+    return max(timeline.retimes.position(record) for record in together if record.who)
 
 
-class Command:
-    def __init__(self, books: Books, by: str | None, note: str = "", secret: bool = False, reason: str = "") -> None:
-        self.books = books
+class Draft:
+    def __init__(
+        self, timeline: Timeline, by: str | None, note: str = "", secret: bool = False, reason: str = ""
+    ) -> None:
+        self.timeline = timeline
         self.author, self.secret = author(by), secret
         self.note, self.reason = limits.text(note, "note"), limits.text(reason, "reason")
         self.recorded = time.time_ns() // 1_000_000
@@ -114,7 +116,7 @@ class Command:
         self.dropped: dict[int, Record] = {}
         self.judged: set[int] = set()
         # As the command leaves them.
-        self.retimes = books.retimes
+        self.retimes = timeline.retimes
         self.notices: list[str] = []
         self._shared: dict[str, list[str]] = {}
 
@@ -130,10 +132,10 @@ class Command:
 
     @property
     def next(self) -> int:
-        return self.books.upto + len(self.records) + 1
+        return self.timeline.upto + len(self.records) + 1
 
     def entry(self, record: Record) -> Entry:
-        event = self.events.get(record.id) or self.books.event(record)
+        event = self.events.get(record.id) or self.timeline.event(record)
         return self.retimes.applied(Entry(*record.position, record.origin, record.id, event))
 
     def latest(self, family: Family) -> Family:
@@ -168,11 +170,11 @@ class Command:
 
     def repeat(self, record: Record) -> None:
         """Takes in an event as it was recorded, to work out again what its command did."""
-        self._keep(record, self.books.event(record))
+        self._keep(record, self.timeline.event(record))
         if record.origin == record.id:
             self.added[record.id] = record
         else:
-            self._correct(self.books.family(record.origin), record)
+            self._correct(self.timeline.family(record.origin), record)
 
     def _switch(self, family: Family, event: Event, version: Record, holds: int) -> None:
         at = self.retimes.position(version)
@@ -195,7 +197,7 @@ class Command:
         cause = event.cause if isinstance(event, Settled) else 0
         said = self.recorded, self.author, note, self.reason, event.stored_as(), encode(event).decode()
         record = Record._make(
-            (number, self.books.upto + 1, origin, holds, who, *at, cause, int(secret), *said, "", b"")
+            (number, self.timeline.upto + 1, origin, holds, who, *at, cause, int(secret), *said, "", b"")
         )
         self._keep(record, event)
         self.events[number] = event

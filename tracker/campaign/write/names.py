@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from tracker.campaign.state.timeline import Books
-from tracker.campaign.write.draft import Command
+from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
 from tracker.rules.events import CharacterAdded, Renamed
@@ -14,32 +14,32 @@ from tracker.store.cache import Member
 Placing = Callable[[int], Position]
 
 
-def refuse_shared_names(command: Command, before: Mapping[int, Member], after: Mapping[int, Member]) -> None:
+def refuse_shared_names(draft: Draft, before: Mapping[int, Member], after: Mapping[int, Member]) -> None:
     """`before` and `after` have the members that the command touches."""
-    books = command.books
-    naming = {r.who for r in [*command.added.values(), *command.dropped.values()] if r.is_a(CharacterAdded, Renamed)}
+    timeline = draft.timeline
+    naming = {r.who for r in [*draft.added.values(), *draft.dropped.values()] if r.is_a(CharacterAdded, Renamed)}
     if not naming:
         return
 
     def was(number: int) -> Position:
-        return books.retimes.position(books.family(number).current)
+        return timeline.retimes.position(timeline.family(number).current)
 
     def will_be(number: int) -> Position:
-        return books.retimes.position(command.families[number].current) if number in command.families else was(number)
+        return timeline.retimes.position(draft.families[number].current) if number in draft.families else was(number)
 
     holders: dict[str, dict[int, Member]] = {}
-    for member in [*(m for m in books.cache.renamed() if m.who not in naming), *(after[who] for who in naming)]:
+    for member in [*(m for m in timeline.cache.renamed() if m.who not in naming), *(after[who] for who in naming)]:
         for key in _names(member):
             holders.setdefault(key, {})[member.who] = member
     for who in naming:
         for key in _names(after[who]):
-            others = {m.who: m for m in books.cache.named(key) if m.who not in naming} | holders[key]
+            others = {m.who: m for m in timeline.cache.named(key) if m.who not in naming} | holders[key]
             for other in (other for other in others.values() if other.who != who):
-                name = _shared(books, key, after[who], other, will_be)
+                name = _shared(timeline, key, after[who], other, will_be)
                 # Release 1.0.0 let two share a name in the past, and that must not stand in the way of other commands.
                 if name and (
-                    other.who > books.upto
-                    or not _shared(books, key, before.get(who), before.get(other.who, other), was)
+                    other.who > timeline.upto
+                    or not _shared(timeline, key, before.get(who), before.get(other.who, other), was)
                 ):
                     if after[who].folded == other.folded == key:
                         hint = "Choose another name, or `character rename` the one who has it."
@@ -52,18 +52,18 @@ def _names(member: Member) -> list[str]:
     return [member.folded, *member.former.splitlines()] if member.present else []
 
 
-def _terms(books: Books, key: str, member: Member, placing: Placing) -> Iterator[tuple[str, Position, Position]]:
+def _terms(timeline: Timeline, key: str, member: Member, placing: Placing) -> Iterator[tuple[str, Position, Position]]:
     """From where to where a character had a name."""
-    names = books.system.thaw(member.state).names
+    names = timeline.system.thaw(member.state).names
     for index, (name, source) in enumerate(names):
         if folded(name) == key:
             yield name, placing(source), placing(names[index + 1][1]) if index + 1 < len(names) else END
 
 
-def _shared(books: Books, key: str, one: Member | None, other: Member, placing: Placing) -> str:
+def _shared(timeline: Timeline, key: str, one: Member | None, other: Member, placing: Placing) -> str:
     """The name as it is spelt, if both have it at once."""
     if one:
-        for name, start, end in _terms(books, key, one, placing):
-            if any(start < until and since < end for _, since, until in _terms(books, key, other, placing)):
+        for name, start, end in _terms(timeline, key, one, placing):
+            if any(start < until and since < end for _, since, until in _terms(timeline, key, other, placing)):
                 return name
     return ""

@@ -45,15 +45,15 @@ class Recording(Deciding):
                 given |= dice.amount(self.dice, inputs.get("amount"))
             decision.add(one, self.system.event(kind, given))
             if one.state.dead or one.state.retired:
-                decision.command.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
+                decision.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
 
     def _ending(self, kind: str, who: Who | None, inputs: Mapping[str, Any], options: Placed) -> Recorded:
         """A command that ends something: those of a group who do not have it are passed over."""
         with self._deciding(options, kind) as decision:
-            event, cast = self.system.event(kind, inputs), decision.cast
+            event, chooser = self.system.event(kind, inputs), decision.chooser
             if who is None:
-                chosen = [one for one in cast.in_play() if not self.system.objection(one.state, event)]
-                if not (chosen := cast.without(chosen, decision.exclude)):
+                chosen = [one for one in chooser.in_play() if not self.system.objection(one.state, event)]
+                if not (chosen := chooser.without(chosen, decision.exclude)):
                     raise Refusal("Nobody is fighting.", "`battle start` begins a battle.")
             else:
                 chosen = decision.willing(decision.choose(who), event)
@@ -126,7 +126,7 @@ class Recording(Deciding):
         **options: Unpack[Placed],
     ) -> Recorded:
         with self._deciding(options, "rest") as decision:
-            seconds = self.calendar.span(duration, decision.books.time(decision.moment.position))
+            seconds = self.calendar.span(duration, decision.timeline.time(decision.moment.position))
             self._for_each(decision, "rest", decision.choose(who), {"seconds": seconds, "noisy": noisy, "tense": tense})
             if wait and not decision.moment.backdated:
                 self._pass(decision, seconds)
@@ -134,14 +134,14 @@ class Recording(Deciding):
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
         with self._deciding(options, "wait") as decision:
-            self._pass(decision, self.calendar.span(duration, decision.books.clock))
+            self._pass(decision, self.calendar.span(duration, decision.timeline.clock))
             return decision.finish()
 
     def _pass(self, decision: Decision, seconds: int) -> None:
         decision.add(
             None,
             self.system.event("wait", {"seconds": seconds}),
-            moment_at(decision.books, decision.books.clock + seconds),
+            moment_at(decision.timeline, decision.timeline.clock + seconds),
         )
 
     def indulge(self, who: Who, what: str = "", **options: Unpack[Placed]) -> Recorded:
@@ -207,19 +207,19 @@ class Recording(Deciding):
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
         with self._deciding(options, "session-start") as decision:
-            if sessions.one_is_open(decision.books):
-                number = len(sessions.Sessions(decision.cast.view))
+            if sessions.one_is_open(decision.timeline):
+                number = len(sessions.Sessions(decision.chooser.view))
                 raise Refusal(f"Session {number} is still open.", "`session end` closes it.")
             decision.add(None, self.system.event("session-start", {"title": title}))
             return decision.finish()
 
     def end_session(self, **options: Unpack[Options]) -> Recorded:
         with self._deciding(options, "session-end") as decision:
-            if not sessions.one_is_open(decision.books):
+            if not sessions.one_is_open(decision.timeline):
                 raise Refusal("No session is open.", "`session start` opens one.")
             event = self.system.event("session-end", {})
             decision.add(None, event)
-            for one in decision.cast.in_play():
+            for one in decision.chooser.in_play():
                 if one.state.npc:
-                    decision.command.notify(one.member.name, self.system.advice(one.state, event))
+                    decision.draft.notify(one.member.name, self.system.advice(one.state, event))
             return decision.finish()

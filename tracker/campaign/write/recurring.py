@@ -2,7 +2,7 @@
 
 import re
 
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.work import Decision
 from tracker.errors import Refusal
 from tracker.rules import limits
@@ -12,25 +12,28 @@ from tracker.rules.inputs import quoted
 RECENT_EVENTS = 400
 
 
-def recent_threats(books: Books) -> list[str]:
+def recent_threats(timeline: Timeline) -> list[str]:
     """The latest first."""
-    events = map(books.event, books.log.recent(books.system.versions("fright"), books.upto - RECENT_EVENTS, books.upto))
+    events = map(
+        timeline.event,
+        timeline.log.recent(timeline.system.versions("fright"), timeline.upto - RECENT_EVENTS, timeline.upto),
+    )
     return [threat for threat in dict.fromkeys(getattr(event, "threat", "") for event in events) if threat]
 
 
 def mind_the_threat(decision: Decision, threat: str, sure: bool) -> None:
     if not sure and re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", threat):
         raise Refusal(f"The threat {threat!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
-    for member in () if sure else decision.books.cache.party():
+    for member in () if sure else decision.timeline.cache.party():
         if threat in (member.folded, member.folded.split()[0]) and not member.retired:
             hint = f"Join names with a comma (`fright ada,bram`), or give --threat {quoted(threat)}."
             raise Refusal(f"The threat {threat!r} is a player character's name.", hint)
-    recent = {limits.folded(name): name for name in recent_threats(decision.books)}
+    recent = {limits.folded(name): name for name in recent_threats(decision.timeline)}
     if recent and threat not in recent:
         from difflib import get_close_matches
 
         for close in get_close_matches(threat, recent, n=1, cutoff=0.8):
-            amend = "" if decision.options.get("dry_run") else f"amend {decision.command.records[0].id} "
+            amend = "" if decision.options.get("dry_run") else f"amend {decision.draft.records[0].id} "
             mend = f"{amend}--threat {quoted(recent[close])}"
             notice = f"{threat!r} is spelt almost like {recent[close]!r}, and gets no exposure from it: `{mend}`."
-            decision.command.notices.append(notice)
+            decision.draft.notices.append(notice)

@@ -35,7 +35,7 @@ class Rolling(Deciding):
             if die is not None and len(chosen) > 1:
                 raise Refusal("One die cannot stand for several characters.", "Settle them one at a time.")
             for done, one in enumerate(chosen):
-                if decision.command.records:
+                if decision.draft.records:
                     self.progress("Rolling", done, len(chosen))
                 first = oldest(one.state, kinds)
                 if one.member.who in typed or die is not None:
@@ -44,7 +44,7 @@ class Rolling(Deciding):
                     decision.add(one, event, _beside(owed.cause, _due_at(decision, owed)))
                 elif first:
                     self._roll_all(decision, one, first, kinds, mod)
-            if not decision.command.records:
+            if not decision.draft.records:
                 raise _nothing_owed(chosen, kinds)
             return decision.finish()
 
@@ -56,14 +56,14 @@ class Rolling(Deciding):
         return first
 
     def _roll_all(self, decision: Decision, one: Chosen, first: Owed, kinds: list[str], mod: int) -> None:
-        books, until = decision.books, decision.moment.position
-        start = books.fold_to(one.member, just_before(_due_at(decision, first)))
+        timeline, until = decision.timeline, decision.moment.position
+        start = timeline.fold_to(one.member, just_before(_due_at(decision, first)))
         # A result may keep an earlier roll from lapsing, so the pass starts before that one too.
         if earlier := oldest(start.state, list(self.system.lapsing)):
-            start = books.fold_to(one.member, just_before(_due_at(decision, earlier)))
-        base, ahead = start.snapshot(), books.ahead(one.member.who, start, until)
+            start = timeline.fold_to(one.member, just_before(_due_at(decision, earlier)))
+        base, ahead = start.snapshot(), timeline.ahead(one.member.who, start, until)
         for entry in settle(
-            lambda: Fold(books.shared, base),
+            lambda: Fold(timeline.shared, base),
             ahead,
             until,
             kinds,
@@ -73,10 +73,10 @@ class Rolling(Deciding):
 
 
 def _due_at(decision: Decision, owed: Owed) -> Position:
-    books = decision.books
+    timeline = decision.timeline
     if owed.cause:
-        return books.retimes.position(books.family(owed.cause).current)
-    return at_slot(books.retimes.timescale.first(owed.time), FIRST)
+        return timeline.retimes.position(timeline.family(owed.cause).current)
+    return at_slot(timeline.retimes.timescale.first(owed.time), FIRST)
 
 
 def _beside(cause: int, due: Position) -> Moment:

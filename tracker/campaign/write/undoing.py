@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tracker.campaign.write import retiming
-from tracker.campaign.write.draft import Command
+from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import END, FIRST, Record
@@ -11,19 +11,19 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 
 
-def in_turn(command: Command, numbers: list[int]) -> Iterator[tuple[Family, int]]:
+def in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
     """Each as it stands when its turn comes, since one command can correct two versions of an event."""
     for number in numbers:
-        family = command.books.family(number)
-        yield command.latest(family), number
+        family = draft.timeline.family(number)
+        yield draft.latest(family), number
 
 
-def must_be_in_force(command: Command, family: Family, number: int, verb: str) -> None:
+def must_be_in_force(draft: Draft, family: Family, number: int, verb: str) -> None:
     if number == 1:
         raise Refusal("#1 began the campaign, and cannot be corrected.", "`log` lists the events.")
     match family.standing(number):
         case "correction":
-            raise _is_a_correction(command, number)
+            raise _is_a_correction(draft, number)
         case "undone":
             raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
         case "amended":
@@ -34,17 +34,17 @@ def must_be_in_force(command: Command, family: Family, number: int, verb: str) -
             raise Refusal(f"#{number} was replaced by its amendment #{family.holds}.", hint)
 
 
-def _is_a_correction(command: Command, number: int) -> Refusal:
-    event = command.books.event(command.books.record(number))
+def _is_a_correction(draft: Draft, number: int) -> Refusal:
+    event = draft.timeline.event(draft.timeline.record(number))
     assert isinstance(event, ev.Switch)
     opposite = "redo" if isinstance(event, ev.Undone) else "undo"
     return Refusal(f"#{number} is itself the {event.words()}.", f"`{opposite} {event.event}` reverses it.")
 
 
-def bring_back(command: Command, family: Family, number: int) -> None:
+def bring_back(draft: Draft, family: Family, number: int) -> None:
     standing, replaces = family.standing(number), family.replaces.get(number, 0)
     if standing == "correction":
-        raise _is_a_correction(command, number)
+        raise _is_a_correction(draft, number)
     if standing == "in force":
         raise Refusal(f"#{number} is in force.", "`log` marks the events that are undone.")
     if family.holds != replaces:
@@ -55,109 +55,114 @@ def bring_back(command: Command, family: Family, number: int) -> None:
             f"#{number} amends #{replaces}, which is undone.", f"`redo {replaces} {number}` brings back both."
         )
     version = family.versions[number]
-    command.redo(family, number, retiming.switched(command, version, True) if version.is_a(ev.Retimed) else None)
+    draft.redo(family, number, retiming.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
 
 
-def take_back(command: Command, family: Family) -> None:
-    version = command.latest(family).current
-    command.undo(family, retiming.switched(command, version, False) if version.is_a(ev.Retimed) else None)
+def take_back(draft: Draft, family: Family) -> None:
+    version = draft.latest(family).current
+    draft.undo(family, retiming.switched(draft, version, False) if version.is_a(ev.Retimed) else None)
 
 
-def take_rolls_along(command: Command) -> None:
+def take_rolls_along(draft: Draft) -> None:
     """A result must not hold the clock at a moment that has been undone, so it goes with that moment."""
-    books, dropped = command.books, command.dropped
-    if not any(books.retimes.time(r) == books.clock and not r.is_a(ev.Settled, ev.Retimed) for r in dropped.values()):
+    timeline, dropped = draft.timeline, draft.dropped
+    if not any(
+        timeline.retimes.time(r) == timeline.clock and not r.is_a(ev.Settled, ev.Retimed) for r in dropped.values()
+    ):
         return
-    clock = books.read_clock(lambda record: record.id in dropped or record.is_a(ev.Settled))
-    after = books.at(max([clock, *map(books.retimes.time, command.added.values())]))
+    clock = timeline.read_clock(lambda record: record.id in dropped or record.is_a(ev.Settled))
+    after = timeline.at(max([clock, *map(timeline.retimes.time, draft.added.values())]))
     late = [
-        r for m in books.cache.busy(after[0], END[0]) for r in books.between(m.who, after, END) if r.id not in dropped
+        r
+        for m in timeline.cache.busy(after[0], END[0])
+        for r in timeline.between(m.who, after, END)
+        if r.id not in dropped
     ]
-    families = books.families(late)
+    families = timeline.families(late)
     for record in sorted(late):
         family = families[record.origin]
-        cause = command.latest(books.family(record.cause)) if record.cause else None
+        cause = draft.latest(timeline.family(record.cause)) if record.cause else None
         if cause and cause.holds:
             # Its cause has been moved to an earlier time, and it applies there already.
-            time, place = books.retimes.position(cause.current)
+            time, place = timeline.retimes.position(cause.current)
             at = time, f"{place}.{FIRST}.{record.origin:08}"
-            command.amend(family, books.event(record), record.who, at, record.note, bool(record.secret))
-        while not (cause and cause.holds) and command.latest(family).holds:
-            command.undo(family)
+            draft.amend(family, timeline.event(record), record.who, at, record.note, bool(record.secret))
+        while not (cause and cause.holds) and draft.latest(family).holds:
+            draft.undo(family)
 
 
-def bring_rolls_along(command: Command) -> None:
+def bring_rolls_along(draft: Draft) -> None:
     """The results that an undo took with an event come back with it."""
-    books = command.books
-    back = [record for record in command.added.values() if not record.is_a(ev.Settled, ev.Retimed)]
-    clock = max([books.clock, *map(books.retimes.time, back)])
+    timeline = draft.timeline
+    back = [record for record in draft.added.values() if not record.is_a(ev.Settled, ev.Retimed)]
+    clock = max([timeline.clock, *map(timeline.retimes.time, back)])
     for number in (
-        {family.records[-1].command for family in books.families(back).values()} if clock > books.clock else ()
+        {family.records[-1].command for family in timeline.families(back).values()} if clock > timeline.clock else ()
     ):
-        for family, version in reversed(_standing_undos(command, books.log.command(number, books.upto))):
-            family, result = command.latest(family), family.versions[version]
+        for family, version in reversed(_standing_undos(draft, timeline.log.command(number, timeline.upto))):
+            family, result = draft.latest(family), family.versions[version]
             ready = family.holds == family.replaces.get(version, 0)
-            if ready and result.is_a(ev.Settled) and books.clock < books.retimes.time(result) <= clock:
-                command.redo(family, version)
+            if ready and result.is_a(ev.Settled) and timeline.clock < timeline.retimes.time(result) <= clock:
+                draft.redo(family, version)
 
 
-def _standing_undos(command: Command, records: list[Record]) -> list[tuple[Family, int]]:
-    return _standing_switches(command, records, ev.Undone)
+def _standing_undos(draft: Draft, records: list[Record]) -> list[tuple[Family, int]]:
+    return _standing_switches(draft, records, ev.Undone)
 
 
-def _standing_switches(command: Command, records: list[Record], kind: type[ev.Event]) -> list[tuple[Family, int]]:
+def _standing_switches(draft: Draft, records: list[Record], kind: type[ev.Event]) -> list[tuple[Family, int]]:
     """Of a command's undos or redos: the events that nothing has corrected since."""
     switches = [record for record in records if record.is_a(kind)]
-    families, found = command.books.families(switches), []
+    families, found = draft.timeline.families(switches), []
     for record in switches:
-        family, event = families[record.origin], command.books.event(record)
+        family, event = families[record.origin], draft.timeline.event(record)
         assert isinstance(event, ev.Switch)
         later = [other for other in family.records if other.id > record.id and other.command != record.command]
-        if not any(_subject(command, other) == event.event for other in later):
+        if not any(_subject(draft, other) == event.event for other in later):
             found.append((family, event.event))
     return found
 
 
-def _subject(command: Command, record: Record) -> int:
-    event = command.books.event(record)
+def _subject(draft: Draft, record: Record) -> int:
+    event = draft.timeline.event(record)
     return event.event if isinstance(event, ev.Switch) else 0
 
 
-def undo_latest(command: Command) -> None:
-    books = command.books
-    latest = books.log.last_in_force(books.upto)
-    while books.record(latest.command).is_a(ev.Undone):
-        latest = books.log.last_in_force(books.upto, before=latest.command)
+def undo_latest(draft: Draft) -> None:
+    timeline = draft.timeline
+    latest = timeline.log.last_in_force(timeline.upto)
+    while timeline.record(latest.command).is_a(ev.Undone):
+        latest = timeline.log.last_in_force(timeline.upto, before=latest.command)
     if latest.id == 1:
         raise Refusal("There is nothing to undo.", "`log` lists the events.")
-    records = books.log.command(latest.command, books.upto)
-    families = books.families(records)
+    records = timeline.log.command(latest.command, timeline.upto)
+    families = timeline.families(records)
     in_force = [record for record in records if families[record.origin].holds == record.id]
-    if limits.folded(latest.author) != limits.folded(command.author):
+    if limits.folded(latest.author) != limits.folded(draft.author):
         hint = f"`undo {' '.join(str(record.id) for record in in_force)}` takes it back all the same."
         raise Refusal(f"The latest command was recorded by {latest.author}.", hint)
     for record in in_force:
         family = families[record.origin]
-        while (family := command.latest(family)).holds and family.current.command == latest.command:
-            take_back(command, family)
+        while (family := draft.latest(family)).holds and family.current.command == latest.command:
+            take_back(draft, family)
     # A retime of format 1 undid the results whose day is gone.
-    for family, number in reversed(_standing_undos(command, records)):
-        if command.latest(family).holds == family.replaces.get(number, 0):
-            command.redo(family, number)
+    for family, number in reversed(_standing_undos(draft, records)):
+        if draft.latest(family).holds == family.replaces.get(number, 0):
+            draft.redo(family, number)
 
 
-def redo_latest(command: Command) -> None:
-    books = command.books
-    before = books.upto + 1
-    while latest := books.log.last_undo(before):
+def redo_latest(draft: Draft) -> None:
+    timeline = draft.timeline
+    before = timeline.upto + 1
+    while latest := timeline.log.last_undo(before):
         before = latest.command
-        records = books.log.command(latest.command, books.upto)
+        records = timeline.log.command(latest.command, timeline.upto)
         # Other commands undo things too; an undo proper begins with one.
-        if records[0].is_a(ev.Undone) and (undone := _standing_undos(command, records)):
+        if records[0].is_a(ev.Undone) and (undone := _standing_undos(draft, records)):
             for family, number in sorted(undone, key=lambda pair: pair[1]):
-                bring_back(command, command.latest(family), number)
-            for family, number in reversed(_standing_switches(command, records, ev.Redone)):
-                if command.latest(family).holds == number:
-                    command.undo(family)
+                bring_back(draft, draft.latest(family), number)
+            for family, number in reversed(_standing_switches(draft, records, ev.Redone)):
+                if draft.latest(family).holds == number:
+                    draft.undo(family)
             return
     raise Refusal("There is no undo to bring back.", "`redo ID` brings back an event that `log` marks as undone.")

@@ -6,11 +6,11 @@ from typing import Any, TypedDict
 
 from tracker.campaign.answers import Recorded
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Cast, Chosen, Who
+from tracker.campaign.read.who import Chooser, Chosen, Who
 from tracker.campaign.state.connection import Base
-from tracker.campaign.state.timeline import Books
+from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.commit import Commit
-from tracker.campaign.write.draft import Command, Id, Moment, moment
+from tracker.campaign.write.draft import Draft, Id, Moment, moment
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
 from tracker.rules.events import CampaignEvent, Event
@@ -34,31 +34,31 @@ class Placed(Options, total=False):
 
 
 class Decision:
-    def __init__(self, books: Books, options: Mapping[str, Any]) -> None:
+    def __init__(self, timeline: Timeline, options: Mapping[str, Any]) -> None:
         if unknown := options.keys() - Placed.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        self.books, self.options = books, options
-        self.moment = moment(books, options.get("at"), options.get("after"))
-        self.command = Command(books, options.get("by"), options.get("note") or "", options.get("secret", False))
-        self.cast = Cast(View(books), self.moment.position)
+        self.timeline, self.options = timeline, options
+        self.moment = moment(timeline, options.get("at"), options.get("after"))
+        self.draft = Draft(timeline, options.get("by"), options.get("note") or "", options.get("secret", False))
+        self.chooser = Chooser(View(timeline), self.moment.position)
         self.exclude: Who = options.get("exclude") or ()
         self._chosen: dict[int, Chosen] = {}
 
     def choose(self, who: Who) -> list[Chosen]:
-        return self.cast.choose(who, self.exclude)
+        return self.chooser.choose(who, self.exclude)
 
     def willing(self, chosen: list[Chosen], event: Event) -> list[Chosen]:
         """Those of a group to whom an event applies. If it applies to none, the first one's objection stands."""
-        return [one for one in chosen if not self.books.system.objection(one.state, event)] or chosen[:1]
+        return [one for one in chosen if not self.timeline.system.objection(one.state, event)] or chosen[:1]
 
     def add(self, one: Chosen | None, event: Event, at: Moment | None = None) -> None:
         if one:
             self._chosen[one.member.who] = one
-        self.command.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
+        self.draft.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
 
     def finish(self) -> Recorded:
         known = [one.member for one in self._chosen.values()]
-        return Commit(self.command, known).run(self.options.get("dry_run", False))
+        return Commit(self.draft, known).run(self.options.get("dry_run", False))
 
 
 class Deciding(Base):
@@ -68,5 +68,5 @@ class Deciding(Base):
             for option in options.keys() & {"at", "after", "exclude"}:
                 what = f"`{kind.replace('-', ' ')}` happens at the clock and to nobody, so it takes no `{option}`."
                 raise Refusal(what, "Leave that out. `retime` changes how long an earlier wait lasted.")
-        with self._books(write=not options.get("dry_run")) as books:
-            yield Decision(books, options)
+        with self._timeline(write=not options.get("dry_run")) as timeline:
+            yield Decision(timeline, options)
