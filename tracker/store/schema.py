@@ -11,8 +11,6 @@ from tracker.errors import Refusal, is_url
 from tracker.store import guards
 from tracker.store.database import Database
 from tracker.store.files import Kept, local_path, new_file
-from tracker.store.journal import copy_privately, journal_of
-from tracker.store.postgresql import PostgreSQL
 from tracker.store.scratch import scratch_folder
 from tracker.store.sqlite import UNATTENDED, Opener, SQLite
 from tracker.store.tables import REVISION
@@ -23,7 +21,11 @@ MIGRATIONS = PACKAGE / "migrations" if (PACKAGE / "migrations").is_dir() else PA
 
 
 def connect(where: str | Path, opener: Opener = UNATTENDED) -> Database:
-    return PostgreSQL(str(where)) if is_url(where) else SQLite(local_path(where), opener=opener)
+    if not is_url(where):
+        return SQLite(local_path(where), opener=opener)
+    from tracker.store.postgresql import PostgreSQL
+
+    return PostgreSQL(str(where))
 
 
 def revision(db: Database) -> str:
@@ -61,6 +63,8 @@ def open_existing(where: str | Path, opener: Opener) -> Database:
 @contextmanager
 def open_copy(file: Path, near: Path, opener: Opener) -> Iterator[Database]:
     """A passing copy, in the folder `near`, so that neither a journal nor an upgrade changes the file itself."""
+    from tracker.store.journal import copy_privately, journal_of
+
     with ExitStack() as stack:
         try:
             copy = stack.enter_context(scratch_folder(near)) / "copy"

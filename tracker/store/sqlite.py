@@ -16,7 +16,6 @@ from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
-from tracker.store import journal
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
 from tracker.store.files import Stamp, stamp, uri
 
@@ -64,6 +63,8 @@ class SQLite(Database):
         if found != self._seen:
             self._real, self._seen, self._connected = self.path.resolve(), found, False
         if os.path.lexists(f"{self._real}-journal"):
+            from tracker.store import journal
+
             for moved in journal.settle(self._real, self.label, self._verifies):
                 self._opener.announce(f"{self.label} had another file's journal beside it. That is now {moved}.")
 
