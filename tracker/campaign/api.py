@@ -12,7 +12,7 @@ from tracker.campaign.state import projections
 from tracker.campaign.state.connection import decoding
 from tracker.campaign.state.timeline import Progress
 from tracker.campaign.write.characters import Characters
-from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.commit import commit
 from tracker.campaign.write.correcting import Correcting
 from tracker.campaign.write.draft import Draft, Moment
 from tracker.campaign.write.recording import Recording
@@ -71,7 +71,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
             timeline.cache.clear()
             draft = Draft(timeline, by, note, secret)
             draft.add(CAMPAIGN, began, Moment(0))
-            Commit(draft, []).run(dry_run=False)
+            commit(draft)
         return cls.open(where, dice=dice)
 
     @staticmethod

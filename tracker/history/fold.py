@@ -4,7 +4,7 @@ No rule ties two characters together, so each is folded alone, over their own ev
 is caught up only when the next event, or a reader, needs it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.history.record import GAP, START, Entry, Position, in_order
@@ -43,7 +43,7 @@ class Shared(NamedTuple):
 
     system: System
     # The changes of house rule, in the timeline's order.
-    settings: list[Entry]
+    settings: Sequence[Entry]
     timescale: Timescale
 
 

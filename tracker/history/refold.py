@@ -4,7 +4,7 @@ An ordinary command adds to the end, so there is nothing to compare. A correctio
 starts from a snapshot behind it. Once the two folds agree again, all that follows is the same too, and the work stops.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -47,7 +47,7 @@ class Revision:
     """How a command changes the timeline. Each set holds event numbers."""
 
     added: set[int]
-    dropped: set[int]
+    dropped: Container[int]
     # Of those added: the ones recorded just now, and of these, the ones that may still be refused.
     new: set[int]
     judged: set[int]
@@ -158,6 +158,6 @@ def _part(page: Page, belongs: Callable[[Entry], bool]) -> Page:
 
 
 def _only(
-    here: dict[int, tuple[int, str]], there: dict[int, tuple[int, str]], skip: set[int], name: str
+    here: dict[int, tuple[int, str]], there: dict[int, tuple[int, str]], skip: Container[int], name: str
 ) -> list[Remark]:
     return [Remark(n, name, text) for origin, (n, text) in here.items() if origin not in there and n not in skip]

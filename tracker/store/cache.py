@@ -43,13 +43,13 @@ class Member(NamedTuple):
 
 
 @cache
-def _header() -> Select[Any]:
+def _summary() -> Select[Any]:
     return select(s.state, select(func.count()).select_from(roster).scalar_subquery()).where(s.who == ZERO)
 
 
 @cache
-def _set_header() -> Update:
-    return snapshots.update().where(s.who == ZERO).values(state=bindparam("header"))
+def _set_summary() -> Update:
+    return snapshots.update().where(s.who == ZERO).values(state=bindparam("summary"))
 
 
 @cache
@@ -92,13 +92,13 @@ class Cache:
     def __init__(self, db: Database) -> None:
         self.db = db
 
-    def header(self) -> tuple[bytes, int]:
+    def summary(self) -> tuple[bytes, int]:
         """The campaign's own snapshot, and how many rows the roster has."""
-        rows = self.db.rows(_header())
+        rows = self.db.rows(_summary())
         return rows[0] if rows else (b"", 0)
 
-    def set_header(self, header: bytes) -> None:
-        self.db.execute(_set_header(), {"header": header})
+    def set_summary(self, summary: bytes) -> None:
+        self.db.execute(_set_summary(), {"summary": summary})
 
     def clear(self) -> None:
         self.db.execute(roster.delete())

@@ -123,7 +123,7 @@ class PlayersView(View):
             if record.who and self.sees(self.member(record.who)) and not told.past:
                 changes[:0] = filter(None, [self._pools_only(record.who, told)])
             named = [(self.name(change.who), change) for change in changes]
-            return Line(time=self.retimes.time(record), told=Told(now=changes), now=named) if changes else None
+            return Line(time=self.timeline.retimes.time(record), told=Told(now=changes), now=named) if changes else None
         line = self._open_line(record, family, self._told(told, changes, draws_on_secret))
         subject = event.event if isinstance(event, Switch) else family.replaces.get(record.id)
         if subject and not self.is_secret(subject):
@@ -143,7 +143,7 @@ class PlayersView(View):
             origin=record.origin,
             who=record.who,
             name=self.name(record.who),
-            time=self.retimes.time(record),
+            time=self.timeline.retimes.time(record),
             event=self.timeline.event(record).for_players(),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],

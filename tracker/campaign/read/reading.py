@@ -63,7 +63,7 @@ class Reading(Base):
         with self._timeline() as timeline:
             view = _view(timeline, players)
             if as_of is not None:
-                view.timeline = _as_of(timeline, as_of)
+                view = view.looking_at(_as_of(timeline, as_of))
             return self._table(view, who, exclude, at, players)
 
     def _table(self, view: View, who: Who | None, exclude: Who, at: str | int | None, players: bool) -> Table:

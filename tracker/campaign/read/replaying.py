@@ -42,10 +42,9 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     lines: list[Line | None] = []
     times: list[int] = []
     for part in _between_retimes(timeline, records):
-        view.retimes = timeline.retimes.as_of(part[0].id)
-        lines += view.lines(part, told)
-        times += map(view.retimes.time, part)
-    view.retimes = timeline.retimes
+        then = timeline.with_retimes(timeline.retimes.as_of(part[0].id))
+        lines += view.looking_at(then).lines(part, told)
+        times += map(then.retimes.time, part)
     clock, party = _opening(view, records[0])
     # No roll call has them, so they stay as they were when they left.
     unseen = view.unseen_retirees(span[0])

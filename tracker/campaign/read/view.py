@@ -1,7 +1,9 @@
 """The GM's view of the log: records made into lines, with names and with what has become of each since."""
 
+import copy
 import re
 from collections.abc import Callable, Iterable, Mapping
+from typing import Self
 
 from tracker.campaign.answers import Line
 from tracker.campaign.state.timeline import Timeline
@@ -26,11 +28,16 @@ def name_pattern(pattern: str) -> Callable[[str], bool]:
 class View:
     for_players = False
 
-    def __init__(self, timeline: Timeline) -> None:
-        self.timeline = timeline
-        # They give each line its game time. A replay as played uses those of its day.
-        self.retimes = timeline.retimes
-        self.members: dict[int, Member] = {}
+    def __init__(self, timeline: Timeline, members: Mapping[int, Member] | None = None) -> None:
+        # A view of the past still says what has become of each event by now.
+        self.timeline = self.present = timeline
+        self.members = dict(members or {})
+
+    def looking_at(self, timeline: Timeline) -> Self:
+        """The same view of an earlier timeline."""
+        view = copy.copy(self)
+        view.timeline = timeline
+        return view
 
     def meet(self, numbers: Iterable[int]) -> None:
         """Loads the members that will be asked about, in one query."""
@@ -107,7 +114,7 @@ class View:
             origin=record.origin,
             who=record.who,
             name=self.name(record.who),
-            time=self.retimes.time(record),
+            time=self.timeline.retimes.time(record),
             event=self.timeline.event(record),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
@@ -121,5 +128,5 @@ class View:
         )
 
     def _retimed(self, record: Record) -> int | None:
-        event, seconds = self.timeline.event(record), self.timeline.retimes.lengths.get(record.id)
+        event, seconds = self.timeline.event(record), self.present.retimes.lengths.get(record.id)
         return seconds if isinstance(event, Lasting | Waited) and seconds != event.seconds else None

@@ -110,7 +110,7 @@ class Base:
             yield
 
     def _bare_timeline(self) -> Timeline:
-        return Timeline(self._log, self.system, self.calendar, self.progress)
+        return Timeline(self._log, self.system, self.calendar, self.progress, *self._log.head())
 
     @contextmanager
     def _timeline(self, write: bool = False) -> Iterator[Timeline]:
@@ -118,13 +118,12 @@ class Base:
         with decoding():
             for writing in (write, True):
                 with self._db.transaction(writing):
-                    timeline = self._bare_timeline()
-                    if not projections.load(timeline):
+                    if not (timeline := projections.load(bare := self._bare_timeline())):
                         if not self._db.is_writing:
                             continue
-                        projections.refuse_unknown_kinds(timeline)
+                        projections.refuse_unknown_kinds(bare)
                         with self._db.upkeep():
-                            projections.rebuild(timeline)
+                            timeline = projections.rebuild(bare)
                     yield timeline
                     return
 

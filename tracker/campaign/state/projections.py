@@ -1,6 +1,7 @@
 """Making the projections from the log, and telling whether the stored ones are still good."""
 
 import zlib
+from dataclasses import replace
 
 import msgspec
 from msgspec.structs import astuple
@@ -40,46 +41,43 @@ def projector(system: System) -> int:
 
 def stored_summary(timeline: Timeline) -> Summary | None:
     """None if there is none that this release can use."""
-    stored, members = timeline.cache.header()
+    stored, members = timeline.cache.summary()
     try:
-        header = _decode(stored)
+        summary = _decode(stored)
     except msgspec.DecodeError:
         return None
-    return header if header.projector == projector(timeline.system) and header.members == members else None
+    return summary if summary.projector == projector(timeline.system) and summary.members == members else None
 
 
-def load(timeline: Timeline) -> bool:
-    """Fills in the timeline from the projections. False if those are stale."""
-    header = stored_summary(timeline)
-    if not header or header.events < timeline.upto:
-        return False
-    if (header.events, header.head) != (timeline.upto, timeline.head):
+def load(bare: Timeline) -> Timeline | None:
+    """The timeline with its clock, house rules and retimes, from the projections. None if those are stale."""
+    summary, log = stored_summary(bare), bare.log
+    if not summary or summary.events < bare.upto:
+        return None
+    if (summary.events, summary.head) != (bare.upto, bare.head):
         # Rebuilding unasked would wipe out the only trace of the loss.
         hint = "Run `verify`. Restore a backup, or accept the log as it is with `rebuild`."
-        raise Refusal(f"The log had {header.events:,} events, and its end has been cut or changed since.", hint)
-    timeline.clock, timeline.members, timeline.settings = (
-        header.clock,
-        header.members,
-        [Entry(*rule) for rule in header.settings],
-    )
-    if timeline.log.retimes.stamp != header.retimes:
-        timeline.log.retimes = timeline.read_retimes()
-    timeline.retimes = timeline.log.retimes
-    return True
+        raise Refusal(f"The log had {summary.events:,} events, and its end has been cut or changed since.", hint)
+    if log.retimes.stamp != summary.retimes:
+        log.retimes = bare.read_retimes()
+    settings = [Entry(*rule) for rule in summary.settings]
+    return replace(bare, clock=summary.clock, members=summary.members, settings=settings, retimes=log.retimes)
+
+
+def from_the_log(bare: Timeline) -> Timeline:
+    """The timeline with its house rules and retimes, trusting no projection. Its clock needs the roster."""
+    timeline = replace(bare, retimes=bare.read_retimes())
+    return replace(timeline, settings=timeline.read_settings())
+
+
+def summary_of(timeline: Timeline) -> Summary:
+    settings = [astuple(entry) for entry in timeline.settings]
+    counts = timeline.upto, timeline.head, timeline.clock, timeline.members
+    return Summary(projector(timeline.system), *counts, settings, timeline.retimes.stamp)
 
 
 def save_summary(timeline: Timeline) -> None:
-    settings = [astuple(entry) for entry in timeline.settings]
-    header = Summary(
-        projector(timeline.system),
-        timeline.upto,
-        timeline.head,
-        timeline.clock,
-        timeline.members,
-        settings,
-        timeline.retimes.stamp,
-    )
-    timeline.cache.set_header(msgspec.msgpack.encode(header))
+    timeline.cache.set_summary(msgspec.msgpack.encode(summary_of(timeline)))
 
 
 def member_of(timeline: Timeline, who: int, fold: Fold, latest: int) -> Member:
@@ -106,10 +104,9 @@ def latest_times(timeline: Timeline) -> dict[int, int]:
     return latest
 
 
-def rebuild(timeline: Timeline) -> None:
-    timeline.cache.clear()
-    timeline.retimes = timeline.read_retimes()
-    timeline.settings = timeline.read_settings()
+def rebuild(bare: Timeline) -> Timeline:
+    bare.cache.clear()
+    timeline = from_the_log(bare)
     latest = latest_times(timeline)
     members, done = [], 0
     for who in sorted(latest.keys() - {CAMPAIGN}):
@@ -121,8 +118,8 @@ def rebuild(timeline: Timeline) -> None:
         members.append(member_of(timeline, who, fold, latest[who]))
         timeline.cache.keep(who, fold.snapshots)
     timeline.cache.save(members)
-    timeline.members, timeline.clock = len(members), timeline.read_clock()
-    save_summary(timeline)
+    save_summary(timeline := replace(timeline, members=len(members), clock=timeline.read_clock()))
+    return timeline
 
 
 def refuse_unknown_kinds(timeline: Timeline) -> None:

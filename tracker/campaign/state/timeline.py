@@ -1,7 +1,7 @@
 """The campaign as of one event: the clock, the house rules, and any character's state at any place on the timeline."""
 
-import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, get_args
 
 from tracker.errors import Refusal
@@ -22,20 +22,31 @@ Progress = Callable[[str, int, int], None]
 T = TypeVar("T")
 
 LARGEST_PAGE = 4_096
+NO_RETIMES = Retimes()
 
 
+@dataclass(frozen=True)
 class Timeline:
-    def __init__(self, log: Log, system: System, calendar: Calendar, progress: Progress) -> None:
-        self.log, self.cache = log, Cache(log.db)
-        self.system, self.calendar, self.progress = system, calendar, progress
-        self.upto, self.head = log.head()
-        self.clock = 0
-        self.settings: list[Entry] = []
-        self.retimes = Retimes()
-        self.members = 0
-        # As of an earlier event, the snapshots hold only before these game times: by character, and for everyone.
-        self._touched: dict[int, int] | None = None
-        self._rules_differ = END[0]
+    log: Log
+    system: System
+    calendar: Calendar
+    progress: Progress
+    # The number of the last event counted, and its hash.
+    upto: int
+    head: bytes
+    clock: int = 0
+    # The changes of house rule that are in force, in order.
+    settings: Sequence[Entry] = ()
+    retimes: Retimes = NO_RETIMES
+    # How many rows the roster has.
+    members: int = 0
+    # As of an earlier event, the snapshots hold only before these stored seconds: by character, and for everyone.
+    touched_since: Mapping[int, int] | None = None
+    differs_from: int = END[0]
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.log.db)
 
     @property
     def now(self) -> Position:
@@ -58,25 +69,23 @@ class Timeline:
 
     @property
     def is_past(self) -> bool:
-        return self._touched is not None
+        return self.touched_since is not None
 
     def changed_since(self) -> list[int]:
         """For a past view, the characters that there were then and that have had events since."""
-        return [who for who in self._touched or () if CAMPAIGN < who <= self.upto]
+        return [who for who in self.touched_since or () if CAMPAIGN < who <= self.upto]
 
     def as_of(self, number: int) -> "Timeline":
         if number == self.upto:
             return self
-        past = copy.copy(self)
-        past.upto, past.head = number, self.record(number).hash
-        past._touched = self.log.touched_since(number)
-        past.retimes = self.retimes.as_of(number)
-        past.settings = past.read_settings()
+        past = replace(self, upto=number, head=self.record(number).hash, retimes=self.retimes.as_of(number))
+        past = replace(past, settings=past.read_settings())
         differences = [entry.time for entry in {*self.settings} ^ {*past.settings}]
         differences += [record.time for record, _ in self.retimes.steps if record.id > number]
-        past._rules_differ = min(differences, default=END[0])
-        past.clock = past.read_clock()
-        return past
+        touched = self.log.touched_since(number)
+        return replace(
+            past, clock=past.read_clock(), touched_since=touched, differs_from=min(differences, default=END[0])
+        )
 
     def counting(self, doing: str, items: Sequence[T]) -> Iterator[T]:
         """Hands out the items, and reports progress if there are thousands."""
@@ -93,11 +102,8 @@ class Timeline:
         return Retimes([(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)])
 
     def with_retimes(self, retimes: Retimes) -> "Timeline":
-        """For reading the log as a command will leave its times. The snapshots do not hold for it."""
-        retimed = copy.copy(self)
-        retimed.retimes = retimes
-        retimed.settings = in_order(map(retimes.applied, self.settings))
-        return retimed
+        """For reading the log with its times as they were, or will be. The snapshots do not hold for that."""
+        return replace(self, retimes=retimes, settings=in_order(map(retimes.applied, self.settings)))
 
     def read_clock(self, passed_over: Callable[[Record], bool] = lambda record: False) -> int:
         """The latest game time of any event in force. Usually that is a wait's, and no character need be asked."""
@@ -245,7 +251,7 @@ class Timeline:
         return self.cache.before(who, min(at, self._trusted(who)))
 
     def _trusted(self, who: int) -> Position:
-        return END if self._touched is None else (min(self._touched.get(who, END[0]), self._rules_differ), "")
+        return END if self.touched_since is None else (min(self.touched_since.get(who, END[0]), self.differs_from), "")
 
     def state(self, member: Member, until: Position) -> Character:
         return self.fold_to(member, until).reach(until)

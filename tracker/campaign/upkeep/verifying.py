@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import replace
 
 from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections
@@ -9,6 +10,7 @@ from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
+from tracker.store.database import Database
 from tracker.store.log import Log
 
 RESTORE = "Restore a backup from before the change."
@@ -32,7 +34,7 @@ def verify(log: Log, seal: Seal | None, open_timeline: Callable[[], Timeline], p
                 raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
             if found := db.damage():
                 raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
-        _projections(open_timeline)
+        _projections(db, open_timeline)
     except Fault as fault:
         return Verified(False, count, "", fault.event, fault.message)
     return Verified(True, count, str(Seal.of(count, head)))
@@ -56,27 +58,21 @@ def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
         raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
 
 
-def _projections(open_timeline: Callable[[], Timeline]) -> None:
-    timeline = open_timeline()
-    db = timeline.log.db
+def _projections(db: Database, open_timeline: Callable[[], Timeline]) -> None:
     # The snapshots are read at one moment. The long fold is pinned to that, and holds no lock.
     with db.transaction(write=False):
-        timeline.upto, timeline.head = timeline.log.head()
-        projections.refuse_unknown_kinds(timeline)
-        if not (header := projections.stored_summary(timeline)) or header.events < timeline.upto:
+        bare = open_timeline()
+        projections.refuse_unknown_kinds(bare)
+        if not (summary := projections.stored_summary(bare)) or summary.events < bare.upto:
             return  # Nothing will use them.
-        if (header.events, header.head) != (timeline.upto, timeline.head):
-            first = timeline.upto + 1 if header.events > timeline.upto else None
-            raise Fault(first, f"The log had {header.events:,} events, and its end was cut or rewritten. {RESTORE}")
-        timeline.retimes = timeline.read_retimes()
-        timeline.settings = timeline.read_settings()
+        if (summary.events, summary.head) != (bare.upto, bare.head):
+            first = bare.upto + 1 if summary.events > bare.upto else None
+            raise Fault(first, f"The log had {summary.events:,} events, and its end was cut or rewritten. {RESTORE}")
+        timeline = projections.from_the_log(bare)
         members = {member.who: member for member in timeline.cache.busy(START[0], END[0])}
         snapshots, latest = timeline.cache.snapshots(), projections.latest_times(timeline)
-        if (
-            header.retimes != timeline.retimes.stamp
-            or (header.clock, [Entry(*rule) for rule in header.settings]) != (timeline.read_clock(), timeline.settings)
-            or {*latest} != {CAMPAIGN, *members}
-        ):
+        fresh_summary = projections.summary_of(replace(timeline, clock=timeline.read_clock(), members=len(members)))
+        if summary != fresh_summary or {*latest} != {CAMPAIGN, *members}:
             raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
     done = 0
     for who, member in members.items():

@@ -14,8 +14,10 @@ from tracker.campaign.state.connection import Base
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write import undoing
 from tracker.campaign.write.characters import Values, sheet_inputs
-from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft, Id, event_number, moment
+from tracker.campaign.write.effects import ripple_of
+from tracker.campaign.write.refolding import refold, timeline_after
 from tracker.campaign.write.retiming import retime
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Record, place
@@ -48,7 +50,7 @@ class Correcting(Base):
             yield Draft(timeline, options.get("by"), reason=options.get("reason") or "")
 
     def _finish(self, draft: Draft, options: Correction) -> Recorded:
-        return Commit(draft, []).run(options.get("dry_run", False))
+        return commit(draft, options.get("dry_run", False))
 
     def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Takes back those events or, with none, the latest command in force."""
@@ -160,7 +162,7 @@ class Correcting(Base):
             draft = Draft(timeline.as_of(first - 1), records[0].author)
             for record in records:
                 draft.repeat(record)
-            return Commit(draft, []).work_out()
+            return ripple_of(refold(draft, timeline_after(draft)))
 
     def retime(
         self, event: Id, duration: str | int, *, absorb: bool = False, **options: Unpack[Correction]

@@ -24,7 +24,7 @@ from tracker.rules.events import (
     Shifts,
     Undone,
 )
-from tracker.rules.inputs import listed, quoted
+from tracker.store.cache import Member
 
 Id = int | str
 
@@ -117,18 +117,11 @@ class Draft:
         self.judged: set[int] = set()
         # As the command leaves them.
         self.retimes = timeline.retimes
+        # The members that have been read already, as they are before the command.
+        self.members: dict[int, Member] = {}
         self.notices: list[str] = []
-        self._shared: dict[str, list[str]] = {}
-
-    def notify(self, name: str, notices: list[str]) -> None:
-        """Notices from the rules, which characters share."""
-        for notice in notices:
-            self._shared.setdefault(notice, []).append(name)
-
-    def all_notices(self) -> list[str]:
-        return self.notices + [
-            notice.format(names=listed(names), who=quoted(",".join(names))) for notice, names in self._shared.items()
-        ]
+        # Notices that characters share, each with one character's name. See Trace.notices.
+        self.shared_notices: list[tuple[str, str]] = []
 
     @property
     def next(self) -> int:

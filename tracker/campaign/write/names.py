@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.refolding import Refolded
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
 from tracker.rules.events import CharacterAdded, Renamed
@@ -14,12 +15,13 @@ from tracker.store.cache import Member
 Placing = Callable[[int], Position]
 
 
-def refuse_shared_names(draft: Draft, before: Mapping[int, Member], after: Mapping[int, Member]) -> None:
-    """`before` and `after` have the members that the command touches."""
+def refuse_shared_names(draft: Draft, characters: Mapping[int, Refolded]) -> None:
     timeline = draft.timeline
     naming = {r.who for r in [*draft.added.values(), *draft.dropped.values()] if r.is_a(CharacterAdded, Renamed)}
     if not naming:
         return
+    before = {who: one.before for who, one in characters.items() if one.before}
+    after = {who: one.after for who, one in characters.items()}
 
     def was(number: int) -> Position:
         return timeline.retimes.position(timeline.family(number).current)

@@ -221,5 +221,7 @@ class Recording(Deciding):
             decision.add(None, event)
             for one in decision.chooser.in_play():
                 if one.state.npc:
-                    decision.draft.notify(one.member.name, self.system.advice(one.state, event))
+                    decision.draft.shared_notices += [
+                        (n, one.member.name) for n in self.system.advice(one.state, event)
+                    ]
             return decision.finish()

@@ -9,7 +9,7 @@ from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser, Chosen, Who
 from tracker.campaign.state.connection import Base
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.commit import Commit
+from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft, Id, Moment, moment
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
@@ -42,7 +42,6 @@ class Decision:
         self.draft = Draft(timeline, options.get("by"), options.get("note") or "", options.get("secret", False))
         self.chooser = Chooser(View(timeline), self.moment.position)
         self.exclude: Who = options.get("exclude") or ()
-        self._chosen: dict[int, Chosen] = {}
 
     def choose(self, who: Who) -> list[Chosen]:
         return self.chooser.choose(who, self.exclude)
@@ -53,12 +52,11 @@ class Decision:
 
     def add(self, one: Chosen | None, event: Event, at: Moment | None = None) -> None:
         if one:
-            self._chosen[one.member.who] = one
+            self.draft.members[one.member.who] = one.member
         self.draft.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
 
     def finish(self) -> Recorded:
-        known = [one.member for one in self._chosen.values()]
-        return Commit(self.draft, known).run(self.options.get("dry_run", False))
+        return commit(self.draft, self.options.get("dry_run", False))
 
 
 class Deciding(Base):

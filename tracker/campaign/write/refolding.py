@@ -1,0 +1,138 @@
+"""What a draft does to each character's timeline. Nothing here changes the draft or the database."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tracker.campaign.state import projections
+from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.write.draft import Draft
+from tracker.errors import Refusal
+from tracker.history.fold import STRIDE, Fold, Page
+from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, at_slot, in_order
+from tracker.history.refold import Orphan, Refold, Revision
+from tracker.rules.events import RuleSet
+from tracker.store.cache import Member
+
+
+class Refolded(NamedTuple):
+    """One character, before and after. There is no `before` for one who is being created."""
+
+    before: Member | None
+    after: Member
+    # The position from which they were folded again, and the two folds side by side.
+    base: Position
+    refold: Refold
+    # Their events that come into force, and whether those only add to the end of their timeline.
+    added: list[Record]
+    appends: bool
+
+
+@dataclass
+class _Touch:
+    """Where a draft changes one character's timeline."""
+
+    positions: list[Position] = field(default_factory=list)
+    added: list[Record] = field(default_factory=list)
+    retimed: dict[int, Entry | None] = field(default_factory=dict)
+
+
+def timeline_after(draft: Draft) -> Timeline:
+    """With the house rules and the retimes that the draft leaves. Its log is still the one before the draft."""
+    timeline = draft.timeline
+    if any(record.is_a(RuleSet) for record in [*draft.added.values(), *draft.dropped.values()]):
+        kept = [entry for entry in timeline.settings if entry.id not in draft.dropped]
+        added = [draft.entry(record) for record in draft.added.values() if record.is_a(RuleSet)]
+        timeline = replace(timeline, settings=in_order(kept + added))
+    return timeline if draft.retimes is timeline.retimes else timeline.with_retimes(draft.retimes)
+
+
+def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
+    touches: dict[int, _Touch] = defaultdict(_Touch)
+    everywhere = [*_find_events(draft, touches), *_find_retimed(draft, touches)]
+    before, members = draft.timeline, dict(draft.members)
+    for member in before.cache.busy(min(everywhere)[0], END[0]) if everywhere else ():
+        if member.who <= before.upto and (member.head.position > min(everywhere) or before.is_past):
+            members[member.who] = member
+            touches[member.who].positions += everywhere
+    members |= {member.who: member for member in before.cache.members(touches.keys() - members.keys())}
+    return {who: _refold_one(draft, after, who, members.get(who), touch) for who, touch in touches.items()}
+
+
+def _find_events(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]:
+    """Notes the events that come and go. Returns the positions of those that touch everyone."""
+    everywhere: list[Position] = []
+    causes: dict[int, Position] = {}
+    for record in [*draft.added.values(), *draft.dropped.values()]:
+        if record.is_a(RuleSet):
+            everywhere.append(draft.retimes.position(record))
+        elif record.who != CAMPAIGN and not (
+            draft.retimes.is_lost(record.id) and draft.timeline.retimes.is_lost(record.id)
+        ):
+            if record.cause and record.cause not in causes:
+                causes[record.cause] = draft.timeline.applies_at(record)
+            touches[record.who].positions.append(causes.get(record.cause) or draft.retimes.position(record))
+            if record.id in draft.added:
+                touches[record.who].added.append(record)
+    return everywhere
+
+
+def _find_retimed(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]:
+    """The same, for the events that a retime names, and for its stretches."""
+    timeline, everywhere = draft.timeline, []
+    for step, shifts in draft.retimes.steps[len(timeline.retimes.steps) :]:
+        named = [r for r in timeline.log.numbered({*shifts.lengths, *(move.event for move in shifts.moves)}) if r.who]
+        for record in named:
+            touches[record.who].positions += [timeline.retimes.position(record), draft.retimes.position(record)]
+        for record in timeline.in_force(named):
+            touches[record.who].retimed[record.id] = None if draft.retimes.is_lost(record.id) else draft.entry(record)
+        everywhere += [at_slot(slot) for one in draft.retimes.stretches[step.origin] for slot in (one.start, one.end)]
+    return everywhere
+
+
+def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, touch: _Touch) -> Refolded:
+    before = draft.timeline
+    at_the_end = not member or (member.head.position < min(touch.positions) and not before.is_past)
+    if not at_the_end:
+        base, due = before.snapshot_before(who, min(touch.positions)), STRIDE
+    else:
+        base, due = (member.head, member.due) if member else (None, STRIDE)
+    old, new = Fold(before.shared, base), Fold(after.shared, base, due)
+    start, added = new.position, {record.id for record in touch.added}
+    revision = Revision(
+        added, draft.dropped, {n for n in added if n in draft.events}, added & draft.judged, touch.retimed
+    )
+    entries = [*map(draft.entry, touch.added), *filter(None, touch.retimed.values())]
+    appends = at_the_end and not touch.retimed and all(r.origin > before.upto and not r.cause for r in touch.added)
+    both = Refold(old, new, revision)
+    try:
+        both.run(
+            [Page(in_order(entries), [])] if appends else before.pages(who, start, END, entries), max(touch.positions)
+        )
+        if not new.state.name:
+            _find_orphaned_results(draft, who)
+    except Orphan as orphan:
+        assert member
+        raise _orphaned(draft, member, orphan.event) from None
+    seconds = [draft.retimes.position(record)[0] for record in touch.added]
+    seconds += [move.slot[0] for move in draft.retimes.moves_of.get(who, ())]
+    latest = max([member.latest if member else 0, *seconds])
+    kept = member._replace(latest=latest) if member and both.converged else None
+    return Refolded(member, kept or projections.member_of(before, who, new, latest), start, both, touch.added, appends)
+
+
+def _find_orphaned_results(draft: Draft, who: int) -> None:
+    """A result whose cause is gone is on no timeline, and would be left without its character unnoticed."""
+    upto = draft.timeline.upto
+    for _, _, _, number, *_ in draft.timeline.log.results(who, 1, upto, upto):
+        if number not in draft.dropped:
+            raise Orphan(number)
+
+
+def _orphaned(draft: Draft, member: Member, number: int) -> Refusal:
+    if (family := draft.families.get(member.who)) and not family.holds:
+        hint = "`character retire` takes them out of play, and keeps their history."
+        return Refusal(f"{member.name}'s creation cannot be undone: #{number} needs it.", hint)
+    hint = "Choose a later moment." if member.present else f"`redo {member.who}` brings them back."
+    return Refusal(f"That would put an event of {member.name}'s before their creation (#{member.who}).", hint)
