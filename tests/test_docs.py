@@ -9,7 +9,7 @@ from freezegun import freeze_time
 from scripts import reference
 from tests.support import ROOT, invoke
 from tracker.exchange.script import split
-from tracker.rules.registry import SYSTEMS
+from tracker.rules.registry import system_named
 
 
 def blocks(page, language):
@@ -43,9 +43,9 @@ def test_the_reference_is_the_help():
 
 def test_the_format_names_every_kind_of_event_and_field():
     page = (ROOT / "docs/format.md").read_text(encoding="utf-8")
-    for system in SYSTEMS.values():
-        for kind, event in system().kinds.items():
-            assert all(f"`{name}`" in page for name in (kind, *event.__struct_fields__)), kind
+    for system in map(system_named, ("gurps", "prime")):
+        for event in system.events:
+            assert all(f"`{name}`" in page for name in (event.kind, *event.__struct_fields__)), event.kind
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)

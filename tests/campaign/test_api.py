@@ -26,3 +26,21 @@ def test_a_call_that_makes_no_sense_is_refused(gm, call, cause):
         with pytest.raises(Refusal, match=cause):
             call(campaign)
         assert campaign.seal() == seal
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        (lambda c: c.note("x", by="\u200b"), "Give `by=NAME`, or set TRACKER_USER."),
+        (lambda c: c.add_character("Ogre", {"hp": 20}), "The GM can waive the limit, on the record, with `force`."),
+        (
+            lambda c: c.backup("campaign.db") and c.backup("campaign.db"),
+            "Choose another name, or give `overwrite=True`.",
+        ),
+        (lambda c: c.fright("ada", "Bram"), "Give several characters as a list, or say sure=True."),
+    ],
+)
+def test_a_program_is_told_of_keywords_and_not_of_options(gm, call, hint):
+    with Campaign.open(gm.db) as campaign, pytest.raises(Refusal) as caught:
+        call(campaign)
+    assert caught.value.hint == hint

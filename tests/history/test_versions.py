@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import Gm, sql
+from tracker.rules.actions import Action, Rule
 from tracker.systems.gurps import events, harm
 from tracker.systems.gurps.system import Gurps
 
@@ -19,7 +20,10 @@ def scar_twice(c, event, number, trace):
 @pytest.fixture
 def upgraded(either, monkeypatch):
     either("scar ada 1")
-    monkeypatch.setattr(Gurps, "own_rules", Gurps.own_rules | {ScarredTwice: scar_twice})
+    monkeypatch.setattr(Gurps, "own_rules", [*Gurps.own_rules, Rule(ScarredTwice, scar_twice)])
+    monkeypatch.setattr(
+        Gurps, "own_actions", [*Gurps.own_actions, Action(ScarredTwice, "who amount", "Scar.", "scar ada 1")]
+    )
     either("scar bram 1")
     return either
 

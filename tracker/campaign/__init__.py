@@ -1,1 +1,1 @@
-"""The public API: lock, load, decide, append, commit. `api.Campaign` gathers it."""
+"""The public API. `api.Campaign` is its one class, and the four packages here do its work."""

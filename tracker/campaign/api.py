@@ -1,38 +1,71 @@
-"""`Campaign`: opening one, keeping it safe, and every command."""
+"""`Campaign`: every command as a typed method. Each opens a transaction, and hands over to one plain function."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
-from random import Random
-from typing import Any, Self
+from random import Random, SystemRandom
+from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from tracker.campaign.answers import Verified
-from tracker.campaign.read.reading import Reading
-from tracker.campaign.state import projections
-from tracker.campaign.state.connection import decoding
+from tracker.campaign.answers import Audit, Chronicle, Explanation, Line, Recorded, Replay, Session, Table, Verified
+from tracker.campaign.options import Amount, Correction, Duration, Id, Options, Placed, Rolls, SheetValues, Who
+from tracker.campaign.read import audit, chronicle, explaining, replaying, searching, sessions, standing
+from tracker.campaign.read.players import PlayersView
+from tracker.campaign.read.view import View
+from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
-from tracker.campaign.write.characters import Characters
+from tracker.campaign.upkeep import copying, verifying
+from tracker.campaign.write import amending, characters, effects, recording, recurring, retiming, undoing
 from tracker.campaign.write.commit import commit
-from tracker.campaign.write.correcting import Correcting
-from tracker.campaign.write.draft import Draft, Moment
-from tracker.campaign.write.recording import Recording
-from tracker.campaign.write.rolling import Rolling
-from tracker.errors import Refusal, is_url
-from tracker.history.record import CAMPAIGN, Record, Seal
-from tracker.rules import inputs
+from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.work import Work
+from tracker.history.record import Record
+from tracker.history.refold import Ripple
+from tracker.rules.actions import Odds
+from tracker.rules.character import Sheet
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Began
-from tracker.rules.registry import DEFAULT, system_named
-from tracker.store import guards, schema
-from tracker.store.database import Database
-from tracker.store.files import Kept, local_path
-from tracker.store.sqlite import Opener
+from tracker.rules.events import Values
+from tracker.rules.registry import DEFAULT
+from tracker.rules.sheets import Imported
+from tracker.rules.system import System
+from tracker.store.files import Kept
 
-NEVER_OVER = "A campaign is never made over another file: give --db a new name."
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class Campaign(Characters, Recording, Rolling, Correcting, Reading):
+def _refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:
+    if unknown := options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+class Campaign:
     """`where` is a file's path or a postgresql:// URL. Every call is a transaction, and raises Refusal or succeeds."""
+
+    def __init__(self, connection: Connection, dice: Random | None = None) -> None:
+        self._connection, self.dice, self.progress = connection, dice or SystemRandom(), connection.progress
+
+    def _write(
+        self, options: Placed | Options, decide: Callable[Concatenate[Work, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> Recorded:
+        _refuse_unknown(options, Placed.__optional_keys__)
+        with self._connection.timeline(write=not options.get("dry_run")) as timeline:
+            decide(work := Work(timeline, self.dice, Placed(**options)), *args, **kwargs)
+            return commit(work.draft, options.get("dry_run", False))
+
+    def _correct(
+        self, options: Correction, decide: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> Recorded:
+        _refuse_unknown(options, Correction.__optional_keys__)
+        with self._connection.timeline(write=not options.get("dry_run")) as timeline:
+            decide(draft := Draft(timeline, options.get("by"), reason=options.get("reason") or ""), *args, **kwargs)
+            return commit(draft, options.get("dry_run", False))
+
+    def _read(self, players: bool, ask: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._connection.timeline() as timeline:
+            return ask(PlayersView(timeline) if players else View(timeline), *args, **kwargs)
+
+    # Opening and closing.
 
     @classmethod
     def open(
@@ -44,11 +77,7 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         announce: Callable[[str], None] = lambda message: None,
     ) -> Self:
         """`announce` is told if an older schema is backed up and upgraded, or a stray journal is set aside."""
-        return cls(schema.open_existing(where, cls._opener(progress, announce)), dice, progress)
-
-    @classmethod
-    def _opener(cls, progress: Progress | None, announce: Callable[[str], None] = lambda message: None) -> Opener:
-        return Opener(announce, lambda copy: cls(copy, progress=progress).verify().ok)
+        return cls(copying.open_existing(where, progress, announce), dice)
 
     @classmethod
     def create(
@@ -63,28 +92,14 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
         secret: bool = False,
         dice: Random | None = None,
     ) -> Self:
-        began = cls.beginning(name, system, start)
-        with schema.creating(where, NEVER_OVER) as db:
-            new = cls(db)
-            new._begin(began)
-            timeline = new._bare_timeline()
-            timeline.cache.clear()
-            draft = Draft(timeline, by, note, secret)
-            draft.add(CAMPAIGN, began, Moment(0))
-            commit(draft)
+        copying.create(where, copying.beginning(name, system, start), Options(by=by, note=note, secret=secret))
         return cls.open(where, dice=dice)
-
-    @staticmethod
-    def beginning(name: str, system: str, start: str) -> Began:
-        """The first event of such a campaign, or a refusal."""
-        calendar, rules = Calendar(start), system_named(system.lower())
-        return inputs.build(Began, {"name": name, "system": rules.name, "start": calendar.show(0) if start else ""})
 
     @classmethod
     def restore(
         cls,
         where: str | Path,
-        pages: Iterable[Sequence[Sequence[Any]]],
+        pages: copying.Pages,
         seal: str,
         progress: Progress | None = None,
         kept: Kept | None = None,
@@ -93,77 +108,369 @@ class Campaign(Characters, Recording, Rolling, Correcting, Reading):
 
         With `kept` it may take the place of a file, which is set aside once the new one has verified.
         """
-        check = partial(cls._verify_copy, progress) if kept else None
-        with schema.creating(where, NEVER_OVER, bool(kept), check, kept) as db:
-            cls(db, progress=progress)._fill(pages, seal)
+        copying.restore(where, pages, seal, progress, kept)
         return cls.open(where, progress=progress)
 
     @classmethod
     def restore_backup(cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> Self:
         """The same, from the log in a campaign's file, which is left as it is."""
-        import tempfile
+        copying.restore_backup(where, file, progress, kept)
+        return cls.open(where, progress=progress)
 
-        near = Path(tempfile.gettempdir()) if is_url(where) else local_path(where).parent
-        with schema.open_copy(file, near, cls._opener(progress)) as db:
-            backup = cls(db, progress=progress)
-            # Copying checks every event, but only the snapshots can show that the log has lost its end.
-            try:
-                backup.rules()
-            except Refusal as refusal:
-                raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
-            return cls.restore(where, backup.records(seal := backup.seal()), seal, progress, kept)
+    def __enter__(self) -> Self:
+        return self
 
-    def _fill(self, pages: Iterable[Sequence[Sequence[Any]]], seal: str) -> None:
-        from tracker.campaign.upkeep.restoring import Restoring
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-        Restoring(self._log).run(pages, Seal.parse(seal), self.progress)
-        projections.rebuild(self._bare_timeline())
+    def close(self) -> None:
+        self._connection.db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Makes all the commands inside it one unit: they are recorded together, or not at all.
+
+        After a database error, or a command that stopped half written, it raises even if that error was caught.
+        """
+        return self._connection.db.transaction(write=True)
+
+    @property
+    def name(self) -> str:
+        return self._connection.premise().began.name
+
+    @property
+    def system(self) -> System:
+        return self._connection.premise().system
+
+    @property
+    def calendar(self) -> Calendar:
+        return self._connection.premise().calendar
+
+    @property
+    def location(self) -> str:
+        """The file's path, or the URL without its password."""
+        return self._connection.db.label
+
+    # Any action of the campaign's game system.
+
+    def record(
+        self,
+        kind: str,
+        who: Who | None,
+        inputs: Values,
+        *,
+        wait: bool = False,
+        sure: bool = True,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        """By the kind of its event, with the event's fields. The methods below are its callers.
+
+        With `wait`, an action that lasts moves the clock. Without `sure`, likely slips in typing are refused.
+        """
+        return self._write(options, recording.record, kind, who, inputs, wait, sure)
+
+    def fright(
+        self,
+        who: Who,
+        threat: str = "",
+        *,
+        roll: Rolls = None,
+        mod: int = 0,
+        fighting: bool = False,
+        touched: bool = False,
+        dark: bool = False,
+        alone: bool = False,
+        forewarned: int = 0,
+        sure: bool = False,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        """A threat that is a player character's name is taken for a slip, unless the caller is `sure`."""
+        how = {"fighting": fighting, "touched": touched, "dark": dark, "alone": alone, "forewarned": forewarned}
+        return self.record("fright", who, {"threat": threat, "roll": roll, "mod": mod, **how}, sure=sure, **options)
+
+    def injure(
+        self,
+        who: Who,
+        amount: Amount,
+        *,
+        dr: int | None = None,
+        major: bool = False,
+        direct: bool = False,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        inputs = {"amount": amount, "dr": dr, "major": major or None, "direct": direct or None}
+        return self.record("injure", who, inputs, **options)
+
+    def spend(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
+        return self.record("spend", who, {"amount": amount, "pool": pool}, **options)
+
+    def lose(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
+        return self.record("lose", who, {"amount": amount, "pool": pool}, **options)
+
+    def scar(self, who: Who, amount: Amount, **options: Unpack[Placed]) -> Recorded:
+        return self.record("scar", who, {"amount": amount}, **options)
+
+    def heal(self, who: Who, amount: Amount, pool: str | None = None, **options: Unpack[Placed]) -> Recorded:
+        return self.record("heal", who, {"amount": amount, "pool": pool or None}, **options)
+
+    def set_pool(self, who: Who, pool: str, to: int, **options: Unpack[Placed]) -> Recorded:
+        return self.record("set", who, {"pool": pool, "to": to}, **options)
+
+    def rest(
+        self,
+        duration: Duration,
+        who: Who = "party",
+        *,
+        noisy: bool = False,
+        tense: bool = False,
+        wait: bool = True,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        return self.record("rest", who, {"seconds": duration, "noisy": noisy, "tense": tense}, wait=wait, **options)
+
+    def indulge(self, who: Who, what: str = "", **options: Unpack[Placed]) -> Recorded:
+        return self.record("indulge", who, {"what": what}, **options)
+
+    def enter_dread(self, who: Who = "party", place: str = "", **options: Unpack[Placed]) -> Recorded:
+        return self.record("dread-enter", who, {"place": place}, **options)
+
+    def leave_dread(self, who: Who = "party", **options: Unpack[Placed]) -> Recorded:
+        return self.record("dread-leave", who, {}, **options)
+
+    def start_battle(self, who: Who = "party", **options: Unpack[Placed]) -> Recorded:
+        return self.record("battle-start", who, {}, **options)
+
+    def end_battle(self, who: Who | None = None, *, extra: int = 0, **options: Unpack[Placed]) -> Recorded:
+        return self.record("battle-end", who, {"extra": extra or None}, **options)
+
+    def roll(
+        self,
+        who: Who,
+        kind: str | None = None,
+        *,
+        roll: Rolls = None,
+        die: int | None = None,
+        mod: int = 0,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        """A typed roll or die settles the oldest roll owed. Whoever has neither rolls until they owe none."""
+        return self.record("roll", who, {"check": kind or None, "roll": roll, "die": die, "mod": mod}, **options)
+
+    def waive(self, who: Who, kind: str | None = None, **options: Unpack[Placed]) -> Recorded:
+        return self.record("waive", who, {"check": kind or None}, **options)
+
+    def fugue(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        return self.record("fugue", who, {}, **options)
+
+    def strain(self, who: Who, *, roll: Rolls = None, mod: int = 0, **options: Unpack[Placed]) -> Recorded:
+        return self.record("strain", who, {"roll": roll, "mod": mod}, **options)
+
+    def check(
+        self,
+        who: Who,
+        kind: str,
+        target: int | None = None,
+        *,
+        roll: Rolls = None,
+        mod: int = 0,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        return self.record("check", who, {"check": kind, "target": target, "roll": roll, "mod": mod}, **options)
+
+    def add_condition(
+        self,
+        who: Who,
+        name: str,
+        mods: Mapping[str, int] | None = None,
+        duration: Duration | None = None,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        return self.record("condition-add", who, {"name": name, "mods": mods, "seconds": duration}, **options)
+
+    def remove_condition(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
+        return self.record("condition-remove", who, {"name": name}, **options)
+
+    def set_rule(self, name: str, value: str | int, **options: Unpack[Options]) -> Recorded:
+        return self.record("rules-set", None, {"name": name, "value": value}, **options)
+
+    def note(self, text: str, **options: Unpack[Options]) -> Recorded:
+        return self.record("note", None, {"text": text}, **options)
+
+    # Characters, time and sessions.
+
+    def add_character(
+        self,
+        name: str,
+        sheet: SheetValues | None = None,
+        *,
+        npc: bool = False,
+        count: int | None = None,
+        force: bool = False,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        return self._write(options, characters.add, name, sheet or {}, npc, count, force)
+
+    def edit_character(
+        self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
+    ) -> Recorded:
+        return self._write(options, characters.edit, who, sheet, force)
+
+    def rename_character(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
+        return self.record("character-rename", who, {"name": name}, **options)
+
+    def retire_character(self, who: Who, *, with_dead: bool = True, **options: Unpack[Placed]) -> Recorded:
+        """Here a group takes in its dead, since they are the ones most often cleared from the table."""
+        return self._write(options, characters.retire, who, with_dead)
+
+    def unretire_character(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        return self.record("character-unretire", who, {}, **options)
+
+    def import_characters(
+        self, found: Sequence[Imported], *, update: bool = False, **options: Unpack[Placed]
+    ) -> Recorded:
+        return self._write(options, characters.import_all, found, update)
+
+    def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
+        return self._write(options, recording.wait, duration)
+
+    def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
+        return self._write(options, recording.start_session, title)
+
+    def end_session(self, **options: Unpack[Options]) -> Recorded:
+        return self._write(options, recording.end_session)
+
+    # Correcting. Each correction is a new event, and none rolls a die.
+
+    def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
+        """Takes back those events or, with none, the latest command in force."""
+        return self._correct(options, undoing.undo, events)
+
+    def redo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
+        """Brings back those events or, with none, what the latest undo took back."""
+        return self._correct(options, undoing.redo, events)
+
+    def amend(
+        self,
+        event: Id,
+        inputs: Values | None = None,
+        *,
+        sheet: SheetValues | None = None,
+        who: Who | None = None,
+        at: str | int | None = None,
+        after: Id | None = None,
+        note: str | None = None,
+        secret: bool | None = None,
+        **options: Unpack[Correction],
+    ) -> Recorded:
+        """Puts a corrected event in this one's place. `inputs` are the event's own fields, such as `roll`."""
+        change = amending.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
+        return self._correct(options, amending.amend, event, change)
+
+    def retime(self, event: Id, duration: Duration, *, absorb: bool = False, **options: Unpack[Correction]) -> Recorded:
+        """That wait or rest lasted this long instead. All that follows moves, unless the next wait `absorb`s it."""
+        return self._correct(options, retiming.retime, event, duration, absorb)
+
+    def ripple(self, event: Id) -> Ripple:
+        """What the command that recorded this event did to the events after it, at the time."""
+        return self._read(False, lambda view: effects.past_ripple(view.timeline, event))
+
+    # Reading. `players=True` gives the players' view.
+
+    def status(
+        self,
+        who: Who | None = None,
+        *,
+        exclude: Who = (),
+        at: str | int | None = None,
+        as_of: Id | datetime | None = None,
+        players: bool = False,
+    ) -> Table:
+        return self._read(players, standing.status, who, exclude, at, as_of)
+
+    def sheets(self, who: Who, *, exclude: Who = ()) -> list[Sheet]:
+        return self._read(False, standing.sheets, who, exclude)
+
+    def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
+        """Names and scores, the first to act first."""
+        return self._read(False, standing.initiative, who, exclude)
+
+    def forecast(self, kind: str, who: Who, inputs: Values, *, exclude: Who = ()) -> list[Odds]:
+        """The exact chance of each outcome of an action. It takes what `record` takes, less the roll."""
+        return self._read(False, standing.odds, kind, who, inputs, exclude)
+
+    def odds(self, who: Who, threat: str = "", *, exclude: Who = (), **circumstances: int | bool) -> list[Odds]:
+        return self.forecast("fright", who, {"threat": threat, **circumstances}, exclude=exclude)
+
+    def rules(self) -> dict[str, str]:
+        """The house rules as they stand."""
+        return self._read(False, standing.house_rules)
+
+    def names(self) -> list[str]:
+        """Of the characters in play."""
+        return self._read(False, standing.names)
+
+    def recent(self, kind: str, field: str) -> list[str]:
+        """The values that a field has lately been given, the latest first."""
+        return self._read(False, lambda view: recurring.recent(view.timeline, kind, field))
+
+    def sessions(self, *, players: bool = False) -> list[Session]:
+        return self._read(players, sessions.every)
+
+    def log(
+        self,
+        *,
+        who: Who | None = None,
+        session: int | None = None,
+        kind: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+        players: bool = False,
+    ) -> Iterator[Line]:
+        """Oldest first; with a `limit`, the latest so many. No lock is held while the caller has a line."""
+        return self._read(players, searching.log, who, session, kind, search, limit)
+
+    def audit(
+        self,
+        who: Who,
+        pool: str | None = None,
+        *,
+        session: int | None = None,
+        since: str | int | None = None,
+        until: str | int | None = None,
+        players: bool = False,
+    ) -> Audit:
+        """Each pool's rows add up to its value. When narrowed, the first is the value brought forward."""
+        return self._read(players, audit.audit, who, pool, session, since, until)
+
+    def explain(self, event: Id, *, players: bool = False) -> Explanation:
+        return self._read(players, explaining.explain, event)
+
+    def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
+        return self._read(players, replaying.replay, session, corrected)
+
+    def chronicle(self, session: int | None = None, *, players: bool = True, events: int = 1_500) -> Chronicle:
+        """All that the pages show: one session, or the latest ones, up to about so many `events`."""
+        return self._read(players, chronicle.chronicle, session, events)
+
+    # Keeping.
 
     def seal(self) -> str:
         """The number of events, and 128 bits of the last one's hash."""
-        with self._db.transaction(write=False):
-            return str(Seal.of(*self._log.head()))
+        return self._connection.seal()
 
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
-        wanted, reached = Seal.parse(seal), None
-        for page in self._log.pages(1, wanted.events):
-            yield page
-            reached = Seal.of(page[-1].id, page[-1].hash)
-        if reached != wanted:
-            raise Refusal(f"The log does not reach the seal {wanted}.", "If the file has been replaced, try again.")
+        return copying.records(self._connection, seal)
 
     def verify(self, seal: str | None = None) -> Verified:
-        from tracker.campaign.upkeep.verifying import verify
-
-        with decoding():
-            return verify(self._log, None if seal is None else Seal.parse(seal), self._bare_timeline, self.progress)
+        return verifying.verify(self._connection, seal)
 
     def rebuild(self) -> int:
         """Makes all projections again from the log, and puts back any missing guard. Returns the number of events."""
-        with self._db.transaction(write=True), decoding():
-            timeline = self._bare_timeline()
-            if not ((header := projections.stored_summary(timeline)) and header.events == timeline.upto):
-                projections.refuse_unknown_kinds(timeline)
-            projections.rebuild(timeline)
-            if guards.broken(self._db.connection):
-                self._db.work_beside_the_log()
-                guards.install(self._db.connection)
-            return timeline.upto
+        return verifying.rebuild(self._connection)
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
-        self.refuse_own_file(target := local_path(file))
-        seal = self.seal()
-        check = partial(self._verify_copy, self.progress)
-        with schema.creating(target, "Choose another name, or give --force.", overwrite, check) as db:
-            try:
-                type(self)(db, progress=self.progress)._fill(self.records(seal), seal)
-            except Refusal as refusal:
-                raise Refusal(f"No backup was made. {refusal.message}", "`verify` checks the campaign.") from None
-        return seal
+        return copying.backup(self._connection, file, overwrite)
 
-    @classmethod
-    def _verify_copy(cls, progress: Progress | None, db: Database) -> None:
-        if not (verified := cls(db, progress=progress).verify()).ok:
-            raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")
+    def refuse_own_file(self, target: Path) -> None:
+        self._connection.refuse_own_file(target)

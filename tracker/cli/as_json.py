@@ -8,9 +8,9 @@ from msgspec.structs import asdict
 from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Table
 from tracker.history.refold import Ripple
 from tracker.history.told import Change
+from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import Checked, Measured
-from tracker.rules.system import Odds
 from tracker.rules.trace import Check
 from tracker.wording.events import Wording
 

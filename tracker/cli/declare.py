@@ -12,7 +12,9 @@ from tracker.cli.desk import Desk, Misuse
 from tracker.cli.paths import PATH
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.registry import SYSTEMS
+from tracker.rules.registry import names, system_named
+
+SYSTEMS = {name: system_named(name) for name in names()}
 
 
 class HelpWanted(Exception):
@@ -94,7 +96,7 @@ def one_of(*choices: str) -> Completed:
 
 NUMBER = Number()
 WHO = Completed(_names)
-THREAT = Completed(lambda desk: desk.campaign.threats())
+THREAT = Completed(lambda desk: desk.campaign.recent("fright", "threat"))
 POOL = Completed(lambda desk: desk.campaign.system.pool_names)
 ROLL_KIND = Completed(lambda desk: desk.campaign.system.rolls)
 

@@ -130,6 +130,7 @@ class Desk:
     def refuse(self, refusal: Refusal) -> int:
         """The one place where errors are printed. Returns the exit code."""
         self.progress.clear()
+        refusal.for_commands()
         message, hint = without_password(refusal.message), without_password(refusal.hint)
         if self.json:
             _print_json({"error": f"{message} {hint}".strip()})

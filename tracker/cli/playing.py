@@ -17,6 +17,7 @@ from tracker.cli.screen import Row, row
 from tracker.cli.sheets import SYSTEM
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.registry import system_named
 
 STORIES = Path(__file__).parent.with_name("systems")
 
@@ -92,7 +93,7 @@ def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
                             rows += given.rows()
                 except Refusal as refusal:
                     where = f"{'standard input' if file == '-' else file}, line {number}"
-                    raise Refusal(refusal.message, f"{refusal.hint} No line was recorded.").within(where) from None
+                    raise Refusal(refusal.typed[0], f"{refusal.typed[1]} No line was recorded.").within(where) from None
                 desk.progress("Running", number, len(lines))
             if dry_run:
                 gone = range(kept + 1, Seal.parse(campaign.seal()).events + 1)
@@ -115,7 +116,7 @@ def demo(desk: Desk, system: str) -> Answer:
     new = desk.load()
     from tracker.exchange import script
 
-    story = STORIES / new.beginning("Demo", system, "").system / "story.txt"
+    story = system_named(system.lower()).story or ""
     title, start, *lines = script.lines(story)
     # TRACKER_DB and the folder are the user's own, and are left alone.
     where = desk.db or Path(tempfile.mkdtemp(prefix="tracker-demo-"), "campaign.db")

@@ -19,6 +19,7 @@ from tracker.cli.declare import (
     RECORDING,
     SECRET,
     SHEET,
+    SYSTEMS,
     WHO,
     Completed,
     argument,
@@ -33,8 +34,8 @@ from tracker.cli.declare import (
 from tracker.cli.desk import Answer, Desk
 from tracker.cli.paths import PATH, matching
 from tracker.cli.screen import row
-from tracker.rules.inputs import either
-from tracker.rules.registry import DEFAULT, SYSTEMS
+from tracker.rules.registry import DEFAULT
+from tracker.rules.words import either
 
 SYSTEM = option("--system", "SYSTEM", f"The game system: {either(SYSTEMS)}.", one_of(*SYSTEMS), default=DEFAULT)
 WAIVER = flag("--force", "Waive the limits on purchases, on the record.")
@@ -56,7 +57,10 @@ NPC = flag("--npc", "Not a player character: left out of `party` and the players
 def init(desk: Desk, name: str, system: str, start: str, dry_run: bool, **given: Any) -> Answer:
     """Start a campaign, in campaign.db here unless --db says where."""
     desk.outside_only("init")
-    began = desk.load().beginning(name, system, start)
+    desk.load()
+    from tracker.campaign.upkeep.copying import beginning
+
+    began = beginning(name, system, start)
     if dry_run:
         data = {"events": [], "changes": [], "dry_run": True}
         return Answer(lambda: data, lambda: [row(began.words()), row(("Dry run: nothing was recorded.", "warn"))])

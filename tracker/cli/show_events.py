@@ -9,8 +9,9 @@ from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
 from tracker.rules.events import Retimed, SessionEnded
+from tracker.rules.words import count
 from tracker.wording import sharing
-from tracker.wording.events import Wording, count, outcome
+from tracker.wording.events import Wording, outcome
 from tracker.wording.explanation import explain
 
 # Past these, an answer is summed up.

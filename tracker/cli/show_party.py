@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from tracker.campaign.answers import Audit, Table
 from tracker.cli.screen import Row, Span, pad, row
+from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
-from tracker.rules.system import Odds
 from tracker.wording.events import Wording, pool_value
 
 BAR, CELL = 8, 19

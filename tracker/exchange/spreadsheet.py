@@ -5,10 +5,10 @@ import io
 import re
 from difflib import get_close_matches
 
-from tracker.campaign.write.characters import Imported
 from tracker.errors import Refusal
-from tracker.rules import limits
-from tracker.rules.registry import SYSTEMS, System
+from tracker.rules import limits, registry
+from tracker.rules.sheets import Imported, SheetFile
+from tracker.rules.system import System
 
 YES, NO = ("yes", "y", "true", "1", "x", "✓"), ("no", "n", "false", "0")
 # How far down the header may be, below a title.
@@ -19,7 +19,7 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
-def _headings(system: System | type[System]) -> dict[str, str]:
+def _headings(system: System) -> dict[str, str]:
     """Each way to head a column, and the key that it stands for."""
     known = {_plain(h): key for key, field in system.fields.items() for h in (key, field.label, *field.aliases)}
     return known | {"name": "name", "character": "name", "charactername": "name", "npc": "npc"}
@@ -44,13 +44,11 @@ def _find_header(text: str, headings: dict[str, str]) -> tuple[str, int] | None:
     return (best[2], -best[1]) if best else None
 
 
-def read(text: str, file: str, system: System, npc: bool) -> tuple[list[Imported], list[str]]:
+def read(text: str, file: str, system: System) -> SheetFile:
     headings = _headings(system)
     try:
         if not (found := _find_header(text, headings)):
-            hint = (
-                "`character import` reads GCS sheets, Foundry actors, and CSV with a header row that has a Name column."
-            )
+            hint = "A table needs a header row with a Name column. docs/sheets.md lists the other kinds of file."
             raise Refusal(f"{file} is text, but has no Name column.", hint)
         # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
         rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
@@ -65,12 +63,12 @@ def read(text: str, file: str, system: System, npc: bool) -> tuple[list[Imported
     for line, cells in body:
         try:
             if cells != header:
-                characters.append(_character(cells, header, keys, system, npc, f"{file}, line {line}"))
+                characters.append(_character(cells, header, keys, system, f"{file}, line {line}"))
         except Refusal as refusal:
             raise refusal.within(f"{file}, line {line}") from None
     if absent := [key for key in system.fields if any(key not in one.sheet for one in characters)]:
         remarks.append(f"{file}: defaults stand in where it gives no {', '.join(absent)}.")
-    return characters, remarks
+    return SheetFile(characters, remarks)
 
 
 def _columns(header: list[str], system: System, file: str, remarks: list[str]) -> list[str | None]:
@@ -83,7 +81,7 @@ def _columns(header: list[str], system: System, file: str, remarks: list[str]) -
         if cell and not key:
             # A slip, or the wrong system's sheet, would leave a default where the table gives a value.
             missing = [heading for heading, meant in headings.items() if meant not in keys]
-            foreign = any(_plain(cell) in _headings(other) for other in SYSTEMS.values())
+            foreign = any(_plain(cell) in _headings(other) for other in registry.others(system))
             if foreign or get_close_matches(_plain(cell), missing, cutoff=0.75):
                 hint = f"Rename or remove it. The columns are name, npc, {', '.join(system.fields)}."
                 raise Refusal(f"{file}: the {system.name} system has no column {cell[:40]!r}.", hint)
@@ -91,9 +89,7 @@ def _columns(header: list[str], system: System, file: str, remarks: list[str]) -
     return keys
 
 
-def _character(
-    cells: list[str], header: list[str], keys: list[str | None], system: System, npc: bool, source: str
-) -> Imported:
+def _character(cells: list[str], header: list[str], keys: list[str | None], system: System, source: str) -> Imported:
     for index, cell in enumerate(cells):
         if cell and not any(header[index : index + 1]):
             hint = "Give the column a heading, or put quotes round a name that holds the separator."
@@ -108,7 +104,7 @@ def _character(
         raise Refusal(
             f"{name[:40]!r} is a column's heading, not a name.", "Turn the table: one row for each character."
         )
-    npc = ("npc" in given and bool(_flag("NPC", given.pop("npc")))) or npc
+    npc = "npc" in given and bool(_flag("NPC", given.pop("npc")))
     sheet = {}
     for key, cell in given.items():
         field = system.fields[key]

@@ -12,7 +12,7 @@ from tracker.history.timescale import Timescale
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
 from tracker.rules.events import RuleSet
-from tracker.rules.registry import System
+from tracker.rules.system import System
 from tracker.rules.trace import Trace
 
 # A snapshot is kept for about this many of a character's events, which bounds the work of a recent correction.

@@ -15,6 +15,9 @@ from tracker.rules import limits
 from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled
 
+# Gives the result of a roll that is owed.
+Roller = Callable[[Owed], Event]
+
 
 def oldest(state: Character, kinds: list[str]) -> Owed | None:
     """`kinds` is in the order for one moment. Rolls with a cause are listed in the timeline's order already."""
@@ -23,9 +26,7 @@ def oldest(state: Character, kinds: list[str]) -> Owed | None:
 
 
 class _Pass:
-    def __init__(
-        self, fold: Fold, until: Position, kinds: list[str], roll: Callable[[Owed], Event], number: int
-    ) -> None:
+    def __init__(self, fold: Fold, until: Position, kinds: list[str], roll: Roller, number: int) -> None:
         self.fold, self.until, self.kinds, self.roll, self.number = fold, until, kinds, roll, number
         self.lapsing = [check for check in fold.system.lapsing if check in kinds]
         self.ahead: list[Entry] = []
@@ -105,7 +106,7 @@ class _Pass:
 
 
 def settle(
-    start: Callable[[], Fold], ahead: list[Entry], until: Position, kinds: list[str], roll: Callable[[Owed], Event]
+    start: Callable[[], Fold], ahead: list[Entry], until: Position, kinds: list[str], roll: Roller
 ) -> Iterator[Entry]:
     """The results. A further pass is needed only where a result brings back a roll that had been dropped."""
     number = limits.EVENTS - limits.ROLLS

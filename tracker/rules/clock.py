@@ -23,9 +23,9 @@ PART = r"(?=\.?[0-9])([0-9]{0,12})(?:\.([0-9]{1,6}))? ?([a-z]+) ?"
 TIME_OF_DAY = r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?"
 
 
-def parse_duration(typed: str | int) -> int:
+def parse_duration(typed: object) -> int:
     """Seconds, from `1h30m` and its like. A program may give the seconds themselves."""
-    seconds = typed if isinstance(typed, int) else _add_up(typed)
+    seconds = typed if isinstance(typed, int) else _add_up(str(typed))
     if not 0 < seconds <= limits.DURATION:
         raise Refusal(f"The duration {typed} is out of range.", "Give one from 1 second to 100 years (36500d).")
     return seconds
@@ -105,7 +105,7 @@ class Calendar:
             return int((parse_date(typed) - self.start).total_seconds())
         raise Refusal(f"{typed[:40]!r} is not a time in this campaign.", 'Write it like "day 3 14:00".')
 
-    def span(self, typed: str | int, now: int) -> int:
+    def span(self, typed: object, now: int) -> int:
         """Seconds, from a duration, or from a time of day: until the clock next shows it."""
         if isinstance(typed, str) and (seconds := _time_of_day(typed)) is not None:
             if found := re.fullmatch(r"[0-9](:[0-9]{2})+", typed.strip()):

@@ -2,7 +2,6 @@
 
 import re
 from random import Random
-from typing import Any
 
 from tracker.errors import Refusal
 from tracker.rules import limits
@@ -11,16 +10,20 @@ NOTATION = r"([0-9]{0,9})d([0-9]{1,9})?([-+][0-9]{1,9})?"
 AMOUNT = "Give a whole number, or dice such as 2d, 1d-1 or 2d6+3."
 
 
-def check(dice: Random, typed: int | None) -> dict[str, Any]:
-    """The inputs of a 3d6 roll."""
-    if typed is not None:
-        return {"roll": typed}
+def check(dice: Random | None, typed: object) -> dict[str, object]:
+    """The fields of a 3d6 roll. It is rolled only if none was typed."""
+    if typed is not None or dice is None:
+        return {"roll": typed if isinstance(typed, int) else total(typed), "faces": ()}
     faces = (dice.randint(1, 6), dice.randint(1, 6), dice.randint(1, 6))
     return {"roll": sum(faces), "faces": faces}
 
 
-def amount(dice: Random | None, typed: object) -> dict[str, Any]:
-    """The inputs of an amount: a number, or dice as players write them. Without `dice`, only a number will do."""
+def total(typed: object) -> int:
+    return limits.whole(str(typed), "roll", "Give the total of the three dice.")
+
+
+def amount(dice: Random | None, typed: object) -> dict[str, object]:
+    """The fields of an amount: a number, or dice as players write them. Without `dice`, only a number will do."""
     if isinstance(typed, int):
         return {"amount": typed}
     if not isinstance(typed, str):

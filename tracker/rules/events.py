@@ -4,13 +4,47 @@ An event holds inputs only. Results are derived, so that a correction runs throu
 `version` name it in the log; its fields and their defaults are part of the stored format.
 """
 
+import re
+from collections.abc import Mapping
+from random import Random
 from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-from tracker.rules import limits
-from tracker.rules.clock import duration
+from tracker.errors import Refusal
+from tracker.rules import dice, limits
+from tracker.rules.clock import duration, parse_duration
+from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Roll, Score, Seconds, Title
+
+# The values of an event's fields, by name.
+Values = Mapping[str, object]
+
+
+def _name(typed: object) -> object:
+    return limits.name(typed, limit=limits.NOTE) if isinstance(typed, str) else typed
+
+
+def _modifiers(typed: object) -> object:
+    """From `fright=1,dodge=-2`."""
+    if not isinstance(typed, str):
+        return dict(typed) if isinstance(typed, Mapping) else typed
+    mods: dict[str, int] = {}
+    for pair in typed.split(","):
+        key, equals, value = pair.partition("=")
+        key = re.sub(r"[ _]", "-", key.strip().lower())
+        if not equals or key in mods:
+            raise Refusal(f"The modifier {pair[:40]!r} is unclear.", "Name each value once, as in VALUE=2.")
+        mods[key] = limits.whole(value, "modifier")
+    return mods
+
+
+NAME = Input("The name.", read=_name)
+POOL = Input("The pool.", "POOL", choices=lambda system: system.pool_names)
+LENGTH = Input("How long it lasts.", "DURATION", option="for", read=parse_duration)
+MODIFIERS = Input("What it modifies; may be repeated.", "VALUE=N", option="mod", read=_modifiers, repeats=True)
+WAIVER = Input("Waive the limits on purchases, on the record.")
 
 
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -28,6 +62,24 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     def words(self) -> str:
         """What happened, to follow the character's name."""
         raise NotImplementedError
+
+    @classmethod
+    def command(cls) -> str:
+        """The words that record it."""
+        return cls.kind.replace("-", " ", 1)
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        """The values of a new event's fields, with whatever dice were not typed rolled."""
+        return given
+
+    def amended(self, changes: Values) -> Values:
+        """The values of its fields once these have been typed over them. A correction never rolls a die."""
+        values = asdict(self)
+        merged = {
+            k: values[k] | v for k, v in changes.items() if isinstance(v, dict) and isinstance(values.get(k), dict)
+        }
+        return {**values, **changes, **merged}
 
     @classmethod
     def stored_as(cls) -> str:
@@ -81,7 +133,7 @@ class Waited(CampaignEvent, frozen=True):
 class Noted(CampaignEvent, frozen=True):
     kind = "note"
     public = ("text",)
-    text: Annotated[str, Meta(min_length=1, max_length=limits.NOTE)]
+    text: Annotated[str, Meta(min_length=1, max_length=limits.NOTE), Input("A note's text.")]
 
     def words(self) -> str:
         return f"Note: {self.text}"
@@ -94,7 +146,7 @@ class SessionMark(CampaignEvent, frozen=True):
 class SessionStarted(SessionMark, frozen=True):
     kind = "session-start"
     public = ("title",)
-    title: Title = ""
+    title: Annotated[Title, Input("A session's title.")] = ""
 
     def words(self) -> str:
         return f"Session starts: {self.title}" if self.title else "Session starts"
@@ -113,8 +165,8 @@ class RuleSet(CampaignEvent, frozen=True):
     public = ("name", "value")
     shows = "it shows in everyone's rolls and recovery"
     rule = "A house rule holds from this game time on."
-    name: Name
-    value: Name
+    name: Annotated[Name, Input("The name.", choices=lambda system: system.settings)]
+    value: Annotated[Name, Input("A house rule's value.", read=lambda typed: str(typed).lower())]
 
     def words(self) -> str:
         return f"House rule: {self.name} is {self.value}"
@@ -213,12 +265,12 @@ def _pairs(values: dict[str, int]) -> str:
 class CharacterAdded(Event, frozen=True):
     kind = "character-add"
     public = ("name", "npc", "sheet", "pools", "force")
-    name: Name
-    npc: bool = False
+    name: Annotated[Name, NAME]
+    npc: Annotated[bool, Input("Not a player character: left out of `party` and the players' view.")] = False
     sheet: dict[str, Score] = {}
     # Pools that do not start full, from an imported sheet.
     pools: dict[str, Score] = {}
-    force: bool = False
+    force: Annotated[bool, WAIVER] = False
 
     def words(self) -> str:
         details = [_pairs(self.sheet), "limits waived" if self.force else ""]
@@ -231,7 +283,7 @@ class SheetEdited(Event, frozen=True):
     public = ("sheet", "force")
     rule = "Each pool moves by as much as its maximum moved."
     sheet: Annotated[dict[str, Score], Meta(min_length=1)]
-    force: bool = False
+    force: Annotated[bool, WAIVER] = False
 
     def words(self) -> str:
         return f"sheet edited: {_pairs(self.sheet)}" + (" (limits waived)" if self.force else "")
@@ -240,7 +292,7 @@ class SheetEdited(Event, frozen=True):
 class Renamed(Event, frozen=True):
     kind = "character-rename"
     public = ("name",)
-    name: Name
+    name: Annotated[Name, NAME]
 
     def words(self) -> str:
         return f"is now called {self.name}"
@@ -268,9 +320,9 @@ class ConditionAdded(Event, frozen=True):
     kind = "condition-add"
     public = ("name", "mods", "seconds")
     rule = "A condition replaces one of the same name, and is gone at the second when its duration runs out."
-    name: Name
-    mods: dict[str, Modifier] = {}
-    seconds: Seconds | None = None
+    name: Annotated[Name, NAME]
+    mods: Annotated[dict[str, Modifier], MODIFIERS] = {}
+    seconds: Annotated[Seconds | None, LENGTH._replace(help="How long it lasts (default: until it is removed).")] = None
 
     def words(self) -> str:
         mods = ", ".join(f"{key} {value:+}" for key, value in self.mods.items())
@@ -282,7 +334,7 @@ class ConditionRemoved(Event, frozen=True):
     kind = "condition-remove"
     public = ("name",)
     ending = True
-    name: Name
+    name: Annotated[Name, Input("The name.")]
 
     def words(self) -> str:
         return f"is rid of {self.name}"
@@ -294,9 +346,17 @@ AMOUNT, ROLL = ("amount", "dice", "faces"), ("roll", "faces", "mod")
 class Measured(Event, frozen=True):
     """An event with an amount, which dice may have given."""
 
-    amount: Amount
+    amount: Annotated[Amount, Input("The amount. A correction rolls no dice.", "AMOUNT", is_text=True)]
     dice: Title = ""
     faces: Faces = ()
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        return {**given, **dice.amount(random, given.get("amount"))}
+
+    def amended(self, changes: Values) -> Values:
+        typed = {"faces": (), "dice": "", **dice.amount(None, changes["amount"])} if "amount" in changes else {}
+        return super().amended({**changes, **typed})
 
     def amount_words(self) -> str:
         return f"{self.amount} ({self.dice}: {'+'.join(map(str, self.faces))})" if self.faces else str(self.amount)
@@ -306,12 +366,24 @@ class Measured(Event, frozen=True):
         return "generated" if self.faces else "typed"
 
 
+TYPED_ROLL = Input(
+    "What the dice showed: 11, or ada=11,bram=15. Others are rolled for.", "ROLL", is_text=True, repeats=True
+)
+
+
 class Checked(Event, frozen=True):
     """An event with a roll of 3d6, and the GM's own modifier."""
 
-    roll: Roll
+    roll: Annotated[Roll, TYPED_ROLL]
     faces: Faces = ()
-    mod: Modifier = 0
+    mod: Annotated[Modifier, Input("The GM's modifier.")] = 0
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        return {**given, **dice.check(random, given.get("roll"))}
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended({**changes, **dice.check(None, changes["roll"])} if "roll" in changes else changes)
 
     @property
     def dice_were(self) -> str:
@@ -326,7 +398,7 @@ class Healed(Measured, frozen=True, kw_only=True):
     kind = "heal"
     public = (*AMOUNT, "pool")
     rule = "The GM's healing works anywhere, and stops at the pool's maximum."
-    pool: Name
+    pool: Annotated[Name, POOL._replace(default=lambda system: system.pool_names[0])]
 
     def words(self) -> str:
         return f"heals {self.amount_words()} {pool_label(self.pool)}"
@@ -336,18 +408,21 @@ class PoolSet(Event, frozen=True):
     kind = "set"
     public = ("pool", "to")
     rule = "The GM's override has no knock-on effects and calls for no rolls."
-    pool: Name
-    to: Score
+    pool: Annotated[Name, POOL]
+    to: Annotated[Score, Input("The new value.")]
 
     def words(self) -> str:
         return f"has {pool_label(self.pool)} set to {self.to}"
+
+
+ROLL_KIND = Input("Only this kind of roll.", "KIND", option="kind", choices=lambda system: system.rolls)
 
 
 class Settled(Checked, frozen=True, kw_only=True):
     """The result of a roll that was owed. It counts where the roll fell due, and lies idle while none falls due."""
 
     kind = "roll"
-    check: Name
+    check: Annotated[Name, ROLL_KIND._replace(amendable=False)]
     # The event that called for it. A daily roll has none, and belongs to its second.
     cause: int = 0
 
@@ -355,4 +430,4 @@ class Settled(Checked, frozen=True, kw_only=True):
 class Lasting(Event, frozen=True):
     """Something that a character does while the clock moves on, so `retime` changes its length."""
 
-    seconds: Seconds
+    seconds: Annotated[Seconds, LENGTH]

@@ -1,74 +1,137 @@
-"""Turns a command's inputs into an event, or into a refusal that names the input."""
+"""What people type for an event. Each field that can be typed says so with an `Input`, beside its type:
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+    dark: Annotated[bool, Input("In darkness: -1.")] = False
+
+The command's option, its help and completion, and `amend`'s option all come from that. A field with no `Input` is
+filled in by the program.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
+from msgspec import Meta, Struct
 
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.events import Event
+from tracker.rules.words import either
 
-E = TypeVar("E", bound=Event)
+if TYPE_CHECKING:
+    from tracker.rules.system import System
+
+S = TypeVar("S", bound=Struct)
 
 
-def build(cls: type[E], inputs: Mapping[str, Any]) -> E:
-    cleaned = {key: limits.text(value, key) if isinstance(value, str) else value for key, value in inputs.items()}
-    if isinstance(cleaned.get("name"), str) and not cls.ending:
-        cleaned["name"] = limits.name(cleaned["name"], limit=limits.NOTE)
+class Input(NamedTuple):
+    help: str = ""
+    # What stands for the value in the help.
+    label: str = ""
+    # The option's name, if it is not the field's.
+    option: str = ""
+    # Turns what was typed into the field's value. Without one, a number is read as a number and text is kept.
+    read: Callable[[Any], object] | None = None
+    # It is text as it is typed, such as `2d+1`, whatever the field's own type.
+    is_text: bool = False
+    # The option may be given several times, as though its values were joined with commas.
+    repeats: bool = False
+    # What it completes to, if its type does not say, and its value when it is not given.
+    choices: "Callable[[System], Iterable[str]] | None" = None
+    default: "Callable[[System], object] | None" = None
+    # For free text that matters when it recurs, such as a threat: what a near miss of an earlier one would lose. It
+    # completes from the recent ones, and a name or a roll in its place is taken for a slip.
+    recurs: str = ""
+    amendable: bool = True
+    # Added to the hint when a value is refused.
+    hint: str = ""
+
+
+class Parameter(NamedTuple):
+    """A field that can be typed, with what its type says of it."""
+
+    name: str
+    input: Input
+    type: type
+    required: bool
+    literals: tuple[str, ...]
+
+    @property
+    def option(self) -> str:
+        return self.input.option or self.name.replace("_", "-")
+
+    @property
+    def is_number(self) -> bool:
+        return self.type is int and not (self.input.is_text or self.input.read)
+
+    def choices(self, system: "System") -> Iterable[str]:
+        return self.input.choices(system) if self.input.choices else self.literals
+
+    def value(self, given: object) -> object:
+        """The field's value, from what was typed or what a program gave."""
+        if self.input.read:
+            return self.input.read(given)
+        if isinstance(given, str) and self.is_number:
+            return limits.whole(given, self.input.label.lower() if len(self.input.label) > 1 else self.name)
+        return given.lower() if isinstance(given, str) and (self.literals or self.input.choices) else given
+
+
+def _unwrapped(annotation: Any) -> tuple[Any, list[Any]]:
+    """The plain type within an annotation, and all that is noted on it, the outermost last."""
+    if get_origin(annotation) is Annotated:
+        inner, *notes = get_args(annotation)
+        plain, more = _unwrapped(inner)
+        return plain, more + notes
+    if get_origin(annotation) in (Union, UnionType):
+        return _unwrapped(next(member for member in get_args(annotation) if member is not NoneType))
+    return annotation, []
+
+
+@cache
+def parameters(cls: type[Struct]) -> dict[str, Parameter]:
+    found = {}
+    for field in msgspec.structs.fields(cls):
+        plain, notes = _unwrapped(field.type)
+        if inputs := [note for note in notes if isinstance(note, Input)]:
+            literals = get_args(plain) if get_origin(plain) is Literal else ()
+            kind = str if literals else get_origin(plain) or plain
+            found[field.name] = Parameter(field.name, inputs[-1], kind, field.required, literals)
+    return found
+
+
+def build(cls: type[S], command: str, values: Mapping[str, object]) -> S:
+    """An event from its fields' values, or a refusal that names the one at fault."""
+    cleaned = {key: limits.text(value, key) if isinstance(value, str) else value for key, value in values.items()}
     try:
         return msgspec.convert(cleaned, cls)
-    except msgspec.ValidationError as error:
-        raise _reworded(cls, str(error), cleaned) from None
+    except msgspec.ValidationError:
+        pass
+    for field in msgspec.structs.fields(cls):
+        if field.name in cleaned:
+            hint = parameter.input.hint if (parameter := parameters(cls).get(field.name)) else ""
+            _check(command, field.name, field.type, cleaned[field.name], hint)
+        elif field.required:
+            raise Refusal(f"No {field.name} was given.", f"`{command}` needs one.")
+    raise Refusal(f"`{command}` cannot take that.", f"`help {command}` lists what it takes.")
 
 
-def _reworded(cls: type[Event], error: str, inputs: Mapping[str, Any]) -> Refusal:
-    from msgspec import inspect
-
-    found = re.search(r"at `\$\.(\w+)", error)
-    shape = inspect.type_info(cls)
-    if found and isinstance(shape, inspect.StructType):
-        name, value = found[1], inputs[found[1]]
-        wanted = next(field.type for field in shape.fields if field.name == name)
-        if isinstance(wanted, inspect.UnionType):
-            wanted = wanted.types[0]
-        if isinstance(wanted, inspect.DictType) and value:
-            name, wanted, value = f"value in the {name}", wanted.value_type, str(value)[:60]
-        if isinstance(wanted, inspect.IntType) and wanted.le is not None:
-            hint = f"Give a whole number from {wanted.ge:,} to {wanted.le:,}."
-            return Refusal(f"The {name} is out of range: {value}.", hint)
-        if isinstance(wanted, inspect.StrType) and isinstance(value, str):
-            problem = f"is {len(value):,} characters long" if value else "is empty"
-            return Refusal(f"The {name} {problem}.", f"Give 1 to {wanted.max_length:,} characters.")
-        if isinstance(wanted, inspect.LiteralType):
-            return Refusal(
-                f"`{cls.kind}` knows no {name} {value!r}.",
-                f"Use {either(wanted.values)}." + " `injure` takes HP." * (value == "hp"),
-            )
-    return Refusal(f"`{cls.kind}` cannot take that: {error}.", "`--help` lists what it takes.")
-
-
-def either(choices: Any) -> str:
-    *most, last = map(str, choices)
-    return f"{', '.join(most)} or {last}" if most else last
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
-
-
-def character_name(name: str) -> None:
-    """Refuses a name that could not be typed back as a WHO."""
-    if limits.folded(name) in ("party", "all"):
-        raise Refusal(f"{name!r} stands for a group.", "Choose another name.")
-    if re.search(r"[,*=]|^-", name):
-        raise Refusal(f"The name {name!r} could not be typed back.", "Leave out `,`, `*`, `=` and a leading `-`.")
-
-
-def quoted(name: str) -> str:
-    """A name as it is typed in a command that the output suggests, safe to paste into a shell."""
-    name = name.lower()
-    if re.fullmatch(r"[\w.,-]+", name):
-        return name
-    return f'"{name}"' if not re.search(r'["$`\\!]', name) else "'" + name.replace("'", "'\"'\"'") + "'"
+def _check(command: str, name: str, annotation: Any, value: Any, hint: str) -> None:
+    try:
+        msgspec.convert(value, annotation)
+        return
+    except msgspec.ValidationError:
+        plain, notes = _unwrapped(annotation)
+    bounds = next((note for note in notes if isinstance(note, Meta)), Meta())
+    if get_origin(plain) is dict and isinstance(value, dict):
+        for key, item in value.items():
+            _check(command, f"value of {key!s:.40}", get_args(plain)[1], item, hint)
+    if plain is int and bounds.le is not None:
+        raise Refusal(
+            f"The {name} is out of range: {value!s:.60}.", f"Give a whole number from {bounds.ge:,} to {bounds.le:,}."
+        )
+    if plain is str and isinstance(value, str):
+        problem = f"is {len(value):,} characters long" if value else "is empty"
+        raise Refusal(f"The {name} {problem}.", f"Give 1 to {bounds.max_length:,} characters.")
+    if get_origin(plain) is Literal:
+        raise Refusal(f"`{command}` knows no {name} {value!r:.60}.", f"Use {either(get_args(plain))}. {hint}".strip())
+    raise Refusal(f"`{command}` cannot take {value!r:.60} as its {name}.", f"`help {command}` lists what it takes.")

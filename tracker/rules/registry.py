@@ -1,22 +1,49 @@
-"""The registry of game systems."""
+"""Finds the game systems. Each is an entry point in the group `tracker.systems`, ours like anyone else's."""
 
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
 
 from tracker.errors import Refusal
-from tracker.rules.inputs import either
-from tracker.rules.system import GameSystem
-from tracker.systems.gurps.system import Gurps
-from tracker.systems.prime.system import Prime
+from tracker.rules.system import GameSystem, System
+from tracker.rules.words import either
 
-System = GameSystem[Any]
+GROUP = "tracker.systems"
+DEFAULT = "gurps"
 
-# The first is the default.
-SYSTEMS: dict[str, type[System]] = {cls.name: cls for cls in (Gurps, Prime)}
-DEFAULT = next(iter(SYSTEMS))
+
+@cache
+def _system_class(name: str) -> type[System]:
+    from importlib import metadata
+
+    # Looking through every installed package would add several milliseconds to each command.
+    found = metadata.distribution("tracker").entry_points.select(group=GROUP, name=name)
+    if not (found := found or metadata.entry_points(group=GROUP, name=name)):
+        hint = f"Use {either(names())}; for any other, install its package or upgrade the program."
+        raise Refusal(f"There is no game system {name[:40]!r}.", hint)
+    try:
+        loaded: type[System] = found[name].load()
+    except (ImportError, AttributeError) as error:
+        raise Refusal(f"The game system {name} cannot be loaded: {error}.", "Install its package again.") from None
+    if not (isinstance(loaded, type) and issubclass(loaded, GameSystem) and loaded.name == name):
+        raise Refusal(f"The entry point for {name} is not a GameSystem of that name.", "Tell the package's author.")
+    return loaded
+
+
+def names() -> list[str]:
+    from importlib import metadata
+
+    return sorted(metadata.entry_points(group=GROUP).names, key=lambda name: (name != DEFAULT, name))
 
 
 def system_named(name: str) -> System:
-    if name not in SYSTEMS:
-        hint = f"Use {either(SYSTEMS)}; for any other, upgrade the program."
-        raise Refusal(f"There is no game system {name[:40]!r}.", hint)
-    return SYSTEMS[name]()
+    return _system_class(name)()
+
+
+def others(system: System) -> Iterator[System]:
+    """They are asked only to word a refusal, so one that cannot be loaded is passed over."""
+    for name in names():
+        try:
+            if name != system.name:
+                yield system_named(name)
+        except Refusal:
+            continue

@@ -1,32 +1,24 @@
-"""The one interface behind which each game system stands, and the rules that all of them share."""
+"""The one interface behind which each game system stands. docs/architecture.md says how to write one."""
 
-from collections.abc import Callable, Collection, Mapping
-from random import Random
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import msgspec
 
 from tracker.errors import Refusal
+from tracker.rules import common, inputs, limits
 from tracker.rules import events as ev
-from tracker.rules import inputs, limits
-from tracker.rules.character import Character, Condition, Owed, Pool, Sheet, Status
+from tracker.rules.actions import Action, Odds, Rule
+from tracker.rules.character import Character, Pool, Sheet, Status
+from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.trace import Trace
+from tracker.rules.words import either, quoted
 
 C = TypeVar("C", bound=Character)
-
-# (character, event, the event's first number, listener). A rule never refuses, and knows no I/O, clock or dice.
-Rule = Callable[[Any, Any, int, Trace | None], None]
-
-
-class Field(NamedTuple):
-    """One value of a sheet: an option of `character add`, and a column of a spreadsheet."""
-
-    label: str
-    low: int = 0
-    high: int = limits.SCORE
-    # Other headings that people give it.
-    aliases: tuple[str, ...] = ()
-    flag: bool = False
+E = TypeVar("E", bound=ev.Event)
 
 
 class Band(NamedTuple):
@@ -36,18 +28,6 @@ class Band(NamedTuple):
     top: int
 
 
-class Outcome(NamedTuple):
-    label: str
-    ways: int
-    out_of: int
-
-
-class Odds(NamedTuple):
-    name: str
-    target: int
-    outcomes: list[Outcome]
-
-
 class Decoders(dict[str, Callable[[str], ev.Event]]):
     """By the name under which each kind of event is stored."""
 
@@ -55,62 +35,85 @@ class Decoders(dict[str, Callable[[str], ev.Event]]):
         raise Refusal(f"This program does not know events of the kind {kind!r}.", "Upgrade it to a newer release.")
 
 
-class GameSystem(Generic[C]):
+class GameSystem(ABC, Generic[C]):
+    # What a system must say.
     name: ClassVar[str]
     state: type[C]
-    fields: ClassVar[dict[str, Field]]
+    fields: ClassVar[Mapping[str, Field]]
     # The first is the one that `heal` mends by default.
     pool_names: ClassVar[tuple[str, ...]]
-    modifiable: ClassVar[tuple[str, ...]]
+    # One for each of its own events, and for CharacterAdded. Rules for SheetEdited, Healed, PoolSet and RuleSet give it
+    # the commands that record those.
+    own_rules: Sequence[Rule[C]]
+    own_actions: ClassVar[Sequence[Action]]
+
+    # What it may say.
+    # The help of each first word that several of its actions share, such as `battle`.
+    groups: ClassVar[Mapping[str, str]] = {}
+    # What conditions can modify.
+    modifiable: ClassVar[tuple[str, ...]] = ()
     # Each state's title, and what it means at the table.
-    meanings: ClassVar[dict[str, tuple[str, str]]]
+    meanings: ClassVar[Mapping[str, tuple[str, str]]] = {}
     # The states that follow from the pools alone, and so give no secret away.
-    from_pools: ClassVar[tuple[str, ...]]
-    own_rules: ClassVar[dict[type[ev.Event], Rule]]
+    from_pools: ClassVar[tuple[str, ...]] = ()
+    # The marks that say what a character is doing, each begun and ended by commands of its own.
+    activities: ClassVar[tuple[str, ...]] = ()
+    # The marks that `condition remove` clears.
+    removable: ClassVar[tuple[str, ...]] = ()
+    # How a sheet heads its values, where that is not their name with a capital.
+    labels: ClassVar[Mapping[str, str]] = {}
     # Each house rule's values, the default first; `N` is any number.
-    settings: ClassVar[dict[str, tuple[str, ...]]] = {}
+    settings: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     # The kinds of roll that can be owed and their titles, in the order in which one moment's are settled.
-    rolls: ClassVar[dict[str, str]] = {}
+    rolls: ClassVar[Mapping[str, str]] = {}
     # Those that can lapse by themselves, as the pools move.
     lapsing: ClassVar[tuple[str, ...]] = ()
     # Those that fall due each day, and have no cause.
     daily: ClassVar[tuple[str, ...]] = ()
-    # The marks that `condition remove` clears.
-    removable: ClassVar[tuple[str, ...]] = ()
+    # For a command that people look for here and that it does not have: what to do instead.
+    instead: ClassVar[Mapping[str, str]] = {}
+    # The kinds of file that `read_sheets` knows, for messages.
+    sheet_files: ClassVar[str] = ""
+    # The script that `demo` plays: a title, a start date or an empty line, and commands.
+    story: ClassVar[Path | None] = None
 
     def __init__(self) -> None:
-        self.rules = SHARED_RULES | self.own_rules
-        types: list[type[ev.Event]] = [*self.rules, *UNFOLDED]
-        # The newest version of each kind, which is the one that commands record.
-        self.kinds = {cls.kind: cls for cls in sorted(types, key=lambda cls: cls.version)}
-        self._versions = {kind: [cls.stored_as() for cls in types if cls.kind == kind] for kind in self.kinds}
-        self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in types)
+        shared: list[Rule[Any]] = common.rules(self.activities)
+        self.rules = {rule.event: rule.apply for rule in (*shared, *self.own_rules)}
+        self.events: list[type[ev.Event]] = [*self.rules, *common.UNFOLDED]
+        # The newest version of each kind.
+        self.kinds = {cls.kind: cls for cls in sorted(self.events, key=lambda cls: cls.version)}
+        own = {action.event.kind: action for action in self.own_actions}
+        self.actions = own | {
+            a.event.kind: a for a in common.ACTIONS if a.event in self.events and a.event.kind not in own
+        }
+        self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in self.events)
         self.thaw: Callable[[bytes], C] = msgspec.msgpack.Decoder(self.state).decode
         self.freeze: Callable[[C], bytes] = msgspec.msgpack.Encoder().encode
 
-    # What a system must say.
+    @abstractmethod
+    def pools(self, c: C) -> dict[str, Pool]: ...
+
+    @abstractmethod
+    def sheet(self, c: C) -> Sheet: ...
+
+    # What a system may say, by overriding.
 
     def advance(self, c: C, time: int, trace: Trace | None) -> None:
         """Lets game time pass, at a cost that does not depend on how much."""
-        raise NotImplementedError
-
-    def pools(self, c: C) -> dict[str, Pool]:
-        raise NotImplementedError
+        c.time = time
+        if c.conditions:
+            c.expire_conditions()
 
     def pool_states(self, c: C) -> list[str]:
-        raise NotImplementedError
-
-    def sheet(self, c: C) -> Sheet:
-        raise NotImplementedError
+        return []
 
     def initiative(self, c: C) -> tuple[float, ...]:
         """The score, then whatever breaks a tie. The highest acts first."""
-        raise NotImplementedError
+        return (0,)
 
     def bands(self, pool: str, maximum: int) -> list[Band]:
-        raise NotImplementedError
-
-    # What a system may say.
+        return []
 
     def floor(self, c: C, pool: str) -> int | None:
         return 0
@@ -142,18 +145,19 @@ class GameSystem(Generic[C]):
         return []
 
     def settle_hint(self, status: Status) -> str:
-        return f"`roll {inputs.quoted(status.name)}`"
-
-    def result(self, owed: Owed, dice: Random, roll: int | None, die: int | None, mod: int) -> ev.Event:
-        """The event that settles a roll owed, with whatever dice were not typed."""
-        raise NotImplementedError
+        return f"`roll {quoted(status.name)}`"
 
     def counted(self, c: C, check: str) -> int:
         """For a kind of daily roll: the seconds since its count began."""
-        raise NotImplementedError
+        return 0
 
     def odds(self, c: C, event: ev.Event) -> Odds:
+        """For an action that has a forecast: the chances of each outcome, whatever roll the event holds."""
         raise NotImplementedError
+
+    def read_sheets(self, text: str, file: str) -> SheetFile | None:
+        """The characters in a file of a kind that is particular to this game, or None if it is no such file."""
+        return None
 
     # The same for every system.
 
@@ -167,32 +171,66 @@ class GameSystem(Generic[C]):
         conditions = [condition.name for condition in c.conditions.values()]
         return Status(c.name, c.npc, c.retired, self.pools(c), [*self.pool_states(c), *c.marks], conditions, owed)
 
-    def event_type(self, kind: str) -> type[ev.Event]:
-        if kind not in self.kinds:
-            hint = "`wait` moves the clock." if kind == "rest" else "docs/rules.md says what each system has."
-            raise Refusal(f"`{kind.replace('-', ' ')}` is not a command of the {self.name} system.", hint)
-        return self.kinds[kind]
+    def action(self, kind: str) -> Action:
+        if kind in self.actions:
+            return self.actions[kind]
+        if kind in self.kinds:
+            raise Refusal(f"`{kind}` is not an action of the {self.name} system.", "It has a method of its own.")
+        raise self.lacks(kind.replace("-", " ", 1))
+
+    def sheet_values(self, given: Mapping[str, object]) -> dict[str, int]:
+        """A sheet's values as they are stored, from what was typed. None is not given."""
+        values = {}
+        for name, value in given.items():
+            if value is not None:
+                field = self._field(key := name.replace("_", "-"))
+                values[key] = int(value) if isinstance(value, int) else limits.whole(str(value), field.label)
+        return values
+
+    def _field(self, key: str) -> Field:
+        if key not in self.fields:
+            hint = f"Its sheet has {', '.join(self.fields)}."
+            raise Refusal(f"--{key} is not an option of the {self.name} system.", hint)
+        return self.fields[key]
+
+    def lacks(self, command: str) -> Refusal:
+        hint = self.instead.get(command, "`help` lists what it has.")
+        return Refusal(f"`{command}` is not a command of the {self.name} system.", hint)
+
+    def lacks_option(self, command: str, option: str) -> Refusal:
+        hint = f"`help {command}` lists what it takes."
+        return Refusal(f"--{option} is not an option of `{command}` in the {self.name} system.", hint)
 
     def versions(self, kind: str) -> list[str]:
         """The names under which a kind of event is stored."""
-        return self._versions.get(kind, [])
+        return [cls.stored_as() for cls in self.events if cls.kind == kind]
 
-    def event(self, kind: str | type[ev.Event], given: Mapping[str, Any]) -> ev.Event:
-        """A checked event, of a kind or of one version of it. An input that is None was not given."""
-        cls = self.event_type(kind) if isinstance(kind, str) else kind
-        given = {key: value for key, value in given.items() if value is not None}
-        for key in given:
-            if key not in cls.__struct_fields__:
-                hint = "`--help` of the command that records it lists what it takes."
-                raise Refusal(f"--{key} is not an option of `{cls.kind}` in the {self.name} system.", hint)
-        event = inputs.build(cls, given)
+    def values(self, cls: type[ev.Event], given: ev.Values) -> dict[str, object]:
+        """The values of an event's fields, from inputs by their names or their options'. None is not given."""
+        known = inputs.parameters(cls)
+        by_option = {parameter.option: parameter for parameter in known.values()}
+        values = {}
+        for key, value in given.items():
+            if value is None:
+                continue
+            if not (parameter := known.get(key) or by_option.get(key)):
+                if key in cls.__struct_fields__:
+                    raise Refusal(f"`{key}` is filled in by the program, and cannot be given.", "Leave it out.")
+                raise self.lacks_option(cls.command(), key)
+            values[parameter.name] = parameter.value(value)
+        return values
+
+    def event(self, cls: type[E], values: ev.Values) -> E:
+        """A checked event, from the values of its fields."""
+        defaults = {name: p.input.default(self) for name, p in inputs.parameters(cls).items() if p.input.default}
+        event = inputs.build(cls, cls.command(), {**defaults, **values})
         self.validate(event)
         return event
 
     def validate(self, event: ev.Event) -> None:
         """Refuses an event that makes no sense in this system, whatever the state."""
         if isinstance(event, ev.CharacterAdded | ev.Renamed):
-            inputs.character_name(event.name)
+            _check_name(event.name)
         if isinstance(event, ev.CharacterAdded | ev.SheetEdited):
             self._validate_sheet(event.sheet)
         match event:
@@ -212,72 +250,28 @@ class GameSystem(Generic[C]):
                 self.known("house rule", name, self.settings)
                 number = value.isascii() and value.isdigit() and int(value) <= limits.SCORE
                 if value == "N" or ("N" if number else value) not in self.settings[name]:
-                    choices = inputs.either("a number" if v == "N" else v for v in self.settings[name])
+                    choices = either("a number" if v == "N" else v for v in self.settings[name])
                     raise Refusal(f"{name} cannot be {value!r}.", f"Use {choices}.")
 
     def known(self, what: str, value: str, choices: Collection[str]) -> None:
         if value not in choices:
-            hint = f"Use {inputs.either(choices)}." if choices else "It has none at all."
+            hint = f"Use {either(choices)}." if choices else "It has none at all."
             raise Refusal(f"The {self.name} system has no {what} {value!r}.", hint)
 
     def _validate_sheet(self, sheet: dict[str, int]) -> None:
         for key, value in sheet.items():
-            if not (field := self.fields.get(key)):
-                hint = f"Its sheet has {', '.join(self.fields)}."
-                raise Refusal(f"--{key} is not an option of the {self.name} system.", hint)
+            field = self._field(key)
             if not field.low <= value <= field.high:
                 hint = f"Give a whole number from {field.low:,} to {field.high:,}."
                 raise Refusal(f"{field.label} (--{key}) is out of range: {value}.", hint)
 
 
-def rename(c: Character, event: ev.Renamed, number: int, trace: Trace | None) -> None:
-    if trace:
-        trace.remark(c.name, *(source for _, source in c.names[1:][-1:]))
-    c.name = event.name
-    c.names.append((event.name, number))
+System = GameSystem[Any]
 
 
-def retire(c: Character, event: ev.Retired | ev.Unretired, number: int, trace: Trace | None) -> None:
-    if trace and c.retired and event.ending:
-        trace.remark("retired since", c.retirements[-1][1])
-    c.retired = isinstance(event, ev.Retired)
-    c.retirements.append((c.retired, number))
-
-
-def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Trace | None) -> None:
-    until = c.time + event.seconds if event.seconds else None
-    c.conditions[limits.folded(event.name)] = Condition(event.name, event.mods, until, number)
-
-
-def remove_condition(c: Character, event: ev.ConditionRemoved, number: int, trace: Trace | None) -> None:
-    key = limits.folded(event.name)
-    condition = c.conditions.pop(key, None)
-    source = condition.source if condition else c.marks.pop(key, 0) if key not in ACTIVITIES else 0
-    if trace and source:
-        trace.remark("held since", source)
-
-
-SHARED_RULES: dict[type[ev.Event], Rule] = {
-    ev.Renamed: rename,
-    ev.Retired: retire,
-    ev.Unretired: retire,
-    ev.ConditionAdded: add_condition,
-    ev.ConditionRemoved: remove_condition,
-}
-# Events that no character's fold sees.
-UNFOLDED = (
-    ev.Began,
-    ev.Waited,
-    ev.Noted,
-    ev.SessionStarted,
-    ev.SessionEnded,
-    ev.Retimed,
-    ev.Undone,
-    ev.Redone,
-    ev.RetimeUndone,
-    ev.RetimeRedone,
-)
-# Marks that say what a character is doing. Each has its own command, and no condition's removal ends it.
-ACTIVITIES = ("resting", "fighting", "dread")
-# Fields that the program fills in.
-UNTYPED = ("faces", "dice", "cause", "die_generated")
+def _check_name(name: str) -> None:
+    """Refuses a name that could not be typed back as a WHO."""
+    if limits.folded(name) in ("party", "all"):
+        raise Refusal(f"{name!r} stands for a group.", "Choose another name.")
+    if re.search(r"[,*=]|^-", name):
+        raise Refusal(f"The name {name!r} could not be typed back.", "Leave out `,`, `*`, `=` and a leading `-`.")

@@ -81,7 +81,7 @@ def new_file(
 
     With `kept`, the old file is set aside as its journal is, and not lost.
     """
-    taken = Refusal(f"{target} exists already.", hint)
+    taken = Refusal(f"{target} exists already.", hint, hint.replace("--force", "`overwrite=True`"))
     if os.path.lexists(target) and not overwrite:
         raise taken
     if os.path.isdir(target):

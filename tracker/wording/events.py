@@ -9,19 +9,16 @@ from tracker.history.told import Change, Told
 from tracker.rules.character import Pool, Status
 from tracker.rules.clock import Calendar, duration
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
-from tracker.rules.registry import System
-from tracker.rules.system import ACTIVITIES, UNTYPED
+from tracker.rules.inputs import parameters
+from tracker.rules.system import System
 from tracker.rules.trace import Check, Reason
+from tracker.rules.words import count
 
 
 class Detail(NamedTuple):
     text: str
     # good, bad, warn, dim or nothing. It only ever repeats what the text says.
     tone: str = ""
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def pool_value(pool: Pool) -> str:
@@ -87,7 +84,9 @@ class Wording:
         if not (old and old.event and new) or isinstance(new, Switch):
             return ""
         before, after = asdict(old.event), asdict(new)
-        changed = [key for key in after if before.get(key) != after[key] and key not in UNTYPED]
+        changed = [
+            key for key in after if before.get(key) != after[key] and (key in parameters(type(new)) or key == "sheet")
+        ]
         said = [f"{key} was {before.get(key)}" for key in changed if key in ("roll", "mod")]
         if len(said) < len(changed) and old.event.words() != new.words():
             said.append(f"was: {old.event.words()}")
@@ -123,7 +122,7 @@ class Wording:
         if any(after is None for _, after in change.pools.values()):
             return "no longer in the campaign"
         gained, lost = (
-            [s for s in states if in_full or s not in ACTIVITIES] for states in (change.gained, change.lost)
+            [s for s in states if in_full or s not in self.system.activities] for states in (change.gained, change.lost)
         )
         parts += [f"now {self.title(state)}" for state in gained] + [f"now {name}" for name in change.put_on if in_full]
         parts += [f"no longer {self.title(state)}" for state in lost] + [f"{name} ends" for name in change.taken_off]

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from tracker.campaign.answers import Chronicle, Replay, Session, Table
-from tracker.campaign.read import replaying, sessions
+from tracker.campaign.answers import Chronicle, Replay, Session
+from tracker.campaign.read import explaining, replaying, sessions, standing
 from tracker.campaign.read.view import View
 from tracker.history.record import at_slot, just_before, place, slot_of
 
@@ -12,7 +12,7 @@ LONGEST = 5_000
 LISTED = 50
 
 
-def chronicle(view: View, table: Table, number: int | None, events: int) -> Chronicle:
+def chronicle(view: View, number: int | None, events: int) -> Chronicle:
     """One session, or the latest stretches that fit within about so many events."""
     timeline, known = view.timeline, sessions.Sessions(view)
     listed = known.some(max(1, len(known) - LISTED + 1), len(known))
@@ -20,8 +20,8 @@ def chronicle(view: View, table: Table, number: int | None, events: int) -> Chro
     replays = [_both_ways(view, stretch, LONGEST if number else events) for stretch in stretches]
     worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
     shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
-    explained = replaying.explanations(view, timeline.log.numbered(shown - {0}), worked_out, nearest=5)
-    return Chronicle(table, listed, replays, explained, timeline.seal)
+    explained = explaining.explanations(view, timeline.log.numbered(shown - {0}), worked_out, nearest=5)
+    return Chronicle(standing.status(view), listed, replays, explained, timeline.seal)
 
 
 def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> list[Session]:

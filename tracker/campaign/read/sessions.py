@@ -105,3 +105,8 @@ def span(timeline: Timeline, session: Session) -> tuple[Position, Position]:
     start, following = marker(session.first, SessionStarted), marker(session.last + 1, SessionStarted)
     after = just_before(start) if start else marker(session.first - 1, SessionEnded) or START
     return after, marker(session.last, SessionEnded) or (just_before(following) if following else timeline.now)
+
+
+def every(view: View) -> list[Session]:
+    known = Sessions(view)
+    return known.some(1, len(known))

@@ -1,21 +1,17 @@
 """WHO: from names, beginnings of names and groups, to characters."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
+from tracker.campaign.options import Who
 from tracker.campaign.read.view import View, name_pattern
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
-from tracker.rules import limits
+from tracker.rules import dice, limits
 from tracker.rules.character import Character
-from tracker.rules.inputs import listed
+from tracker.rules.words import listed
 from tracker.store.cache import Member
-
-Who = str | Sequence[str]
-Rolls = int | str | dict[str, int] | None
-
-TOTAL = "Give the total of the three dice."
 
 
 class Chosen(NamedTuple):
@@ -121,7 +117,7 @@ class Chooser:
         return Refusal(f"No character is called {word!r}.", hint)
 
 
-def rolls_by_character(chosen: list[Chosen], typed: Rolls) -> dict[int, int]:
+def rolls_by_character(chosen: list[Chosen], typed: object) -> dict[int, int]:
     """ROLL: one number for one character, or `ada=11,bram=15`."""
     if typed is None:
         return {}
@@ -129,7 +125,7 @@ def rolls_by_character(chosen: list[Chosen], typed: Rolls) -> dict[int, int]:
         if len(chosen) > 1:
             example = ",".join(f"{one.member.folded.split()[0]}=11" for one in chosen[:2])
             raise Refusal(f"One roll cannot stand for {len(chosen)} characters.", f"Name each: --roll {example}.")
-        return {chosen[0].member.who: limits.whole(str(typed), "roll", TOTAL)}
+        return {chosen[0].member.who: dice.total(typed)}
     pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in str(typed).split(","))
     rolls: dict[int, int] = {}
     for name, roll in pairs:
@@ -141,5 +137,5 @@ def rolls_by_character(chosen: list[Chosen], typed: Rolls) -> dict[int, int]:
             raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")
         if found[0].who in rolls:
             raise Refusal(f"{found[0].name} is given two rolls.", "Give each character one.")
-        rolls[found[0].who] = limits.whole(str(roll), "roll", TOTAL)
+        rolls[found[0].who] = dice.total(roll)
     return rolls

@@ -12,7 +12,7 @@ from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, END, START, Entry
 from tracker.rules.events import CharacterAdded, RuleSet
 from tracker.rules.limits import folded
-from tracker.rules.registry import System
+from tracker.rules.system import System
 from tracker.store.cache import Member
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of

@@ -9,10 +9,11 @@ from tracker.history.family import Family
 from tracker.history.fold import STRIDE, Fold, Page, Shared, Snapshot
 from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, Seal, at_slot, in_order
 from tracker.history.retimes import Retimes
+from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Event, Retimed, RuleSet, Shifting
-from tracker.rules.registry import System
+from tracker.rules.system import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
 
@@ -259,3 +260,8 @@ class Timeline:
 
 def no_such_event(number: int) -> Refusal:
     return Refusal(f"There is no event #{number}.", "`log` lists the events.")
+
+
+def event_number(typed: int | str) -> int:
+    hint = "Give it as `log` shows it, and several with spaces between."
+    return limits.whole(str(typed).strip().removeprefix("#"), "event number", hint)

@@ -20,7 +20,8 @@ from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
-from tracker.rules.registry import System, system_named
+from tracker.rules.registry import system_named
+from tracker.rules.system import System
 from tracker.store.log import Log
 
 Rows = Sequence[Sequence[Any]]

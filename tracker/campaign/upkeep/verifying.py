@@ -1,16 +1,15 @@
-"""`verify`: the chain, the seal, the guards, and the snapshots against a fresh fold."""
+"""`verify` checks the chain, the seal, the guards, and the snapshots against a fresh fold. `rebuild` mends."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from dataclasses import replace
 
 from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections
-from tracker.campaign.state.timeline import Progress, Timeline
+from tracker.campaign.state.connection import Connection, decoding
+from tracker.campaign.state.timeline import Progress
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
-from tracker.store.database import Database
 from tracker.store.log import Log
 
 RESTORE = "Restore a backup from before the change."
@@ -22,8 +21,10 @@ class Fault(Exception):
         self.event, self.message = event, message
 
 
-def verify(log: Log, seal: Seal | None, open_timeline: Callable[[], Timeline], progress: Progress) -> Verified:
-    db = log.db
+@decoding()
+def verify(connection: Connection, sealed: str | None = None) -> Verified:
+    db, log, progress = connection.db, connection.log, connection.progress
+    seal = None if sealed is None else Seal.parse(sealed)
     with db.transaction(write=False):
         count, head = log.head()
     try:
@@ -34,10 +35,24 @@ def verify(log: Log, seal: Seal | None, open_timeline: Callable[[], Timeline], p
                 raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
             if found := db.damage():
                 raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
-        _projections(db, open_timeline)
+        _projections(connection)
     except Fault as fault:
         return Verified(False, count, "", fault.event, fault.message)
     return Verified(True, count, str(Seal.of(count, head)))
+
+
+def rebuild(connection: Connection) -> int:
+    """Mends all that `verify` can find but a fault in the log itself. Returns the number of events."""
+    db = connection.db
+    with db.transaction(write=True), decoding():
+        bare = connection.bare_timeline()
+        if not ((summary := projections.stored_summary(bare)) and summary.events == bare.upto):
+            projections.refuse_unknown_kinds(bare)
+        projections.rebuild(bare)
+        if guards.broken(db.connection):
+            db.work_beside_the_log()
+            guards.install(db.connection)
+        return bare.upto
 
 
 def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
@@ -58,10 +73,11 @@ def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
         raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
 
 
-def _projections(db: Database, open_timeline: Callable[[], Timeline]) -> None:
+def _projections(connection: Connection) -> None:
+    db = connection.db
     # The snapshots are read at one moment. The long fold is pinned to that, and holds no lock.
     with db.transaction(write=False):
-        bare = open_timeline()
+        bare = connection.bare_timeline()
         projections.refuse_unknown_kinds(bare)
         if not (summary := projections.stored_summary(bare)) or summary.events < bare.upto:
             return  # Nothing will use them.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.options import Id
+from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot
@@ -26,17 +27,7 @@ from tracker.rules.events import (
 )
 from tracker.store.cache import Member
 
-Id = int | str
-
 encode = msgspec.json.Encoder().encode
-
-
-def event_number(typed: Id) -> int:
-    return limits.whole(
-        str(typed).strip().removeprefix("#"),
-        "event number",
-        "Give it as `log` shows it, and several with spaces between.",
-    )
 
 
 def author(by: str | None) -> str:
@@ -184,7 +175,7 @@ class Draft:
     def _append(self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, secret: bool) -> Record:
         number = self.next
         if secret and event.shows:
-            raise Refusal(f"`{event.kind.replace('-', ' ')}` cannot be secret: {event.shows}.", "Leave out --secret.")
+            raise Refusal(f"`{event.command()}` cannot be secret: {event.shows}.", "Leave out --secret.")
         if number > limits.EVENTS - 2 * limits.ROLLS:
             raise Refusal("A campaign holds 99 million events.", "Start a new one.")
         cause = event.cause if isinstance(event, Settled) else 0

@@ -7,8 +7,9 @@ from operator import attrgetter
 from msgspec import structs
 
 from tracker.campaign.answers import Line, Shift
+from tracker.campaign.options import Id
 from tracker.campaign.read.view import View
-from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.draft import Draft, encode
 from tracker.campaign.write.names import refuse_shared_names
 from tracker.campaign.write.refolding import Refolded, refold, timeline_after
@@ -18,7 +19,7 @@ from tracker.history.refold import Ripple
 from tracker.history.retimes import Retimes
 from tracker.history.told import Told
 from tracker.rules.events import Retimed
-from tracker.rules.inputs import listed, quoted
+from tracker.rules.words import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,22 @@ def work_out(draft: Draft) -> Effects:
     lines = [view.full_line(record, draft.families[record.origin], telling.told[record.id]) for record in records]
     said = [(notice, one.after.name) for one in characters.values() for notice in one.refold.notices]
     notices = draft.notices + _worded([*draft.shared_notices, *said, *telling.advice])
-    ripple = ripple_of(characters) if in_the_past else None
+    ripple = _ripple(characters) if in_the_past else None
     return Effects(before, after, records, characters, lines, telling.changes, ripple, notices)
 
 
-def ripple_of(characters: Mapping[int, Refolded]) -> Ripple:
+def past_ripple(timeline: Timeline, event: Id) -> Ripple:
+    """What the command that recorded an event did to the events after it, at the time."""
+    if (first := timeline.record(event_number(event)).command) == 1:
+        return Ripple()
+    records = timeline.log.command(first, timeline.upto)
+    draft = Draft(timeline.as_of(first - 1), records[0].author)
+    for record in records:
+        draft.repeat(record)
+    return _ripple(refold(draft, timeline_after(draft)))
+
+
+def _ripple(characters: Mapping[int, Refolded]) -> Ripple:
     ripple = Ripple()
     for one in characters.values():
         if not one.appends:

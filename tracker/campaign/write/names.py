@@ -1,4 +1,4 @@
-"""No two characters share a name at any point of the timeline."""
+"""No two characters share a name at any game time."""
 
 from collections.abc import Callable, Iterator, Mapping
 
@@ -6,13 +6,13 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.refolding import Refolded
 from tracker.errors import Refusal
-from tracker.history.record import END, Position
+from tracker.history.record import END
 from tracker.rules.events import CharacterAdded, Renamed
 from tracker.rules.limits import folded
 from tracker.store.cache import Member
 
-# Where the event with a number stands.
-Placing = Callable[[int], Position]
+# Gives the game time of the event with a number.
+Placing = Callable[[int], int]
 
 
 def refuse_shared_names(draft: Draft, characters: Mapping[int, Refolded]) -> None:
@@ -23,11 +23,11 @@ def refuse_shared_names(draft: Draft, characters: Mapping[int, Refolded]) -> Non
     before = {who: one.before for who, one in characters.items() if one.before}
     after = {who: one.after for who, one in characters.items()}
 
-    def was(number: int) -> Position:
-        return timeline.retimes.position(timeline.family(number).current)
+    def was(number: int) -> int:
+        return timeline.retimes.time(timeline.family(number).current)
 
-    def will_be(number: int) -> Position:
-        return timeline.retimes.position(draft.families[number].current) if number in draft.families else was(number)
+    def will_be(number: int) -> int:
+        return timeline.retimes.time(draft.families[number].current) if number in draft.families else was(number)
 
     holders: dict[str, dict[int, Member]] = {}
     for member in [*(m for m in timeline.cache.renamed() if m.who not in naming), *(after[who] for who in naming)]:
@@ -54,18 +54,18 @@ def _names(member: Member) -> list[str]:
     return [member.folded, *member.former.splitlines()] if member.present else []
 
 
-def _terms(timeline: Timeline, key: str, member: Member, placing: Placing) -> Iterator[tuple[str, Position, Position]]:
-    """From where to where a character had a name."""
+def _terms(timeline: Timeline, key: str, member: Member, placing: Placing) -> Iterator[tuple[str, int, int]]:
+    """From when to when a character had a name."""
     names = timeline.system.thaw(member.state).names
     for index, (name, source) in enumerate(names):
         if folded(name) == key:
-            yield name, placing(source), placing(names[index + 1][1]) if index + 1 < len(names) else END
+            yield name, placing(source), placing(names[index + 1][1]) if index + 1 < len(names) else END[0]
 
 
 def _shared(timeline: Timeline, key: str, one: Member | None, other: Member, placing: Placing) -> str:
     """The name as it is spelt, if both have it at once."""
     if one:
         for name, start, end in _terms(timeline, key, one, placing):
-            if any(start < until and since < end for _, since, until in _terms(timeline, key, other, placing)):
+            if any(max(start, since) < min(end, until) for _, since, until in _terms(timeline, key, other, placing)):
                 return name
     return ""

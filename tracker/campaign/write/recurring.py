@@ -1,39 +1,54 @@
-"""Threats: the recent ones, and the slips that are made in typing one."""
+"""Free text that matters when it recurs, such as a threat: its recent values, and the slips made in typing one."""
 
 import re
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.work import Decision
+from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.inputs import quoted
+from tracker.rules.events import Event, Values
+from tracker.rules.inputs import Parameter, parameters
+from tracker.rules.words import quoted
 
-# How far back to look for a threat with nearly the same spelling.
+# How far back to look for a value with nearly the same spelling.
 RECENT_EVENTS = 400
 
 
-def recent_threats(timeline: Timeline) -> list[str]:
+def recent(timeline: Timeline, kind: str, field: str) -> list[str]:
     """The latest first."""
-    events = map(
-        timeline.event,
-        timeline.log.recent(timeline.system.versions("fright"), timeline.upto - RECENT_EVENTS, timeline.upto),
-    )
-    return [threat for threat in dict.fromkeys(getattr(event, "threat", "") for event in events) if threat]
+    records = timeline.log.recent(timeline.system.versions(kind), timeline.upto - RECENT_EVENTS, timeline.upto)
+    return list(filter(None, dict.fromkeys(getattr(timeline.event(record), field, "") for record in records)))
 
 
-def mind_the_threat(decision: Decision, threat: str, sure: bool) -> None:
-    if not sure and re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", threat):
-        raise Refusal(f"The threat {threat!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
-    for member in () if sure else decision.timeline.cache.party():
-        if threat in (member.folded, member.folded.split()[0]) and not member.retired:
-            hint = f"Join names with a comma (`fright ada,bram`), or give --threat {quoted(threat)}."
-            raise Refusal(f"The threat {threat!r} is a player character's name.", hint)
-    recent = {limits.folded(name): name for name in recent_threats(decision.timeline)}
-    if recent and threat not in recent:
+def mind_recurring(work: Work, cls: type[Event], values: Values, sure: bool) -> None:
+    """Unless the caller is `sure`, a roll or a player character's name in its place is refused as a slip."""
+    for parameter in parameters(cls).values():
+        if parameter.input.recurs and (text := limits.folded(str(values.get(parameter.name, "")))):
+            if not sure:
+                _refuse_slip(work, cls, parameter, text)
+            _notice_near_miss(work, cls, parameter, text)
+
+
+def _refuse_slip(work: Work, cls: type[Event], parameter: Parameter, text: str) -> None:
+    if re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", text):
+        raise Refusal(f"The {parameter.name} {text!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
+    for member in work.timeline.cache.party():
+        if text in (member.folded, member.folded.split()[0]) and not member.retired:
+            raise Refusal(
+                f"The {parameter.name} {text!r} is a player character's name.",
+                f"Join names with a comma (`{cls.command()} ada,bram`), or give --{parameter.option} {quoted(text)}.",
+                in_python="Give several characters as a list, or say sure=True.",
+            )
+
+
+def _notice_near_miss(work: Work, cls: type[Event], parameter: Parameter, text: str) -> None:
+    known = {limits.folded(value): value for value in recent(work.timeline, cls.kind, parameter.name)}
+    if known and text not in known:
         from difflib import get_close_matches
 
-        for close in get_close_matches(threat, recent, n=1, cutoff=0.8):
-            amend = "" if decision.options.get("dry_run") else f"amend {decision.draft.records[0].id} "
-            mend = f"{amend}--threat {quoted(recent[close])}"
-            notice = f"{threat!r} is spelt almost like {recent[close]!r}, and gets no exposure from it: `{mend}`."
-            decision.draft.notices.append(notice)
+        for close in get_close_matches(text, known, n=1, cutoff=0.8):
+            amend = "" if work.options.get("dry_run") else f"amend {work.draft.records[0].id} "
+            mend = f"{amend}--{parameter.option} {quoted(known[close])}"
+            work.draft.notices.append(
+                f"{text!r} is spelt almost like {known[close]!r}, and {parameter.input.recurs}: `{mend}`."
+            )

@@ -13,7 +13,8 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.options import Duration, Id
+from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.days import keep_days
 from tracker.campaign.write.draft import Draft, Moment
 from tracker.errors import Refusal
@@ -145,8 +146,8 @@ def _other_branches(pause: Pause, wait: Family) -> list[Record]:
     return [record for record in found if record not in daily]
 
 
-def retime(draft: Draft, number: int, typed: str | int, absorb: bool) -> None:
-    timeline = draft.timeline
+def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
+    timeline, number = draft.timeline, event_number(named)
     family = timeline.family(number)
     if not isinstance(timeline.event(family.current), Waited | Lasting) or number not in family.versions:
         raise Refusal(f"#{number} is not a wait or a rest.", "`log --kind wait` lists the waits.")

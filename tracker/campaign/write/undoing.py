@@ -1,7 +1,17 @@
-"""Which events an undo or a redo is for, and when it is refused."""
+"""Undo and redo: which events each is for, what goes with them, and when it is refused.
 
-from collections.abc import Iterator
+An event and its corrections are a family, and each correction says which version holds from then on:
 
+    #41 injure 3    #50 amend to 5    #51 undo 50    #52 undo 41    #53 redo 41
+    holds 41        holds 50          holds 41       holds none     holds 41
+
+So an undo takes back only the version in force, and a redo brings one back only over the version that it replaced.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from tracker.campaign.options import Id
+from tracker.campaign.state.timeline import event_number
 from tracker.campaign.write import retiming
 from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
@@ -11,7 +21,29 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 
 
-def in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
+def undo(draft: Draft, events: Sequence[Id]) -> None:
+    for family, number in _in_turn(draft, sorted(set(map(event_number, events)), reverse=True)):
+        must_be_in_force(draft, family, number, "undo")
+        _take_back(draft, family)
+    if not events:
+        _undo_latest(draft)
+    _take_rolls_along(draft)
+    timeline = draft.timeline
+    waits = [record for record in draft.dropped.values() if record.is_a(ev.Waited) and record.origin == record.id]
+    if waits and timeline.read_clock(lambda record: record.id in draft.dropped) == timeline.clock:
+        mend = f"`redo {waits[0].id}`, then `retime {waits[0].id} DURATION`"
+        draft.notices.append(f"The clock stays, as later events keep their times. To move them: {mend}.")
+
+
+def redo(draft: Draft, events: Sequence[Id]) -> None:
+    for family, number in _in_turn(draft, sorted(set(map(event_number, events)))):
+        _bring_back(draft, family, number)
+    if not events:
+        _redo_latest(draft)
+    _bring_rolls_along(draft)
+
+
+def _in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
     """Each as it stands when its turn comes, since one command can correct two versions of an event."""
     for number in numbers:
         family = draft.timeline.family(number)
@@ -41,7 +73,7 @@ def _is_a_correction(draft: Draft, number: int) -> Refusal:
     return Refusal(f"#{number} is itself the {event.words()}.", f"`{opposite} {event.event}` reverses it.")
 
 
-def bring_back(draft: Draft, family: Family, number: int) -> None:
+def _bring_back(draft: Draft, family: Family, number: int) -> None:
     standing, replaces = family.standing(number), family.replaces.get(number, 0)
     if standing == "correction":
         raise _is_a_correction(draft, number)
@@ -58,12 +90,12 @@ def bring_back(draft: Draft, family: Family, number: int) -> None:
     draft.redo(family, number, retiming.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
 
 
-def take_back(draft: Draft, family: Family) -> None:
+def _take_back(draft: Draft, family: Family) -> None:
     version = draft.latest(family).current
     draft.undo(family, retiming.switched(draft, version, False) if version.is_a(ev.Retimed) else None)
 
 
-def take_rolls_along(draft: Draft) -> None:
+def _take_rolls_along(draft: Draft) -> None:
     """A result must not hold the clock at a moment that has been undone, so it goes with that moment."""
     timeline, dropped = draft.timeline, draft.dropped
     if not any(
@@ -91,7 +123,7 @@ def take_rolls_along(draft: Draft) -> None:
             draft.undo(family)
 
 
-def bring_rolls_along(draft: Draft) -> None:
+def _bring_rolls_along(draft: Draft) -> None:
     """The results that an undo took with an event come back with it."""
     timeline = draft.timeline
     back = [record for record in draft.added.values() if not record.is_a(ev.Settled, ev.Retimed)]
@@ -128,7 +160,7 @@ def _subject(draft: Draft, record: Record) -> int:
     return event.event if isinstance(event, ev.Switch) else 0
 
 
-def undo_latest(draft: Draft) -> None:
+def _undo_latest(draft: Draft) -> None:
     timeline = draft.timeline
     latest = timeline.log.last_in_force(timeline.upto)
     while timeline.record(latest.command).is_a(ev.Undone):
@@ -144,14 +176,14 @@ def undo_latest(draft: Draft) -> None:
     for record in in_force:
         family = families[record.origin]
         while (family := draft.latest(family)).holds and family.current.command == latest.command:
-            take_back(draft, family)
+            _take_back(draft, family)
     # A retime of format 1 undid the results whose day is gone.
     for family, number in reversed(_standing_undos(draft, records)):
         if draft.latest(family).holds == family.replaces.get(number, 0):
             draft.redo(family, number)
 
 
-def redo_latest(draft: Draft) -> None:
+def _redo_latest(draft: Draft) -> None:
     timeline = draft.timeline
     before = timeline.upto + 1
     while latest := timeline.log.last_undo(before):
@@ -160,7 +192,7 @@ def redo_latest(draft: Draft) -> None:
         # Other commands undo things too; an undo proper begins with one.
         if records[0].is_a(ev.Undone) and (undone := _standing_undos(draft, records)):
             for family, number in sorted(undone, key=lambda pair: pair[1]):
-                bring_back(draft, draft.latest(family), number)
+                _bring_back(draft, draft.latest(family), number)
             for family, number in reversed(_standing_switches(draft, records, ev.Redone)):
                 if draft.latest(family).holds == number:
                     draft.undo(family)

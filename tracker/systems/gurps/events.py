@@ -1,11 +1,13 @@
 """The events of the `gurps` system."""
 
+from random import Random
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from tracker.rules.clock import duration
-from tracker.rules.events import AMOUNT, ROLL, Checked, Event, Lasting, Measured, Settled
+from tracker.rules.events import AMOUNT, ROLL, ROLL_KIND, Checked, Event, Lasting, Measured, Settled, Values
+from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Modifier, Name, Title
 
 ROLL_NAMES = {
@@ -16,6 +18,7 @@ ROLL_NAMES = {
     "lsp": "LSP",
     "healing": "healing",
 }
+DRAINED = Input("The pool.", "POOL", hint="`injure` takes HP.")
 
 
 class Frightened(Checked, frozen=True):
@@ -25,12 +28,13 @@ class Frightened(Checked, frozen=True):
         "A roll of 14 or more always fails. Success costs 1 SP, and failure a third of the margin, rounded up. "
         "A critical failure gives that amount as LSP instead. Each mark that SP drops below gives 1 LSP."
     )
-    threat: Title = ""
-    fighting: bool = False
-    touched: bool = False
-    dark: bool = False
-    alone: bool = False
-    forewarned: Annotated[int, Meta(ge=0, le=3)] = 0
+    mod: Annotated[Modifier, Input("The horror's own modifier.")] = 0
+    threat: Annotated[Title, Input("The threat.", recurs="gets no exposure from it")] = ""
+    fighting: Annotated[bool, Input("Already fighting when first seeing it: +5.")] = False
+    touched: Annotated[bool, Input("It touches them: -1.")] = False
+    dark: Annotated[bool, Input("In darkness: -1.")] = False
+    alone: Annotated[bool, Input("Alone: -2.")] = False
+    forewarned: Annotated[int, Meta(ge=0, le=3), Input("Forewarned: +1 to +3.")] = 0
 
     def words(self) -> str:
         return f"makes a Fright Check: {self.threat}" if self.threat else "makes a Fright Check"
@@ -40,8 +44,8 @@ class Injured(Measured, frozen=True):
     kind = "injure"
     public = (*AMOUNT, "dr", "major")
     rule = "Injury is damage less DR. A death roll is owed at each of -1 to -4 times maximum HP; -5 times is death."
-    dr: Amount = 0
-    major: bool = False
+    dr: Annotated[Amount, Input("Damage resistance.")] = 0
+    major: Annotated[bool, Input("Crippling: a major wound whatever its size.")] = False
 
     def words(self) -> str:
         return f"takes {self.amount_words()} damage" + (", crippling" if self.major else "")
@@ -51,7 +55,7 @@ class Spent(Measured, frozen=True, kw_only=True):
     kind = "spend"
     public = (*AMOUNT, "pool")
     rule = "QP stops at 0. Each FP lost below 0 also costs 1 HP."
-    pool: Literal["fp", "qp"]
+    pool: Annotated[Literal["fp", "qp"], DRAINED]
 
     def words(self) -> str:
         return f"spends {self.amount_words()} {self.pool.upper()}"
@@ -61,7 +65,7 @@ class Lost(Measured, frozen=True, kw_only=True):
     kind = "lose"
     public = (*AMOUNT, "pool")
     rule = f"Each mark that SP drops below (half the maximum, 0, and each half below) gives 1 LSP. {Spent.rule}"
-    pool: Literal["sp", "fp", "qp"]
+    pool: Annotated[Literal["sp", "fp", "qp"], DRAINED]
 
     def words(self) -> str:
         return f"loses {self.amount_words()} {self.pool.upper()}"
@@ -80,8 +84,8 @@ class Rested(Lasting, frozen=True):
     kind = "rest"
     public = ("seconds", "noisy", "tense")
     rule = "Each 10 minutes gives 1 FP, 1 QP if quiet and 1 SP if relaxing. Each day gives a healing and an LSP roll."
-    noisy: bool = False
-    tense: bool = False
+    noisy: Annotated[bool, Input("Not quiet: no QP returns.")] = False
+    tense: Annotated[bool, Input("Not relaxing: no SP returns.")] = False
 
     def words(self) -> str:
         return f"rests for {duration(self.seconds)}" + ", noisy" * self.noisy + ", tense" * self.tense
@@ -91,7 +95,7 @@ class Indulged(Event, frozen=True):
     kind = "indulge"
     public = ("what",)
     rule = "An indulgence gives 1 SP, at most once in 10 minutes, and never in Crisis or in a place of dread."
-    what: Title = ""
+    what: Annotated[Title, Input("What is indulged in.")] = ""
 
     def words(self) -> str:
         return f"indulges: {self.what}" if self.what else "indulges"
@@ -101,7 +105,7 @@ class DreadEntered(Event, frozen=True):
     kind = "dread-enter"
     public = ("place",)
     rule = "Nothing recovers in a place of dread."
-    place: Title = ""
+    place: Annotated[Title, Input("The name of the place.")] = ""
 
     def words(self) -> str:
         return "enters a place of dread" + (f": {self.place}" if self.place else "")
@@ -128,7 +132,7 @@ class BattleEnded(Event, frozen=True):
     kind = "battle-end"
     public = ("extra",)
     rule = "A battle costs 1 SP, 1 more for an injury during it, and 1 more for a major wound."
-    extra: Amount = 0
+    extra: Annotated[Amount, Input("More SP lost by each.")] = 0
 
     def words(self) -> str:
         return "comes out of battle"
@@ -137,9 +141,18 @@ class BattleEnded(Event, frozen=True):
 class Rolled(Settled, frozen=True, kw_only=True):
     public = (*ROLL, "check", "cause", "die", "die_generated")
     rule = "Death and healing rolls are against HT, the others against plain Will. A result counts where it fell due."
-    # The fourth die of a Breaking Point roll.
-    die: Annotated[int, Meta(ge=1, le=6)] | None = None
+    die: Annotated[Annotated[int, Meta(ge=1, le=6)] | None, Input("The extra die of a Breaking Point roll.")] = None
     die_generated: bool = False
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        values = super().with_dice(given, random)
+        if given["check"] == "breaking" and "die" not in given:
+            return {**values, "die": random.randint(1, 6), "die_generated": True}
+        return values
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended({**changes, "die_generated": False} if "die" in changes else changes)
 
     def words(self) -> str:
         die = f" (die {self.die}, {'generated' if self.die_generated else 'typed'})" if self.die else ""
@@ -150,7 +163,7 @@ class Waived(Event, frozen=True):
     kind = "waive"
     public = ("check",)
     ending = True
-    check: Name | None = None
+    check: Annotated[Name | None, ROLL_KIND] = None
 
     def words(self) -> str:
         return f"is let off the {ROLL_NAMES[self.check]} rolls owed" if self.check else "is let off all rolls owed"
@@ -178,8 +191,14 @@ class Tested(Checked, frozen=True, kw_only=True):
     kind = "check"
     public = (*ROLL, "check", "target")
     rule = "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead."
-    check: Literal["intrusion", "self-control", "focus", "skill", "influence", "steady-hands"]
-    target: Modifier | None = None
+    check: Annotated[
+        Literal["intrusion", "self-control", "focus", "skill", "influence", "steady-hands"],
+        Input("The kind of check.", "KIND", option="kind"),
+    ]
+    target: Annotated[Modifier | None, Input("What a check is against.")] = None
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended({"target": None, **changes} if changes.get("check") == "intrusion" else changes)
 
     def words(self) -> str:
         return f"makes a check: {self.check}"

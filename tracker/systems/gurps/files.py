@@ -3,19 +3,22 @@
 import math
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from tracker.errors import Refusal
+from tracker.rules.sheets import Imported, SheetFile
 
+READS = "`character import` reads GCS sheets, Foundry actors and CSV."
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # They bear on fright in GURPS, but not in these rules.
 UNCOUNTED = ("unfazeable", "fearfulness", "enhanced time sense")
 
 
-class Reading:
+class SheetReading:
     """What has been read of one sheet, and what the GM should hear about it."""
 
     def __init__(self, name: str) -> None:
@@ -49,7 +52,7 @@ class Reading:
             self.remarks.append(f"{name.strip()} is left out, as these rules do not count it")
         return key in ("fearlessness", "combat reflexes")
 
-    def finish(self) -> "Reading":
+    def finish(self) -> "SheetReading":
         if missing := [key.upper() for key in SCORES if key not in self.sheet]:
             self.remarks.append(f"the sheet has no {', '.join(missing)} (default 10)")
         if missing := [key.upper() for key in ("qp", "sp") if key not in self.sheet]:
@@ -106,9 +109,9 @@ def _enabled(traits: list[_Trait]) -> Iterator[_Trait]:
             yield from _enabled(trait.children) if trait.children else [trait]
 
 
-def read_gcs(data: dict[str, Any]) -> Reading:
+def read_gcs(data: dict[str, Any]) -> SheetReading:
     gcs = msgspec.convert(data, _Gcs, strict=False)
-    reading = Reading(gcs.profile.name if gcs.profile else "")
+    reading = SheetReading(gcs.profile.name if gcs.profile else "")
     rows = {row.attr_id: (row, row.calc) for row in gcs.attributes if row.calc}
     if not rows.keys() & set(SCORES):
         raise Refusal("It is a GCS sheet with no computed values.", "Open it in a current GCS, and save it.")
@@ -167,8 +170,8 @@ def _advantages(rows: dict[str, _Advantage] | None) -> Iterator[_Advantage]:
         yield from [*_advantages(row.contains), *_advantages(row.collapsed)] or [row]
 
 
-def read_foundry(name: str, data: dict[str, Any]) -> Reading:
-    actor, reading = msgspec.convert(data, _Actor, strict=False), Reading(name)
+def read_foundry(name: str, data: dict[str, Any]) -> SheetReading:
+    actor, reading = msgspec.convert(data, _Actor, strict=False), SheetReading(name)
     for key in SCORES:
         if (score := actor.attributes.get(key.upper())) and score.imported is not None:
             reading.sheet[key] = reading.whole(key, score.imported)
@@ -192,3 +195,51 @@ def read_foundry(name: str, data: dict[str, Any]) -> Reading:
         ):
             reading.remarks.append(f"{found[1]} counts, but costs 0 points: it may be switched off on the sheet")
     return reading.finish()
+
+
+def read(text: str, file: str) -> SheetFile | None:
+    label = Path(file).name
+    if text.lstrip().startswith("<"):
+        hint = "If it is an old GCS sheet, save it from GCS 4, or else type it in with `character add`."
+        raise Refusal(f"{label} is XML, which holds no computed values.", hint)
+    if not re.match(r'\s*(\{|\[\s*[\[{"\]0-9])', text):
+        return None
+    try:
+        reading = _read_json(msgspec.json.decode(text))
+    except Refusal as refusal:
+        raise refusal.within(label) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refusal(
+            f"{label} is damaged, or is not a character sheet: {error}.", "Save or export it again."
+        ) from None
+    if not (name := reading.name.strip()):
+        name = Path(file).stem.replace("_", " ")
+        reading.remarks.insert(0, "the sheet has no name, so the file's is used")
+    remarks = [f"{label}: {'; '.join(reading.remarks)}."] if reading.remarks else []
+    return SheetFile([Imported(name, False, reading.sheet, reading.pools, label)], remarks)
+
+
+def _read_json(data: Any) -> SheetReading:
+    if not isinstance(data, dict):
+        raise Refusal("It is a JSON list, not one character.", READS)
+    if data.get("type") == "characterV2":
+        raise Refusal("It is a Foundry actor of the unreleased kind characterV2.", "Import the GCS sheet instead.")
+    if isinstance(actor := data.get("system", data.get("data")), dict):
+        if "attributes" not in actor or "HP" not in actor:
+            raise Refusal(
+                "It is a Foundry export, but not a GURPS actor.", "Use Export Data on a GURPS Game Aid actor."
+            )
+        return read_foundry(str(data.get("name") or ""), actor)
+    version = data.get("version")
+    if not isinstance(version, int):
+        raise Refusal("It is JSON, but neither a GCS sheet nor a Foundry actor.", READS)
+    if version == 1:
+        raise Refusal("It is a GCS file of version 1, with no computed values.", "Save it from GCS 4 first.")
+    if "attributes" not in data:
+        what = "a library list" if "rows" in data else "a template"
+        raise Refusal(
+            f"It is {what} of GCS's, not a character.", "Apply it to a character in GCS, and import that sheet."
+        )
+    if not 2 <= version <= 5:
+        raise Refusal(f"It is a GCS sheet of version {version}; 2 to 5 are known.", "Upgrade this program, or use CSV.")
+    return read_gcs(data)

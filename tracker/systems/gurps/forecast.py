@@ -7,9 +7,9 @@ from itertools import product
 from msgspec.structs import replace
 
 from tracker.rules import limits
+from tracker.rules.actions import Odds, Outcome
 from tracker.rules.character import Character
 from tracker.rules.clock import duration
-from tracker.rules.system import Odds, Outcome
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import recovery, sheet, stability
 from tracker.systems.gurps.character import Hero

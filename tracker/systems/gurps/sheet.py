@@ -2,8 +2,8 @@
 
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
-from tracker.rules.events import CharacterAdded, Healed, PoolSet, SheetEdited
-from tracker.rules.system import Field
+from tracker.rules.events import CharacterAdded, Healed, PoolSet, RuleSet, SheetEdited
+from tracker.rules.sheets import Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import harm, stability
 from tracker.systems.gurps.character import Hero
@@ -112,6 +112,18 @@ def set_pool(c: Hero, event: PoolSet, number: int, trace: Trace | None) -> None:
     row = c.sp_row()
     _put(c, event.pool, event.to, trace)
     recount(c, row)
+
+
+def set_rule(c: Hero, event: RuleSet, number: int, trace: Trace | None) -> None:
+    match event.name:
+        case "sp-cap":
+            c.sp_cap = None if event.value == "none" else int(event.value)
+        case "rule-of-14":
+            c.cap_at_13 = event.value == "cap"
+        case "crisis-recovery":
+            c.crisis_needs_rest = event.value == "relaxing"
+        case "dread":
+            c.dread_stops_all = event.value == "all"
 
 
 def over_the_limit(before: Hero, after: Hero, event: CharacterAdded | SheetEdited) -> Refusal | None:

@@ -1,33 +1,21 @@
 """The `gurps` rules, gathered behind the interface of a game system."""
 
-from random import Random
+from pathlib import Path
 
 from tracker.errors import Refusal
-from tracker.rules import dice as rolling
 from tracker.rules import events as ev
-from tracker.rules.character import Owed, Status
+from tracker.rules.actions import Odds
+from tracker.rules.character import Status
 from tracker.rules.clock import HOUR, duration
-from tracker.rules.inputs import quoted
-from tracker.rules.system import Band, GameSystem, Odds
-from tracker.rules.trace import Trace
+from tracker.rules.sheets import SheetFile
+from tracker.rules.system import Band, GameSystem
+from tracker.rules.words import quoted
+from tracker.systems.gurps import actions, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
-from tracker.systems.gurps import forecast, fright, harm, owed, recovery, sheet, stability
 from tracker.systems.gurps.character import Hero
 
 SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will is halved against intrusion"
 HALVED = "Move and Dodge are halved"
-
-
-def set_rule(c: Hero, event: ev.RuleSet, number: int, trace: Trace | None) -> None:
-    match event.name:
-        case "sp-cap":
-            c.sp_cap = None if event.value == "none" else int(event.value)
-        case "rule-of-14":
-            c.cap_at_13 = event.value == "cap"
-        case "crisis-recovery":
-            c.crisis_needs_rest = event.value == "relaxing"
-        case "dread":
-            c.dread_stops_all = event.value == "all"
 
 
 class Gurps(GameSystem[Hero]):
@@ -65,29 +53,11 @@ class Gurps(GameSystem[Hero]):
         "dread": ("in a place of dread", ""),
     }
     from_pools = ("shock", "crisis", "breaking-point", "reeling", "collapsing", "tired", "exhausted", "unconscious")
-    own_rules = {
-        ev.CharacterAdded: sheet.join,
-        ev.SheetEdited: sheet.edit,
-        ev.Healed: sheet.heal,
-        ev.PoolSet: sheet.set_pool,
-        ev.RuleSet: set_rule,
-        own.Frightened: fright.fright,
-        own.Tested: fright.test,
-        own.Strained: fright.strain,
-        own.FugueEntered: fright.fugue,
-        own.Injured: harm.injure,
-        own.Spent: harm.lose,
-        own.Lost: harm.lose,
-        own.Scarred: harm.scar,
-        own.BattleStarted: harm.start_battle,
-        own.BattleEnded: harm.end_battle,
-        own.DreadEntered: harm.enter_dread,
-        own.DreadLeft: harm.leave_dread,
-        own.Rested: recovery.rest,
-        own.Indulged: recovery.indulge,
-        own.Rolled: owed.settle,
-        own.Waived: owed.waive,
-    }
+    activities = ("resting", "fighting", "dread")
+    labels = {key: key.upper() for key in ("st", "dx", "iq", "ht", "qn", "bsm", "bsr")}
+    own_rules, own_actions, groups = actions.RULES, actions.ACTIONS, actions.GROUPS
+    sheet_files = "GCS sheets, Foundry actors"
+    story = Path(__file__).with_name("story.txt")
 
     advance = staticmethod(recovery.advance)
     pools = staticmethod(sheet.pools)
@@ -158,11 +128,10 @@ class Gurps(GameSystem[Hero]):
         fugue = f", or `fugue {quoted(status.name)}` to do nothing" if "crisis" in status.owed else ""
         return super().settle_hint(status) + fugue
 
-    def result(self, owed: Owed, dice: Random, roll: int | None, die: int | None, mod: int) -> ev.Event:
-        given = rolling.check(dice, roll) | {"check": owed.check, "cause": owed.cause, "mod": mod, "die": die}
-        if owed.check == "breaking" and die is None:
-            given |= {"die": dice.randint(1, 6), "die_generated": True}
-        return self.event("roll", given)
+    def read_sheets(self, text: str, file: str) -> SheetFile | None:
+        from tracker.systems.gurps.files import read
+
+        return read(text, file)
 
     def counted(self, c: Hero, check: str) -> int:
         return {"stability": c.sp_count, "lsp": c.lsp_count, "healing": c.hp_count}[check]

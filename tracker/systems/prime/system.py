@@ -1,10 +1,16 @@
 """The whole of the `prime` system. Its rulebook gives no dice and no natural healing, so neither is here."""
 
+from pathlib import Path
+from typing import Annotated
+
 from tracker.errors import Refusal
 from tracker.rules import events as ev
+from tracker.rules.actions import Action, Rule
 from tracker.rules.character import Character, Pool, Sheet
+from tracker.rules.inputs import Input
 from tracker.rules.limits import SCORE
-from tracker.rules.system import Band, Field, GameSystem
+from tracker.rules.sheets import Field
+from tracker.rules.system import Band, GameSystem
 from tracker.rules.trace import Trace
 
 STATS = {
@@ -29,7 +35,7 @@ class Struck(ev.Measured, frozen=True):
     kind = "injure"
     public = (*ev.AMOUNT, "direct")
     rule = "Protection reduces an attack's damage, to no less than 0. Direct damage ignores it."
-    direct: bool = False
+    direct: Annotated[bool, Input("Ignores Protection, as poison does.")] = False
 
     def words(self) -> str:
         return f"takes {self.amount_words()}{' direct' if self.direct else ''} damage"
@@ -94,18 +100,21 @@ class Prime(GameSystem[Adventurer]):
     modifiable = ("guard", "protection", "body-save", "mind-save", "awareness", "initiative", "speed")
     meanings = {"down": ("down", "Health is at 0")}
     from_pools = ("down",)
-    own_rules = {
-        ev.CharacterAdded: join,
-        ev.SheetEdited: edit,
-        ev.Healed: heal,
-        ev.PoolSet: set_health,
-        Struck: injure,
-    }
-
-    def advance(self, c: Adventurer, time: int, trace: Trace | None) -> None:
-        c.time = time
-        if c.conditions:
-            c.expire_conditions()
+    labels = {key: key.upper() for key in ("str", "phys", "agi", "dex")}
+    instead = {"rest": "`wait` moves the clock."}
+    story = Path(__file__).with_name("story.txt")
+    own_rules = [
+        Rule(ev.CharacterAdded, join),
+        Rule(ev.SheetEdited, edit),
+        Rule(ev.Healed, heal),
+        Rule(ev.PoolSet, set_health),
+        Rule(Struck, injure),
+    ]
+    own_actions = [
+        Action(Struck, "who amount", "Deal damage to Health.", "injure kit 4\ninjure maren 1 --direct"),
+        Action(ev.Healed, "who amount [pool]", "Restore Health.", "heal party 2"),
+        Action(ev.PoolSet, "who pool", "Override Health.", "set kit health --to 2"),
+    ]
 
     def pools(self, c: Adventurer) -> dict[str, Pool]:
         return {"health": Pool(c.health, c.max_health)}

@@ -1,16 +1,50 @@
 """`log`'s filters: a quick pass over the stored rows, then an exact one over what the view shows."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from msgspec.json import encode
 from msgspec.structs import astuple
 
 from tracker.campaign.answers import Line
+from tracker.campaign.options import Who
+from tracker.campaign.read.sessions import Sessions
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser, Who
-from tracker.campaign.write.draft import encode
+from tracker.campaign.read.who import Chooser
+from tracker.campaign.state.connection import decoding
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
+
+
+def log(
+    view: View, who: Who | None, session: int | None, kind: str | None, search: str | None, limit: int | None
+) -> Iterator[Line]:
+    """The lines are read later, a page at a time, so that no lock is held while the caller has one."""
+    if limit is not None and limit < 1:
+        raise Refusal(f"The limit is {limit}.", "Give 1 or more.")
+    stretch = None if session is None else Sessions(view).get(session)
+    first, last = (stretch.first, stretch.last) if stretch else (1, view.timeline.upto)
+    wanted, pages = LogFilter(view, who, kind, search), view.timeline.log.pages
+    if limit is None:
+        return _lines(wanted, pages(first, last, size=100), first, last)
+    return _latest(_lines(wanted, pages(first, last, newest_first=True, size=min(limit, 500)), last, first), limit)
+
+
+def _latest(newest_first: Iterator[Line], limit: int) -> Iterator[Line]:
+    yield from reversed(list(islice(newest_first, limit)))
+
+
+def _lines(wanted: "LogFilter", pages: Iterator[list[Record]], start: int, end: int) -> Iterator[Line]:
+    timeline = wanted.view.timeline
+    for page in pages:
+        with timeline.log.db.transaction(write=False), decoding():
+            lines = wanted.view.lines(wanted.records(page))
+        found = [line for line in lines if line and line.event and wanted.passes(line)]
+        if not found:
+            timeline.progress("Searching", abs(page[-1].id - start), abs(end - start))
+        yield from found
 
 
 class LogFilter:

@@ -1,0 +1,89 @@
+"""How things stand, or stood: the status, the sheets, the order of action, the odds and the house rules."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from tracker.campaign.answers import Table
+from tracker.campaign.options import Id, Who
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Chooser
+from tracker.campaign.state.timeline import Timeline, event_number
+from tracker.errors import Refusal
+from tracker.rules.actions import Odds
+from tracker.rules.character import Character, Sheet
+from tracker.rules.events import RuleSet, Values
+
+
+def status(
+    view: View,
+    who: Who | None = None,
+    exclude: Who = (),
+    at: str | int | None = None,
+    as_of: Id | datetime | None = None,
+) -> Table:
+    view = view if as_of is None else view.looking_at(_as_of(view.timeline, as_of))
+    timeline, system = view.timeline, view.timeline.system
+    time = timeline.clock if at is None else timeline.calendar.parse(at, timeline.clock)
+    # Leaving the dead out of a group could give a secret death away.
+    chooser = Chooser(view, timeline.at(time), with_dead=view.for_players, looking_back=True)
+    chosen = chooser.without(chooser.in_play(), exclude) if who is None else chooser.choose(who, exclude)
+    statuses = [system.status(state) for _, state in chosen]
+    hurt = (
+        one.state
+        for one, s in zip(chosen, statuses, strict=True)
+        if any(p.now != (p.max or 0) for p in s.pools.values())
+    )
+    return Table(time, statuses, {state.name: system.rest_needed(state) for state in hurt}, timeline.upto)
+
+
+def _as_of(timeline: Timeline, typed: Id | datetime) -> Timeline:
+    if isinstance(typed, int) or (isinstance(typed, str) and re.fullmatch(r"\s*#?[0-9]+\s*", typed)):
+        return timeline.as_of(timeline.log.command(timeline.record(event_number(typed)).command, timeline.upto)[-1].id)
+    if (number := timeline.log.last_recorded_by(_real_moment(typed))) is None:
+        raise Refusal(f"Nothing had been recorded by {typed}.", "`explain 1` shows when the campaign began.")
+    return timeline.as_of(number)
+
+
+def _real_moment(typed: str | datetime) -> int:
+    """Milliseconds. A time with no zone is local; a date alone means its end, and a second all of that second."""
+    try:
+        moment = typed if isinstance(typed, datetime) else datetime.fromisoformat(typed.strip().replace(" UTC", "Z"))
+        if isinstance(typed, str) and not moment.microsecond:
+            moment += (timedelta(seconds=1) if ":" in typed else timedelta(days=1)) - timedelta(milliseconds=1)
+        if not moment.tzinfo and not 1970 < moment.year < 3000:
+            # Windows knows no local time for these years. Nothing is recorded near them, so any zone will do.
+            moment = moment.replace(tzinfo=UTC)
+        return (moment.astimezone(UTC) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(milliseconds=1)
+    except (ValueError, OverflowError):
+        hint = 'Give an event\'s number, or a real time like "2027-01-31 21:30". For a game time, use --at.'
+        raise Refusal(f"{str(typed)[:40]!r} is not an event or a real date and time.", hint) from None
+
+
+def _states(view: View, who: Who, exclude: Who) -> list[Character]:
+    return [one.state for one in Chooser(view, view.timeline.now).choose(who, exclude)]
+
+
+def sheets(view: View, who: Who, exclude: Who) -> list[Sheet]:
+    return list(map(view.timeline.system.sheet, _states(view, who, exclude)))
+
+
+def initiative(view: View, who: Who, exclude: Who) -> list[tuple[str, float]]:
+    score = view.timeline.system.initiative
+    return [(state.name, score(state)[0]) for state in sorted(_states(view, who, exclude), key=score, reverse=True)]
+
+
+def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[Odds]:
+    system = view.timeline.system
+    if not ((action := system.actions.get(kind)) and action.forecast):
+        raise system.lacks("odds")
+    event = system.event(action.event, system.values(action.event, given) | {"roll": 3})
+    return [system.odds(state, event) for state in _states(view, who, exclude)]
+
+
+def house_rules(view: View) -> dict[str, str]:
+    changed = {e.event.name: e.event.value for e in view.timeline.settings if isinstance(e.event, RuleSet)}
+    return {name: values[0] for name, values in view.timeline.system.settings.items()} | changed
+
+
+def names(view: View) -> list[str]:
+    return [member.name for member in view.timeline.cache.in_play(view.timeline.now)]

@@ -1,0 +1,114 @@
+"""Opening a campaign, making a new one, and making one from a whole log."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tracker.campaign.options import Options
+from tracker.campaign.state import projections
+from tracker.campaign.state.connection import Connection
+from tracker.campaign.state.timeline import Progress
+from tracker.campaign.upkeep.verifying import verify
+from tracker.campaign.write.commit import commit
+from tracker.campaign.write.draft import Draft, Moment
+from tracker.errors import Refusal, is_url
+from tracker.history.record import CAMPAIGN, Record, Seal
+from tracker.rules import inputs, limits
+from tracker.rules.clock import Calendar
+from tracker.rules.events import Began
+from tracker.rules.registry import system_named
+from tracker.store import schema
+from tracker.store.database import Database
+from tracker.store.files import Kept, local_path
+from tracker.store.sqlite import Opener
+
+# A log as it is stored, a page at a time. Each row has the fields of a Record.
+Pages = Iterable[Sequence[Sequence[Any]]]
+
+NEVER_OVER = "A campaign is never made over another file: choose a new name."
+
+
+def open_existing(where: str | Path, progress: Progress | None, announce: Callable[[str], None]) -> Connection:
+    return Connection(schema.open_existing(where, _opener(progress, announce)), progress)
+
+
+def _opener(progress: Progress | None, announce: Callable[[str], None] = lambda message: None) -> Opener:
+    return Opener(announce, lambda copy: verify(Connection(copy, progress)).ok)
+
+
+def beginning(name: str, system: str, start: str) -> Began:
+    """The first event of such a campaign, or a refusal."""
+    calendar, rules = Calendar(start), system_named(system.lower())
+    values = {
+        "name": limits.name(name, limit=limits.TITLE),
+        "system": rules.name,
+        "start": calendar.show(0) if start else "",
+    }
+    return inputs.build(Began, Began.command(), values)
+
+
+def create(where: str | Path, began: Began, options: Options) -> None:
+    with schema.creating(where, NEVER_OVER) as db:
+        new = Connection(db)
+        new.begin(began)
+        timeline = new.bare_timeline()
+        timeline.cache.clear()
+        draft = Draft(timeline, options.get("by"), options.get("note", ""), options.get("secret", False))
+        draft.add(CAMPAIGN, began, Moment(0))
+        commit(draft)
+
+
+def restore(where: str | Path, pages: Pages, seal: str, progress: Progress | None, kept: Kept | None) -> None:
+    check = partial(_verify_copy, progress) if kept else None
+    with schema.creating(where, NEVER_OVER, bool(kept), check, kept) as db:
+        _fill(Connection(db, progress), pages, seal)
+
+
+def restore_backup(where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> None:
+    import tempfile
+
+    near = Path(tempfile.gettempdir()) if is_url(where) else local_path(where).parent
+    with schema.open_copy(file, near, _opener(progress)) as db:
+        source = Connection(db, progress)
+        # Copying checks every event, but only the snapshots can show that the log has lost its end.
+        try:
+            with source.timeline() as timeline:
+                seal = timeline.seal
+        except Refusal as refusal:
+            raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
+        restore(where, records(source, seal), seal, progress, kept)
+
+
+def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
+    source.refuse_own_file(target := local_path(file))
+    seal = source.seal()
+    with schema.creating(
+        target, "Choose another name, or give --force.", overwrite, partial(_verify_copy, source.progress)
+    ) as db:
+        try:
+            _fill(Connection(db, source.progress), records(source, seal), seal)
+        except Refusal as refusal:
+            raise Refusal(f"No backup was made. {refusal.message}", "`verify` checks the campaign.") from None
+    return seal
+
+
+def records(source: Connection, seal: str) -> Iterator[list[Record]]:
+    wanted, reached = Seal.parse(seal), None
+    for page in source.log.pages(1, wanted.events):
+        yield page
+        reached = Seal.of(page[-1].id, page[-1].hash)
+    if reached != wanted:
+        raise Refusal(f"The log does not reach the seal {wanted}.", "If the file has been replaced, try again.")
+
+
+def _fill(new: Connection, pages: Pages, seal: str) -> None:
+    from tracker.campaign.upkeep.restoring import Restoring
+
+    Restoring(new.log).run(pages, Seal.parse(seal), new.progress)
+    projections.rebuild(new.bare_timeline())
+
+
+def _verify_copy(progress: Progress | None, db: Database) -> None:
+    if not (verified := verify(Connection(db, progress))).ok:
+        raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")

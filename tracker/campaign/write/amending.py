@@ -1,0 +1,92 @@
+"""`amend`: a whole new version of an event, in the same version of its kind. It never rolls a die."""
+
+from dataclasses import dataclass
+
+from tracker.campaign.options import Id, SheetValues, Who
+from tracker.campaign.read.secrecy import Secrecy
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Chooser
+from tracker.campaign.state.timeline import Timeline, event_number
+from tracker.campaign.write.draft import Draft, moment
+from tracker.campaign.write.undoing import must_be_in_force
+from tracker.errors import Refusal
+from tracker.history.record import CAMPAIGN, Position, Record, place
+from tracker.rules import events as ev
+from tracker.rules import limits
+from tracker.rules.inputs import parameters
+from tracker.rules.system import System
+
+RECORD_AGAIN = "`undo` it, and record the right one."
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """What is to change. None leaves a thing as it is."""
+
+    inputs: ev.Values
+    sheet: SheetValues
+    who: Who | None
+    at: str | int | None
+    after: Id | None
+    note: str | None
+    secret: bool | None
+
+    @property
+    def moves(self) -> bool:
+        return self.at is not None or self.after is not None
+
+
+def amend(draft: Draft, event: Id, change: Amendment) -> None:
+    timeline, number = draft.timeline, event_number(event)
+    given = {key: value for key, value in [*change.inputs.items(), *change.sheet.items()] if value is not None}
+    judged = bool(given) or change.moves or change.who is not None
+    if not judged and change.note is None and change.secret is None:
+        raise Refusal("Nothing to change was given.", "`help amend` lists what can change.")
+    family = timeline.family(number)
+    must_be_in_force(draft, family, number, "amend")
+    version, old = family.current, timeline.entry(family.current).event
+    if isinstance(old, ev.Retimed) or timeline.retimes.is_lost(number):
+        what = "is a retime" if isinstance(old, ev.Retimed) else "is for a day that a retime cut off"
+        raise Refusal(f"#{number} {what}, and cannot be amended.", "`retime` the wait or the rest again.")
+    who, position = _whose_and_where(draft, version, change)
+    if change.note is None and change.secret is None and who != version.who:
+        _keep_note_hidden(timeline, version, who)
+    note = version.note if change.note is None else limits.text(change.note, "note")
+    secret = bool(version.secret) if change.secret is None else change.secret
+    draft.amend(family, _amended(timeline.system, old, given) if given else old, who, position, note, secret, judged)
+
+
+def _whose_and_where(draft: Draft, version: Record, change: Amendment) -> tuple[int, Position]:
+    timeline = draft.timeline
+    position = timeline.retimes.position(version)
+    if (change.moves or change.who is not None) and (version.who == CAMPAIGN or version.is_a(ev.Settled)):
+        raise Refusal(f"#{version.id} cannot be moved, or given to another.", RECORD_AGAIN)
+    if change.moves:
+        to = moment(timeline, change.at, change.after)
+        position = to.time, place(to.prefix, draft.next)
+    if change.who is None:
+        return version.who, position
+    if version.is_a(ev.CharacterAdded):
+        raise Refusal(f"#{version.id} creates a character.", "--name changes what they are called.")
+    return Chooser(View(timeline), position).one(change.who).member.who, position
+
+
+def _keep_note_hidden(timeline: Timeline, version: Record, who: int) -> None:
+    secrecy = Secrecy(timeline)
+    if version.note and not version.secret and secrecy.hides_event(version.who) and not secrecy.hides_event(who):
+        hint = "Give it a new --note, which may be empty, or say --secret or --no-secret."
+        raise Refusal(f"The players would then see the note on #{version.id}, which they have not seen.", hint)
+
+
+def _amended(system: System, old: ev.Event, given: ev.Values) -> ev.Event:
+    cls = type(old)
+    if isinstance(old, ev.Waited) and given.keys() & {"seconds", "for"}:
+        raise Refusal("A wait's length moves all that follows it.", "`retime ID DURATION` does that.")
+    has_sheet = isinstance(old, ev.CharacterAdded | ev.SheetEdited)
+    on_sheet = {key: value for key, value in given.items() if has_sheet and key.replace("_", "-") in system.fields}
+    changes = system.values(cls, {key: value for key, value in given.items() if key not in on_sheet})
+    if not all(parameters(cls)[name].input.amendable for name in changes):
+        raise Refusal("That cannot be amended.", RECORD_AGAIN)
+    if on_sheet:
+        changes["sheet"] = system.sheet_values(on_sheet)
+    return system.event(cls, old.amended(changes))

@@ -1,0 +1,71 @@
+"""How a game system says what can be done in it: a rule for each event, and an action for each command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from tracker.errors import Refusal
+from tracker.rules.character import Character
+from tracker.rules.events import Event
+from tracker.rules.trace import Trace
+
+C = TypeVar("C", bound=Character)
+E = TypeVar("E", bound=Event)
+
+
+class Rule(Generic[C]):
+    """What an event does to a character. It never refuses, and knows no I/O, clock or dice.
+
+    The function takes the character, the event, the event's first number, and a listener or None.
+    """
+
+    def __init__(self, event: type[E], apply: Callable[[C, E, int, Trace | None], None]) -> None:
+        self.event: type[Event] = event
+        self.apply: Callable[[C, Any, int, Trace | None], None] = apply
+
+
+class Outcome(NamedTuple):
+    label: str
+    ways: int
+    out_of: int
+
+
+class Odds(NamedTuple):
+    name: str
+    target: int
+    outcomes: list[Outcome]
+
+
+class Forecast(NamedTuple):
+    """A command that gives the chances of an action's roll, and takes the same inputs."""
+
+    command: str
+    help: str
+    example: str
+
+
+@dataclass(frozen=True)
+class Action:
+    """A command that records one kind of event. Its options are the event's fields that have an `Input`."""
+
+    event: type[Event]
+    # The words after the command: `who`, and fields by name. `[name]` may be left out, and `name...` takes the rest.
+    usage: str
+    help: str
+    # One on each line, without the program's name.
+    example: str
+    # Whom `[who]` stands for when it is left out. With neither this nor `nobody`, it must be given.
+    default_who: str = ""
+    # `[who]` stands for all to whom the event applies, and this is the refusal if there are none.
+    nobody: Refusal | None = None
+    # It ends something, so those of a group who do not have that are passed over.
+    passes_over: bool = False
+    # It is for one character, not a group.
+    single: bool = False
+    forecast: Forecast | None = None
+    # The heading under which the help lists it.
+    topic: str = "Recording"
+
+    @property
+    def command(self) -> str:
+        return self.event.command()

@@ -1,0 +1,82 @@
+"""The rules and actions that every game system has."""
+
+from collections.abc import Collection
+
+from tracker.rules import events as ev
+from tracker.rules import limits
+from tracker.rules.actions import Action, Rule
+from tracker.rules.character import Character, Condition
+from tracker.rules.trace import Trace
+
+
+def rename(c: Character, event: ev.Renamed, number: int, trace: Trace | None) -> None:
+    if trace:
+        trace.remark(c.name, *(source for _, source in c.names[1:][-1:]))
+    c.name = event.name
+    c.names.append((event.name, number))
+
+
+def retire(c: Character, event: ev.Retired | ev.Unretired, number: int, trace: Trace | None) -> None:
+    if trace and c.retired and event.ending:
+        trace.remark("retired since", c.retirements[-1][1])
+    c.retired = isinstance(event, ev.Retired)
+    c.retirements.append((c.retired, number))
+
+
+def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Trace | None) -> None:
+    until = c.time + event.seconds if event.seconds else None
+    c.conditions[limits.folded(event.name)] = Condition(event.name, event.mods, until, number)
+
+
+def rules(activities: Collection[str]) -> list[Rule[Character]]:
+    def remove_condition(c: Character, event: ev.ConditionRemoved, number: int, trace: Trace | None) -> None:
+        key = limits.folded(event.name)
+        condition = c.conditions.pop(key, None)
+        source = condition.source if condition else c.marks.pop(key, 0) if key not in activities else 0
+        if trace and source:
+            trace.remark("held since", source)
+
+    return [
+        Rule(ev.Renamed, rename),
+        Rule(ev.Retired, retire),
+        Rule(ev.Unretired, retire),
+        Rule(ev.ConditionAdded, add_condition),
+        Rule(ev.ConditionRemoved, remove_condition),
+    ]
+
+
+# Events that no character's fold sees.
+UNFOLDED = (
+    *(ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded),
+    *(ev.Retimed, ev.Undone, ev.Redone, ev.RetimeUndone, ev.RetimeRedone),
+)
+
+# A system has each of these if it has the event. It may give its own action for the same event in its place.
+ACTIONS = (
+    Action(ev.Healed, "who amount [pool]", "Restore the first pool, or the one named.", "heal bram 2"),
+    Action(ev.PoolSet, "who pool", "Override a pool, with no knock-on effects.", "set ada POOL --to 2"),
+    Action(
+        ev.ConditionAdded,
+        "who name",
+        "Add a condition, or replace one of the same name.",
+        "condition add ada blessed --for 1h",
+    ),
+    Action(ev.ConditionRemoved, "who name", "Remove a condition.", "condition remove ada blessed", passes_over=True),
+    Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"'),
+    Action(
+        ev.Renamed,
+        "who name",
+        "Give a character another name.",
+        'character rename ada "Ada Quill"',
+        single=True,
+        topic="Setting up",
+    ),
+    Action(ev.Unretired, "who", "Bring a retired character back.", "character unretire ada", topic="Setting up"),
+    Action(
+        ev.RuleSet,
+        "name value",
+        "Change a house rule, from this game time on.",
+        "rules set NAME VALUE",
+        topic="Setting up",
+    ),
+)

@@ -1,0 +1,33 @@
+"""A character's sheet as it is typed or imported."""
+
+from typing import NamedTuple
+
+from tracker.rules import limits
+
+
+class Field(NamedTuple):
+    """One value of a sheet: an option of `character add`, and a column of a spreadsheet."""
+
+    label: str
+    low: int = 0
+    high: int = limits.SCORE
+    # Other headings that people give it.
+    aliases: tuple[str, ...] = ()
+    flag: bool = False
+
+
+class Imported(NamedTuple):
+    """A character as a file gives it. `pools` holds the current values of those that are not full."""
+
+    name: str
+    npc: bool
+    sheet: dict[str, int]
+    pools: dict[str, int]
+    # Where it stands in its file, for a refusal to name.
+    source: str
+
+
+class SheetFile(NamedTuple):
+    characters: list[Imported]
+    # What was defaulted or left out, in whole sentences that name the file.
+    remarks: list[str]

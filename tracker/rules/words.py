@@ -1,0 +1,25 @@
+"""Small pieces of sentences, for messages and hints."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def either(choices: Iterable[object]) -> str:
+    *most, last = map(str, choices)
+    return f"{', '.join(most)} or {last}" if most else last
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(name: str) -> str:
+    """A name as it is typed in a command that the output suggests, safe to paste into a shell."""
+    name = name.lower()
+    if re.fullmatch(r"[\w.,-]+", name):
+        return name
+    return f'"{name}"' if not re.search(r'["$`\\!]', name) else "'" + name.replace("'", "'\"'\"'") + "'"

@@ -1,0 +1,132 @@
+"""What can be done in `gurps`: the rule for each event, and the command that records it."""
+
+from tracker.errors import Refusal
+from tracker.rules import events as ev
+from tracker.rules.actions import Action, Forecast, Rule
+from tracker.systems.gurps import events as own
+from tracker.systems.gurps import fright, harm, owed, recovery, sheet
+from tracker.systems.gurps.character import Hero
+
+RULES: list[Rule[Hero]] = [
+    Rule(ev.CharacterAdded, sheet.join),
+    Rule(ev.SheetEdited, sheet.edit),
+    Rule(ev.Healed, sheet.heal),
+    Rule(ev.PoolSet, sheet.set_pool),
+    Rule(ev.RuleSet, sheet.set_rule),
+    Rule(own.Frightened, fright.fright),
+    Rule(own.Tested, fright.test),
+    Rule(own.Strained, fright.strain),
+    Rule(own.FugueEntered, fright.fugue),
+    Rule(own.Injured, harm.injure),
+    Rule(own.Spent, harm.lose),
+    Rule(own.Lost, harm.lose),
+    Rule(own.Scarred, harm.scar),
+    Rule(own.BattleStarted, harm.start_battle),
+    Rule(own.BattleEnded, harm.end_battle),
+    Rule(own.DreadEntered, harm.enter_dread),
+    Rule(own.DreadLeft, harm.leave_dread),
+    Rule(own.Rested, recovery.rest),
+    Rule(own.Indulged, recovery.indulge),
+    Rule(own.Rolled, owed.settle),
+    Rule(own.Waived, owed.waive),
+]
+
+GROUPS = {
+    "dread": "Enter or leave a place of dread, where nothing recovers.",
+    "battle": "Start or end a battle. Its end costs SP.",
+}
+
+ACTIONS = [
+    Action(
+        own.Frightened,
+        "who [threat]",
+        "Make a Fright Check. Exposure to the threat is counted from the log.",
+        "fright ada,bram ghoul --mod -2 --dark --roll ada=13",
+        forecast=Forecast(
+            "odds",
+            "Show the exact chances of a Fright Check, before calling for it.",
+            "odds party ghoul --mod -2 --dark",
+        ),
+    ),
+    Action(own.Injured, "who amount", "Deal damage to HP.", "injure bram 2d+1 --dr 2"),
+    Action(own.Spent, "who amount pool", "Spend fp or qp by choice. QP cannot be overspent.", "spend ines 3 qp"),
+    Action(own.Lost, "who amount pool", "Impose a loss of sp, fp or qp.", "lose party 1d sp --except bram"),
+    Action(own.Scarred, "who amount", "Give LSP, which lowers maximum SP.", "scar ada 1"),
+    Action(
+        ev.Healed,
+        "who amount [pool]",
+        "Restore HP, or the pool named. For lsp, shed it.",
+        "heal bram 1d\nheal ada 1 lsp",
+    ),
+    Action(ev.PoolSet, "who pool", "Override a pool. It causes no LSP and no rolls.", "set ada sp --to -2"),
+    Action(
+        own.Rested,
+        "seconds [who]",
+        "Rest for a while, or until a time of day. The clock moves on once.",
+        "rest 8h --except bram\nrest 07:00\nrest 20m ada --no-wait",
+        default_who="party",
+    ),
+    Action(own.Indulged, "who [what...]", "Record an indulgence, which may give 1 SP.", "indulge ada brandy"),
+    Action(
+        own.DreadEntered,
+        "[who]",
+        "Enter a place of dread (default: the party).",
+        'dread enter --place "The crypt"',
+        default_who="party",
+    ),
+    Action(
+        own.DreadLeft,
+        "[who]",
+        "Leave a place of dread (default: the party).",
+        "dread leave ada",
+        default_who="party",
+        passes_over=True,
+    ),
+    Action(own.BattleStarted, "[who]", "Start a battle (default: the party).", "battle start all", default_who="party"),
+    Action(
+        own.BattleEnded,
+        "[who]",
+        "End a battle (default: for all who are fighting).",
+        "battle end --extra 1",
+        nobody=Refusal("Nobody is fighting.", "`battle start` begins a battle."),
+        passes_over=True,
+    ),
+    Action(
+        own.Rolled,
+        "who",
+        "Settle rolls owed: the oldest with --roll, or else all of them.",
+        "roll party\nroll ada --kind breaking --roll 9 --die 4",
+    ),
+    Action(own.Waived, "who", "Drop rolls owed.", "waive party --kind healing", passes_over=True),
+    Action(own.FugueEntered, "who", "In Crisis, do nothing: a fugue in place of the Crisis rolls.", "fugue bram"),
+    Action(own.Strained, "who", "In Crisis, act under stress for a second: a Will roll.", "strain bram --roll 9"),
+    Action(
+        own.Tested,
+        "who check [target]",
+        """Make any other roll, with the penalty for Shock or Crisis.
+
+        KIND is intrusion (against Will, so no TARGET), self-control, focus, skill, influence or steady-hands.
+        """,
+        "check ada skill 14 --roll 11\ncheck party intrusion",
+    ),
+    Action(
+        ev.ConditionAdded,
+        "who name",
+        "Add a condition, or replace one of the same name.",
+        "condition add ada blessed --mod fright=1 --for 1h",
+    ),
+    Action(
+        ev.ConditionRemoved,
+        "who name",
+        "Remove a condition, or afflicted, fugue, lasting-damage, mortally-wounded or dead.",
+        "condition remove ada blessed",
+        passes_over=True,
+    ),
+    Action(
+        ev.RuleSet,
+        "name value",
+        "Change a house rule, from this game time on.",
+        "rules set rule-of-14 fail-only",
+        topic="Setting up",
+    ),
+]
