@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker.cli.desk import Desk
 from tracker.cli.main import run
+from tracker.cli.terminal import Desk
 from tracker.exchange.script import split
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tracker.cli.desk import Answer, Desk
+from tracker.cli.terminal import Answer, Desk
 
 if TYPE_CHECKING:
     from tracker.campaign.answers import Recorded
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def record(desk: Desk, method: "Callable[..., Recorded]", *arguments: Any, **given: Any) -> Answer:
     """Calls the API with the command's values, leaving out those that were not given."""
-    from tracker.cli import as_json, show_events
+    from tracker.wording import as_json, show_events
 
     full = given.pop("full")
     given["by"] = given["by"] or desk.by

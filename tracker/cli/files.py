@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from tracker.cli.declare import FORCE, NUMBER, argument, command, flag, option, root
-from tracker.cli.desk import Answer, Desk
 from tracker.cli.paths import PATH
 from tracker.cli.screen import row
+from tracker.cli.terminal import Answer, Desk
+from tracker.commands.declare import FORCE, NUMBER, argument, command, flag, option, root
 from tracker.errors import Refusal, without_password
 
 FILE = argument("file", PATH)

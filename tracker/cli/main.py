@@ -4,10 +4,12 @@ import errno
 import os
 import sys
 
-from tracker.cli import correcting, files, playing, reading, recording, sheets
-from tracker.cli.declare import root
-from tracker.cli.desk import INTERRUPTED, Desk
-from tracker.cli.dispatch import attempt
+from tracker.cli import files, playing
+from tracker.cli.terminal import INTERRUPTED, Desk
+from tracker.commands import characters as sheets
+from tracker.commands import correcting, reading, recording
+from tracker.commands.declare import root
+from tracker.commands.interpreter import attempt
 from tracker.errors import Refusal
 
 # Importing each of these declares its commands.

@@ -9,12 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from tracker.cli.declare import BY, DRY_RUN, argument, command, root
-from tracker.cli.desk import INTERRUPTED, Answer, Desk
-from tracker.cli.dispatch import answer, attempt
 from tracker.cli.paths import PATH
 from tracker.cli.screen import Row, row
-from tracker.cli.sheets import SYSTEM
+from tracker.cli.terminal import INTERRUPTED, Answer, Desk
+from tracker.commands.characters import SYSTEM
+from tracker.commands.declare import BY, DRY_RUN, argument, command, root
+from tracker.commands.interpreter import answer, attempt
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.registry import system_named

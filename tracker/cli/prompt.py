@@ -9,8 +9,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.output import ColorDepth
 
-from tracker.cli.declare import root
-from tracker.cli.desk import Desk
+from tracker.cli.terminal import Desk
+from tracker.commands.declare import root
 from tracker.errors import Refusal
 from tracker.exchange.script import split
 from tracker.rules.events import pool_label

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tracker.cli.answering import record
-from tracker.cli.declare import (
+from tracker.cli.terminal import Answer, Desk, Misuse
+from tracker.commands.declare import (
     NUMBER,
     PLACED,
     PLAYERS,
@@ -21,7 +22,6 @@ from tracker.cli.declare import (
     option,
     root,
 )
-from tracker.cli.desk import Answer, Desk, Misuse
 
 THEY = argument("who", WHO)
 PARTY = argument("[who]", WHO)
@@ -265,7 +265,7 @@ def end_session(desk: Desk, **given: Any) -> Answer:
 def list_sessions(desk: Desk, players: bool) -> Answer:
     """List the game sessions."""
     found = desk.campaign.sessions(players=players)
-    from tracker.cli import show_events
+    from tracker.wording import show_events
 
     return Answer(lambda: {"sessions": found}, lambda: show_events.sessions(desk.words, found), paged=True)
 

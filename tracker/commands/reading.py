@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tracker.cli import screen
-from tracker.cli.declare import (
+from tracker.cli.paths import PATH
+from tracker.cli.screen import Row, row
+from tracker.cli.terminal import Answer, Desk, Misuse
+from tracker.commands.declare import (
     EXCEPT,
     FORCE,
     NUMBER,
@@ -20,10 +23,7 @@ from tracker.cli.declare import (
     option,
     root,
 )
-from tracker.cli.desk import Answer, Desk, Misuse
-from tracker.cli.paths import PATH
-from tracker.cli.recording import FRIGHT, the_threat
-from tracker.cli.screen import Row, row
+from tracker.commands.recording import FRIGHT, the_threat
 
 SESSION = option("--session", "N", "Only that game session.", NUMBER)
 # On a terminal, where the pager opens at the top, the latest events must not lie behind years of others.
@@ -43,7 +43,7 @@ LATEST = 200
 def status(desk: Desk, **given: Any) -> Answer:
     """Show the clock, the pools, the states and the rolls owed."""
     found = desk.campaign.status(**given)
-    from tracker.cli import as_json, show_party
+    from tracker.wording import as_json, show_party
 
     remark = f" (as the log stood at #{found.as_of})" if given["as_of"] else " (in the past)" if given["at"] else ""
     return Answer(
@@ -56,7 +56,7 @@ def status(desk: Desk, **given: Any) -> Answer:
 def sheet(desk: Desk, **given: Any) -> Answer:
     """Show a sheet, with the derived values as they are now."""
     found = desk.campaign.sheets(**given)
-    from tracker.cli import as_json, show_party
+    from tracker.wording import as_json, show_party
 
     return Answer(
         lambda: as_json.sheet(found[0]) if len(found) == 1 else {"sheets": list(map(as_json.sheet, found))},
@@ -78,7 +78,7 @@ def initiative(desk: Desk, **given: Any) -> Answer:
 def odds(desk: Desk, who: str, **given: Any) -> Answer:
     """Show the exact chances of a Fright Check, before calling for it."""
     found = desk.campaign.odds(who, the_threat(given), **given)
-    from tracker.cli import as_json, show_party
+    from tracker.wording import as_json, show_party
 
     return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found))
 
@@ -103,7 +103,7 @@ def log(desk: Desk, everything: bool, **given: Any) -> Answer:
     if cut:
         given["limit"] = LATEST + 1
     lines = desk.campaign.log(**given)
-    from tracker.cli import as_json, show_events
+    from tracker.wording import as_json, show_events
 
     def rows() -> Iterator[Row]:
         shown = list(lines) if cut else []
@@ -131,8 +131,8 @@ def log(desk: Desk, everything: bool, **given: Any) -> Answer:
 def audit(desk: Desk, csv: str | None, overwrite: bool, **given: Any) -> Answer:
     """Show a ledger: each change to a pool, its cause, and the running value."""
     found = desk.campaign.audit(**given)
-    from tracker.cli import show_party
     from tracker.exchange.text import write_text
+    from tracker.wording import show_party
     from tracker.wording.sharing import ledger_csv
 
     data = {"name": found.name, "rows": found.rows}
@@ -160,7 +160,7 @@ def explain(desk: Desk, id: str, ripple: bool, players: bool) -> Answer:
     if ripple and players:
         raise Misuse("A ripple is the GM's view.", "Leave out --ripple or --players.")
     campaign = desk.campaign
-    from tracker.cli import as_json, show_events
+    from tracker.wording import as_json, show_events
 
     if ripple:
         spread = campaign.ripple(id)
@@ -183,8 +183,7 @@ def explain(desk: Desk, id: str, ripple: bool, players: bool) -> Answer:
 def replay(desk: Desk, step: bool, markdown: bool, **given: Any) -> Answer:
     """Replay a game session (default: the latest)."""
     found = desk.campaign.replay(**given)
-    from tracker.cli import as_json, show_events
-    from tracker.wording import sharing
+    from tracker.wording import as_json, sharing, show_events
 
     words = desk.words
     if markdown:

@@ -6,7 +6,10 @@ from typing import Any
 import click
 
 from tracker.cli.answering import record
-from tracker.cli.declare import (
+from tracker.cli.paths import PATH, matching
+from tracker.cli.screen import row
+from tracker.cli.terminal import Answer, Desk
+from tracker.commands.declare import (
     AFTER,
     AT,
     BY,
@@ -31,9 +34,6 @@ from tracker.cli.declare import (
     root,
     take_sheet,
 )
-from tracker.cli.desk import Answer, Desk
-from tracker.cli.paths import PATH, matching
-from tracker.cli.screen import row
 from tracker.rules.registry import DEFAULT
 from tracker.rules.words import either
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tracker.cli.answering import record
-from tracker.cli.declare import (
+from tracker.cli.terminal import Answer, Desk
+from tracker.commands.declare import (
     AFTER,
     AT,
     CORRECTING,
@@ -20,7 +21,6 @@ from tracker.cli.declare import (
     root,
     take_sheet,
 )
-from tracker.cli.desk import Answer, Desk
 from tracker.rules import limits
 
 SWITCHES = ("fighting", "touched", "dark", "alone", "major", "direct", "noisy", "tense", "npc", "force")

@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.cli.desk import Desk, Misuse
 from tracker.cli.paths import PATH
+from tracker.cli.terminal import Desk, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.registry import names, system_named
@@ -150,7 +150,7 @@ def condition_mods(typed: Iterable[str]) -> dict[str, int]:
 
 TOPICS = {
     "playing": "Many commands at once",
-    "sheets": "Setting up",
+    "characters": "Setting up",
     "recording": "Recording",
     "correcting": "Correcting",
     "reading": "Reading",

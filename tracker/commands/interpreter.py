@@ -5,9 +5,9 @@ import re
 
 import click
 
-from tracker.cli.declare import HelpWanted, root
-from tracker.cli.desk import Answer, Desk, Misuse
 from tracker.cli.screen import row
+from tracker.cli.terminal import Answer, Desk, Misuse
+from tracker.commands.declare import HelpWanted, root
 from tracker.errors import Refusal
 
 COMPLETION = "_TRACKER_COMPLETE"

@@ -1,0 +1,1 @@
+"""A line of words in, and an answer out, for any front end."""
