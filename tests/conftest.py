@@ -1,6 +1,7 @@
 import itertools
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -25,6 +26,8 @@ settings.register_profile(
     phases=[Phase.generate],
 )
 settings.load_profile("quick")
+# A run in the background inherits an ignored Ctrl-C, and would pass that on to the processes that it interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

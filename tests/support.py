@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracker.cli.main import run
-from tracker.cli.terminal import Desk
 from tracker.exchange.script import split
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -26,10 +25,8 @@ class Result(NamedTuple):
 def invoke(*arguments, dice=None):
     """The real command line, in this process."""
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
-    desk = Desk()
-    desk.dice = dice
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        code = run([str(argument) for argument in arguments], desk)
+        code = run([str(argument) for argument in arguments], dice)
     out.flush()
     err.flush()
     return Result(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())

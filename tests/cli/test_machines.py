@@ -14,6 +14,7 @@ import pytest
 
 from tests.support import ROOT, TRACKER, Gm, ask, invoke
 from tracker.cli import screen
+from tracker.wording.rows import row
 
 
 def shell(gm, line, **environment):
@@ -131,7 +132,7 @@ class WindowsDatetime(datetime):
 
 
 def test_as_of_takes_dates_for_which_windows_has_no_local_time(gm, monkeypatch):
-    monkeypatch.setattr("tracker.campaign.read.reading.datetime", WindowsDatetime)
+    monkeypatch.setattr("tracker.campaign.read.standing.datetime", WindowsDatetime)
     for date in ("0001-01-01", "1923-11-02", "1970-01-01"):
         assert f"Nothing had been recorded by {date}" in gm.refused(f"status --as-of {date}")
     assert "as the log stood at #3" in gm("status --as-of 3500-01-01")
@@ -152,7 +153,7 @@ def test_an_older_windows_console_is_coloured_by_calls_and_sent_no_codes(monkeyp
     monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: True)
     monkeypatch.setitem(sys.modules, "rich._win32_console", Mock(LegacyWindowsTerm=lambda file: calls))
     monkeypatch.setattr("sys.stdin", console)
-    screen.show([screen.row(("Crisis", "bad"))], console, paged)
+    screen.show([row(("Crisis", "bad"))], console, paged)
     text, style = calls.write_styled.call_args.args
     assert (text, style.color.name, console.getvalue()) == ("Crisis", "red", "")
 

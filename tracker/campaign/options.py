@@ -9,7 +9,7 @@ Who = str | Sequence[str]
 Rolls = int | str | dict[str, int] | None
 Amount = int | str
 Duration = int | str
-SheetValues = Mapping[str, int | str | None]
+SheetValues = Mapping[str, object]
 
 
 class Options(TypedDict, total=False):

@@ -1,1 +1,1 @@
-"""The command line: parsing and showing, and no rules."""
+"""The terminal: single commands, the prompt and scripts, and the commands that name files."""

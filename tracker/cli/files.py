@@ -1,46 +1,64 @@
-"""The commands that check the campaign, copy it, and share it."""
+"""The commands that name a file, or work on the database as a whole. Only the terminal offers them."""
 
 import sys
 from pathlib import Path
+from typing import Unpack
 
-from tracker.cli.paths import PATH
-from tracker.cli.screen import row
-from tracker.cli.terminal import Answer, Desk
-from tracker.commands.declare import FORCE, NUMBER, argument, command, flag, option, root
+from tracker.campaign.options import Placed
+from tracker.cli.paths import PATH, matching
+from tracker.cli.terminal import Terminal
+from tracker.commands.actions import options_of
+from tracker.commands.call import Answer
+from tracker.commands.declare import AFTER, AT, FORCE, NUMBER, RECORDING, Topic, argument, flag, option
 from tracker.errors import Refusal, without_password
+from tracker.rules.events import CharacterAdded
+from tracker.wording.rows import row
 
+sheets, topic = Topic("Setting up"), Topic("Keeping and sharing")
 FILE = argument("file", PATH)
 GM = flag("--gm", "The GM's view, with NPCs and secrets.")
 HOLDS_ALL = "It holds everything, secrets and NPCs too."
 
 
-@command(root, "seal", "seal")
-def seal(desk: Desk) -> Answer:
-    """Print the seal. Whoever keeps it can later tell if the log was rewritten."""
-    found = desk.campaign.seal()
-    return Answer(lambda: {"seal": found}, lambda: [row(found)])
+@sheets.command(
+    "character import",
+    "character import ada.gcs bram.json\ncharacter import party.csv --update",
+    argument("file...", PATH, callback=matching),
+    *options_of(CharacterAdded, "npc"),
+    flag("--update", "For a name that is taken, record a sheet edit."),
+    AT,
+    AFTER,
+    *RECORDING,
+)
+def import_characters(
+    terminal: Terminal, file: tuple[str, ...], npc: bool, update: bool, full: bool, **options: Unpack[Placed]
+) -> Answer:
+    """Add characters from their sheets' files or from CSV, all or none."""
+    campaign = terminal.campaign
+    from tracker.exchange.sheets import import_sheets
+
+    return terminal.recorded(import_sheets(campaign, file, npc=npc, update=update, **options), full)
 
 
-@command(
-    root,
+@topic.command(
     "verify",
     "verify\nverify --seal 212-9f86d081884c7d659a2feaa0c55ad015",
     option("--seal", "SEAL", "Also check that the log still begins with what was sealed."),
 )
-def verify(desk: Desk, seal: str | None) -> Answer:
+def verify(terminal: Terminal, seal: str | None) -> Answer:
     """Check the hash chain, the database's guards and the snapshots."""
-    desk.outside_only("verify", allowed_in="play")
+    terminal.outside_only("verify", allowed_in="play")
     try:
-        found = desk.campaign.verify(seal)
+        found = terminal.campaign.verify(seal)
     except Refusal as refusal:
-        if not desk.json:
+        if not terminal.json:
             raise
         # A file too damaged to open has not verified either.
-        failed = {"ok": False, "event": None, "error": without_password(str(refusal))}
-        return Answer(lambda: failed, list, code=1)
+        failed = {"ok": False, "event": None, "error": without_password(str(refusal.for_commands()))}
+        return Answer(lambda: failed, list, failed=True)
     if not found.ok:
         data = {"ok": False, "event": found.event, "error": found.error}
-        return Answer(lambda: data, lambda: [row(("Error: ", "bad"), found.error, hang=None)], code=1)
+        return Answer(lambda: data, lambda: [row(("Error: ", "bad"), found.error, hang=None)], failed=True)
     proves = (
         "The log begins with what was sealed."
         if seal
@@ -52,10 +70,10 @@ def verify(desk: Desk, seal: str | None) -> Answer:
     )
 
 
-@command(root, "rebuild", "rebuild")
-def rebuild(desk: Desk) -> Answer:
+@topic.command("rebuild", "rebuild")
+def rebuild(terminal: Terminal) -> Answer:
     """Make all projections again from the log."""
-    events = desk.campaign.rebuild()
+    events = terminal.campaign.rebuild()
     return Answer(lambda: {"ok": True, "count": events}, lambda: [row(f"Rebuilt from {events:,} events.")])
 
 
@@ -66,31 +84,31 @@ def _written(file: str, seal: str) -> Answer:
     )
 
 
-@command(root, "export", "export chapel.jsonl", argument("[file]", PATH, default="-"), FORCE)
-def export(desk: Desk, file: str, overwrite: bool) -> Answer | None:
+@topic.command("export", "export chapel.jsonl", argument("[file]", PATH, default="-"), FORCE)
+def export(terminal: Terminal, file: str, overwrite: bool) -> Answer | None:
     """Write the whole log, secrets too, as JSON Lines (default: to standard output)."""
-    campaign = desk.campaign
+    campaign = terminal.campaign
     from tracker.exchange import logfile
 
     if file != "-":
-        desk.outside_only("export", allowed_in="play")
+        terminal.outside_only("export", allowed_in="play")
         return _written(file, logfile.export(campaign, file, overwrite=overwrite))
-    desk.outside_only("export -")
+    terminal.outside_only("export -")
     logfile.write(campaign, sys.stdout.buffer)
     sys.stdout.buffer.flush()
-    desk.progress.clear()
-    desk.mention(HOLDS_ALL)
+    terminal.progress.clear()
+    terminal.mention(HOLDS_ALL)
     return None
 
 
-@command(root, "import", "--db chapel.db import chapel.jsonl", FILE)
-def import_(desk: Desk, file: str) -> Answer:
+@topic.command("import", "--db chapel.db import chapel.jsonl", FILE)
+def import_(terminal: Terminal, file: str) -> Answer:
     """Make a new campaign from an export, checking every event."""
-    desk.outside_only("import")
-    desk.load()
+    terminal.outside_only("import")
+    terminal.load()
     from tracker.exchange import logfile
 
-    desk.campaign = made = logfile.restore(file, desk.new_location, desk.progress)
+    terminal.campaign = made = logfile.restore(file, terminal.new_location, terminal.progress)
     seal = made.seal()
     return Answer(
         lambda: {"name": made.name, "db": made.location, "seal": seal},
@@ -98,22 +116,22 @@ def import_(desk: Desk, file: str) -> Answer:
     )
 
 
-@command(root, "backup", "backup chapel-backup.db", FILE, FORCE)
-def backup(desk: Desk, file: str, overwrite: bool) -> Answer:
+@topic.command("backup", "backup chapel-backup.db", FILE, FORCE)
+def backup(terminal: Terminal, file: str, overwrite: bool) -> Answer:
     """Make a verified copy, secrets too, as a SQLite file."""
-    desk.outside_only("backup", allowed_in="play")
-    return _written(file, desk.campaign.backup(file, overwrite=overwrite))
+    terminal.outside_only("backup", allowed_in="play")
+    return _written(file, terminal.campaign.backup(file, overwrite=overwrite))
 
 
-@command(root, "restore", "restore chapel-backup.db\nrestore chapel.jsonl", FILE)
-def restore(desk: Desk, file: str) -> Answer:
+@topic.command("restore", "restore chapel-backup.db\nrestore chapel.jsonl", FILE)
+def restore(terminal: Terminal, file: str) -> Answer:
     """Go back to a backup or an export, and keep the old file under a new name."""
-    desk.outside_only("restore")
-    desk.load()
+    terminal.outside_only("restore")
+    terminal.load()
     from tracker.exchange import copies
 
-    made, moved = copies.restore(file, desk.old_or_new_location, desk.progress)
-    desk.campaign, seal = made, made.seal()
+    made, moved = copies.restore(file, terminal.old_or_new_location, terminal.progress)
+    terminal.campaign, seal = made, made.seal()
     return Answer(
         lambda: {"name": made.name, "db": made.location, "seal": seal, "set_aside": list(map(str, moved))},
         lambda: [
@@ -124,8 +142,7 @@ def restore(desk: Desk, file: str) -> Answer:
     )
 
 
-@command(
-    root,
+@topic.command(
     "report",
     "report chapel.html\nreport third.html --session 3",
     FILE,
@@ -133,10 +150,10 @@ def restore(desk: Desk, file: str) -> Answer:
     GM,
     FORCE,
 )
-def report(desk: Desk, file: str, session: int | None, gm: bool, overwrite: bool) -> Answer:
+def report(terminal: Terminal, file: str, session: int | None, gm: bool, overwrite: bool) -> Answer:
     """Write one HTML file to post to the group: the party, charts and replays."""
-    desk.outside_only("report", allowed_in="play")
-    campaign = desk.campaign
+    terminal.outside_only("report", allowed_in="play")
+    campaign = terminal.campaign
     from tracker.exchange.text import write_text
     from tracker.web.page import render
 
@@ -145,22 +162,21 @@ def report(desk: Desk, file: str, session: int | None, gm: bool, overwrite: bool
     return Answer(lambda: {"file": file, "gm": gm}, lambda: [row(f"Wrote {file}. ", (view, "warn" * gm))])
 
 
-@command(
-    root,
+@topic.command(
     "serve",
     "serve\nserve --host 0.0.0.0",
     option("--port", "N", "Default: 8765. With 0, any that is free.", NUMBER, default=8765),
     option("--host", "HOST", "Default: this machine only. Any other needs the link's token.", default="127.0.0.1"),
     GM,
 )
-def serve(desk: Desk, port: int, host: str, gm: bool) -> None:
+def serve(terminal: Terminal, port: int, host: str, gm: bool) -> None:
     """Serve the same pages, read-only and live, until Ctrl-C."""
-    desk.outside_only("serve")
-    campaign = desk.campaign
+    terminal.outside_only("serve")
+    campaign = terminal.campaign
     from tracker.web.server import Server
 
     server = Server(campaign, host, port, gm)
     whose = "GM's" if gm else "players'"
     said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(server.link, hang=None)]
-    desk.give(Answer(lambda: {"url": server.link}, lambda: said))
+    terminal.give(Answer(lambda: {"url": server.link}, lambda: said))
     server.run()

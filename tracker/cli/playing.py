@@ -10,45 +10,44 @@ from random import Random
 from typing import Any
 
 from tracker.cli.paths import PATH
-from tracker.cli.screen import Row, row
-from tracker.cli.terminal import INTERRUPTED, Answer, Desk
-from tracker.commands.characters import SYSTEM
-from tracker.commands.declare import BY, DRY_RUN, argument, command, root
-from tracker.commands.interpreter import answer, attempt
+from tracker.cli.starting import SYSTEM
+from tracker.cli.terminal import INTERRUPTED, Terminal
+from tracker.commands.call import Answer, Asker
+from tracker.commands.declare import BY, DRY_RUN, Topic, argument
 from tracker.errors import Refusal
+from tracker.exchange import script
 from tracker.rules import limits
 from tracker.rules.registry import system_named
+from tracker.wording.rows import Row, row
 
-STORIES = Path(__file__).parent.with_name("systems")
+topic = Topic("Many commands at once")
 
 
-@command(root, "play", "play", BY)
-def play(desk: Desk, by: str | None) -> None:
+@topic.command("play", "play", BY)
+def play(terminal: Terminal, by: str | None) -> None:
     """Keep a prompt open: one command a line, each committed. It reads a pipe too."""
-    desk.outside_only("play")
-    desk.campaign.rules()  # A campaign that cannot be read is refused now, not at each line.
-    from tracker.exchange import script
-
-    desk.inside, desk.by, json = "play", by, desk.json
+    terminal.outside_only("play")
+    terminal.campaign.rules()  # A campaign that cannot be read is refused now, not at each line.
+    terminal.inside, terminal.asker, json = "play", Asker(by), terminal.json
     lines: Iterable[str] = _piped_lines()
     if at_a_terminal := sys.stdin.isatty() and sys.stdout.isatty():
         from tracker.cli.prompt import typed_lines
 
-        lines = typed_lines(desk)
+        lines = typed_lines(terminal)
     for line in lines:
         try:
             words = script.split(line)
             if words in (["quit"], ["exit"]):
                 return
             if words:
-                attempt(desk, words)
+                terminal.attempt(words)
         except Refusal as refusal:
-            desk.refuse(refusal)
+            terminal.refuse(refusal)
         except KeyboardInterrupt:
             if not at_a_terminal:
                 raise
-            desk.refuse(INTERRUPTED)
-        desk.json = json
+            terminal.refuse(INTERRUPTED)
+        terminal.json = json
 
 
 def _piped_lines() -> Iterator[str]:
@@ -65,41 +64,39 @@ class _Rehearsed(Exception):
     """Rolls back a dry run."""
 
 
-@command(root, "run", "run evening.txt", argument("file", PATH), BY, DRY_RUN)
-def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
+@topic.command("run", "run evening.txt", argument("file", PATH), BY, DRY_RUN)
+def run(terminal: Terminal, file: str, by: str | None, dry_run: bool) -> Answer:
     """Run a file of commands, all or nothing. `-` is standard input; `#` begins a comment line."""
-    desk.outside_only("run", allowed_in="" if file == "-" else "play")
-    campaign = desk.campaign
+    terminal.outside_only("run", allowed_in="" if file == "-" else "play")
+    campaign = terminal.campaign
     from tracker.cli import rehearsal
-    from tracker.exchange import script
+    from tracker.exchange.text import read_lines
     from tracker.history.record import Seal
 
-    lines, before, json = script.lines(file), (desk.inside, desk.by), desk.json
+    lines, before, json = read_lines(file), (terminal.inside, terminal.asker), terminal.json
     results: list[dict[str, Any]] = []
     rows: list[Row] = []
-    desk.inside, desk.by = "run", by or desk.by
+    terminal.inside, terminal.asker = "run", Asker(by)
     try:
         # Nothing is printed until the lock is given up, and then only if it all went through.
         with suppress(_Rehearsed), campaign.transaction():
             kept = Seal.parse(campaign.seal()).events
             for number, line in enumerate(lines, 1):
                 try:
-                    if (words := script.split(line)) and (given := answer(desk, words)):
+                    if (words := script.split(line)) and (given := terminal.answer(words)):
                         if json:
-                            results.append(
-                                {k: list(v) if isinstance(v, Iterator) else v for k, v in given.data().items()}
-                            )
+                            results.append(given.json)
                         else:
                             rows += given.rows()
                 except Refusal as refusal:
                     where = f"{'standard input' if file == '-' else file}, line {number}"
                     raise Refusal(refusal.typed[0], f"{refusal.typed[1]} No line was recorded.").within(where) from None
-                desk.progress("Running", number, len(lines))
+                terminal.progress("Running", number, len(lines))
             if dry_run:
                 gone = range(kept + 1, Seal.parse(campaign.seal()).events + 1)
                 raise _Rehearsed
     finally:
-        (desk.inside, desk.by), desk.json = before, json
+        (terminal.inside, terminal.asker), terminal.json = before, json
     if dry_run:
         results = [rehearsal.result(result, gone) for result in results]
         rows = [*rehearsal.rows(rows, gone), row(("Dry run: nothing was recorded.", "warn"))]
@@ -107,21 +104,24 @@ def run(desk: Desk, file: str, by: str | None, dry_run: bool) -> Answer:
     return Answer(lambda: {"events": events, "results": results, "dry_run": dry_run}, lambda: rows)
 
 
-@command(root, "demo", "demo\ndemo --system prime", SYSTEM)
-def demo(desk: Desk, system: str) -> Answer:
+@topic.command("demo", "demo\ndemo --system prime", SYSTEM)
+def demo(terminal: Terminal, system: str) -> Answer:
     """Record a short story in a campaign of its own, and replay it."""
     import tempfile
 
-    desk.outside_only("demo")
-    new = desk.load()
-    from tracker.exchange import script
+    terminal.outside_only("demo")
+    new = terminal.load()
+    from tracker.exchange.text import read_lines
 
-    story = system_named(system.lower()).story or ""
-    title, start, *lines = script.lines(story)
+    if not (story := system_named(system.lower()).story):
+        raise Refusal(
+            f"The {system} system has no story to show.", "Leave out --system, or start a campaign with `init`."
+        )
+    title, start, *lines = read_lines(story)
     # TRACKER_DB and the folder are the user's own, and are left alone.
-    where = desk.db or Path(tempfile.mkdtemp(prefix="tracker-demo-"), "campaign.db")
-    desk.campaign = campaign = new.create(where, title, system=system, start=start, by="GM", dice=Random(1923))
-    desk.inside, desk.by = "demo", "GM"
+    where = terminal.db or Path(tempfile.mkdtemp(prefix="tracker-demo-"), "campaign.db")
+    terminal.campaign = campaign = new.create(where, title, system=system, start=start, by="GM", dice=Random(1923))
+    terminal.inside, terminal.asker = "demo", Asker("GM")
     rows = [row((title, "name"))]
     labels: dict[str, int] = {}
     for line in filter(None, lines):
@@ -129,7 +129,7 @@ def demo(desk: Desk, system: str) -> Answer:
             rows += [row(), row((line[2:], "name"), hang=0)]
             continue
         label, _, line = line.format_map(labels).rpartition(":: ")
-        given = answer(desk, script.split(line))
+        given = terminal.answer(script.split(line))
         assert given
         rows += [row(("> ", "dim"), (line, "id")), *given.rows()]
         if label:

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from tracker.cli.screen import Row
+from tracker.wording.rows import Row
 
 SEAL = re.compile(r"\b([0-9]+)-[0-9a-f]{32}\b")
 # A number as it is shown, as a hint would have it typed, and in a ledger's CSV, where the game time follows it.

@@ -1,75 +1,27 @@
-"""Rows of styled text, and how they reach a terminal, a pager or a pipe. Nothing in them is ever read as markup."""
+"""How rows of text reach a terminal, a pager or a pipe."""
 
-import re
 import shutil
 import sys
 import time
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from tracker.rules.limits import UNSAFE
+from tracker.wording.rows import Row, plain, wrapped
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-WIDTH = 80
 STYLES = {"good": "green", "bad": "red", "warn": "yellow", "dim": "dim", "name": "bold", "id": "cyan", "": ""}
-# A command in backquotes stays on one line, to be copied, and a modifier stays with its name.
-WORDS = re.compile(r" +|(?:`[^`]{1,70}`|[^ ]| (?=[-+][0-9])){1,70}")
-
-Span = tuple[str, str]
-
-
-class Row(NamedTuple):
-    spans: tuple[Span, ...]
-    # The indent of the lines that it wraps onto. A row with None is never wrapped.
-    hang: int | None
-
-
-def row(*parts: str | Span, hang: int | None = 2) -> Row:
-    return Row(tuple((part, "") if isinstance(part, str) else part for part in parts), hang)
-
-
-def cells(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def pad(text: str, width: int) -> str:
-    return text + " " * (width - cells(text))
-
-
-def _wrapped(one: Row, width: int) -> list[list[Span]]:
-    # A file's name or a server's message may hold anything.
-    spans = [(text if text.isprintable() else UNSAFE.sub("?", text), tone) for text, tone in one.spans]
-    if one.hang is None or sum(cells(text) for text, _ in spans) <= width:
-        return [spans]
-    lines: list[list[Span]] = [[]]
-    used = 0
-    for text, tone in spans:
-        for word in WORDS.findall(text):
-            if used + cells(word) > width and used > one.hang and not word.isspace():
-                if lines[-1][-1][0].isspace():
-                    lines[-1].pop()
-                lines.append([(" " * one.hang, "")])
-                used = one.hang
-            lines[-1].append((word, tone))
-            used += cells(word)
-    return lines
 
 
 def show(rows: Iterable[Row], stream: TextIO, paged: bool = False) -> None:
     if stream.isatty():
         _show_on_terminal(rows, stream, paged)
     else:
-        lines = (line for one in rows for line in _wrapped(one, WIDTH))
-        stream.writelines("".join(text for text, _ in line).rstrip() + "\n" for line in lines)
+        stream.writelines(f"{line}\n" for line in plain(rows))
     stream.flush()
 
 
@@ -81,7 +33,7 @@ def _show_on_terminal(rows: Iterable[Row], stream: TextIO, paged: bool) -> None:
     lines: Iterable[Text] = (
         Text.assemble(*((text, "" if console.no_color else STYLES[tone]) for text, tone in line))
         for one in rows
-        for line in _wrapped(one, min(console.width, 100))
+        for line in wrapped(one, min(console.width, 100))
     )
 
     def as_ansi(line: Text) -> str:

@@ -1,10 +1,9 @@
-"""What one run of the program has in hand: the campaign, and how answers are to be given."""
+"""The terminal as a caller of commands: where its campaign is, and how answers and refusals are printed."""
 
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -13,42 +12,35 @@ import msgspec
 
 from tracker.cli import screen
 from tracker.cli.paths import expanded
-from tracker.cli.screen import Row, row
+from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands.interpreter import answer
+from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal, without_password
+from tracker.rules.registry import DEFAULT, system_named
+from tracker.rules.system import System
+from tracker.wording.rows import Row, row
 
 if TYPE_CHECKING:
     from tracker.campaign.api import Campaign
-    from tracker.wording.events import Wording
 
 FILE_NAME = "campaign.db"
 INTERRUPTED = Refusal("Interrupted.", "A command is recorded whole or not at all: `log --limit 5` shows which.")
 
 
-@dataclass
-class Answer:
-    """A command's answer in both forms. Only the one that is wanted is made."""
+class Terminal(Call):
+    streams = True
 
-    # An iterator among the values is streamed as a list.
-    data: Callable[[], dict[str, Any]]
-    rows: Callable[[], Iterable[Row]]
-    paged: bool = False
-    code: int = 0
-
-
-class Misuse(Refusal):
-    """Bad usage, as against something that cannot be done."""
-
-
-class Desk:
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary, dice: Random | None = None) -> None:
+        super().__init__(None, Asker())
+        self.vocabulary, self.dice = vocabulary, dice
         self.db: str | None = None
-        self.json = False
-        self.by: str | None = None
         # The command that is reading lines of commands, if any.
         self.inside = ""
-        self.dice: Random | None = None
         self.progress = screen.ProgressBar()
-        self._campaign: Campaign | None = None
+        self.has_blocks = bool(sys.stdout) and screen.has_blocks(sys.stdout)
+        self._unopened: Refusal | None = None
+
+    # Finding the campaign.
 
     def _given(self) -> str:
         return self.db or expanded(os.environ.get("TRACKER_DB", ""))
@@ -88,6 +80,8 @@ class Desk:
     @property
     def campaign(self) -> "Campaign":
         if not self._campaign:
+            if self._unopened:
+                raise self._unopened
             where = self._location()
             self._campaign = self.load().open(where, dice=self.dice, progress=self.progress, announce=self.mention)
         return self._campaign
@@ -97,18 +91,68 @@ class Desk:
         self._campaign = campaign
 
     @property
-    def words(self) -> "Wording":
-        from tracker.wording.events import Wording
-
-        return Wording(self.campaign.system, self.campaign.calendar)
+    def system(self) -> System:
+        """With no campaign to open, the default one's commands can still be read about."""
+        try:
+            return self.campaign.system
+        except Refusal as refusal:
+            self._unopened = refusal
+            return system_named(DEFAULT)
 
     def close(self) -> None:
         if self._campaign:
             self._campaign.close()
 
+    # What only a terminal can do.
+
+    @property
+    def latest_in_log(self) -> int | None:
+        """A pager opens at the top, and the latest events must not lie behind years of others."""
+        return super().latest_in_log if sys.stdout.isatty() and not self.json else None
+
+    def giving_help(self) -> None:
+        self.json = self.json and bool(self.inside)
+
+    def go_on(self) -> bool:
+        # Inside a script or a piped `play`, the next line of input is a command.
+        if self.inside and not (self.inside == "play" and sys.stdin.isatty()):
+            return True
+        sys.stdout.flush()
+        if sys.stdin.isatty():
+            print("(Enter for more, q to stop) ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() != "q"
+
+    def write_file(self, path: str, text: str, overwrite: bool) -> str:
+        from tracker.exchange.text import write_text
+
+        self.outside_only("--csv FILE", allowed_in="play")
+        write_text(self.campaign, Path(path := expanded(path)), text, overwrite)
+        return path
+
     def outside_only(self, command: str, allowed_in: str = "") -> None:
         if self.inside and self.inside != allowed_in:
             raise Refusal(f"`{command}` cannot be used inside `{self.inside}`.", "Give it as a command of its own.")
+
+    # Running commands, and printing.
+
+    def answer(self, words: list[str]) -> Answer | None:
+        try:
+            return answer(self.vocabulary, self, words)
+        except OSError as error:
+            # One with no file's name is about the output itself, and nothing can go on after it.
+            if error.filename is None:
+                raise
+            cause = f"Cannot use {error.filename}: {error.strerror}."
+            raise Refusal(cause, "Check the file's name and folder.") from None
+
+    def attempt(self, words: list[str]) -> int:
+        """Runs a command, and gives its answer or its refusal. Returns the exit code."""
+        try:
+            if given := self.answer(words):
+                self.give(given)
+            return int(bool(given and given.failed))
+        except Refusal as refusal:
+            return self.refuse(refusal)
 
     def mention(self, message: str) -> None:
         screen.show([row((message, "dim"), hang=None)], sys.stderr)
@@ -118,7 +162,7 @@ class Desk:
             if self.json:
                 _print_json(answer.data())
             else:
-                screen.show(self._clearing(answer.rows()), sys.stderr if answer.code else sys.stdout, answer.paged)
+                screen.show(self._clearing(answer.rows()), sys.stderr if answer.failed else sys.stdout, answer.paged)
         finally:
             self.progress.clear()
 

@@ -1,1 +1,6 @@
-"""A line of words in, and an answer out, for any front end."""
+"""The one interpreter: a campaign, who is asking and a line go in, and an answer comes out."""
+
+from tracker.commands.call import Answer, Asker
+from tracker.commands.interpreter import complete, interpret
+
+__all__ = ["Answer", "Asker", "complete", "interpret"]

@@ -1,82 +1,58 @@
 """The commands that correct the record."""
 
-from typing import Any
+from typing import Unpack
 
-from tracker.cli.answering import record
-from tracker.cli.terminal import Answer, Desk
-from tracker.commands.declare import (
-    AFTER,
-    AT,
-    CORRECTING,
-    NUMBER,
-    POOL,
-    SHEET,
-    THREAT,
-    WHO,
-    argument,
-    command,
-    condition_mods,
-    flag,
-    option,
-    root,
-    take_sheet,
-)
-from tracker.rules import limits
+from tracker.campaign.options import Correction
+from tracker.commands.actions import amend_options
+from tracker.commands.call import Answer, Call
+from tracker.commands.declare import AFTER, AT, CORRECTING, NO_INPUTS, WHO, Inputs, Topic, argument, flag, option
 
-SWITCHES = ("fighting", "touched", "dark", "alone", "major", "direct", "noisy", "tense", "npc", "force")
-NUMBERS = ("roll", "die", "forewarned", "dr", "to", "extra", "target")
-TEXTS = ("what", "place", "name", "text", "title", "value")
-AS_RECORDED = "As in the command that recorded it."
+topic = Topic("Correcting")
 
 
-@command(root, "undo", 'undo\nundo 41 --reason "she was outside"', argument("[id...]"), *CORRECTING)
-def undo(desk: Desk, id: tuple[str, ...], **given: Any) -> Answer:
+@topic.command("undo", 'undo\nundo 41 --reason "she was outside"', argument("[id...]"), *CORRECTING)
+def undo(call: Call, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
     """Take back the latest command, or just those events, however old."""
-    return record(desk, desk.campaign.undo, *id, **given)
+    return call.recorded(call.campaign.undo(*id, **options), full)
 
 
-@command(root, "redo", "redo\nredo 41", argument("[id...]"), *CORRECTING)
-def redo(desk: Desk, id: tuple[str, ...], **given: Any) -> Answer:
+@topic.command("redo", "redo\nredo 41", argument("[id...]"), *CORRECTING)
+def redo(call: Call, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
     """Bring back the latest undo, or just those events."""
-    return record(desk, desk.campaign.redo, *id, **given)
+    return call.recorded(call.campaign.redo(*id, **options), full)
 
 
-@command(
-    root,
+@topic.command(
     "amend",
-    'amend 41 --roll 9 --no-dark --reason "misread the dice"\namend 52 --who bram',
+    'amend 41 --amount 2 --reason "misread the dice"\namend 52 --who bram',
     argument("id"),
     option("--who", "WHO", "The character it really happened to.", WHO),
-    option("--amount", "N", "The amount. A correction rolls no dice."),
-    option("--mod", "N", "The GM's modifier; for a condition, VALUE=N.", multiple=True),
-    option("--threat", "TEXT", AS_RECORDED, THREAT),
-    option("--pool", "POOL", AS_RECORDED, POOL),
-    option("--kind check", "KIND", "The kind of a check, or of the rolls waived."),
-    option("--for seconds", "DURATION", "A condition's duration, or one character's rest."),
-    *(option(f"--{name}", "N", AS_RECORDED, NUMBER) for name in NUMBERS),
-    *(option(f"--{name}", "TEXT", AS_RECORDED) for name in TEXTS),
-    *(flag(f"--{name}/--no-{name}", AS_RECORDED, default=None) for name in SWITCHES),
-    *SHEET,
+    amend_options,
     AT,
     AFTER,
     option("--note", "TEXT", "Replace its note."),
     flag("--secret/--no-secret", "Hide it, with all its versions, from the players; or show it.", default=None),
     *CORRECTING,
 )
-def amend(desk: Desk, id: str, mod: tuple[str, ...], **given: Any) -> Answer:
+def amend(
+    call: Call,
+    id: str,
+    who: str | None,
+    at: str | None,
+    after: str | None,
+    note: str | None,
+    secret: bool | None,
+    full: bool,
+    inputs: Inputs = NO_INPUTS,
+    **options: Unpack[Correction],
+) -> Answer:
     """Put a corrected event in another's place. Any input can change."""
-    names = ("amount", "threat", "pool", "check", "seconds", *NUMBERS, *TEXTS, *SWITCHES)
-    inputs = {name: given.pop(name) for name in names}
-    inputs |= {name: inputs[name].lower() for name in ("pool", "check", "value") if inputs[name]}
-    if any("=" in typed for typed in mod):
-        inputs["mods"] = condition_mods(mod)
-    elif mod:
-        inputs["mod"] = limits.whole(" ".join(mod), "modifier")
-    return record(desk, desk.campaign.amend, id, inputs, sheet=take_sheet(given), **given)
+    return call.recorded(
+        call.campaign.amend(id, inputs, who=who, at=at, after=after, note=note, secret=secret, **options), full
+    )
 
 
-@command(
-    root,
+@topic.command(
     "retime",
     'retime 57 10m --reason "typed 10d"\nretime 57 5m --absorb',
     argument("id"),
@@ -84,6 +60,6 @@ def amend(desk: Desk, id: str, mod: tuple[str, ...], **given: Any) -> Answer:
     flag("--absorb", "Let the next wait or rest take up the difference, so that nothing after it moves."),
     *CORRECTING,
 )
-def retime(desk: Desk, id: str, duration: str, **given: Any) -> Answer:
+def retime(call: Call, id: str, duration: str, absorb: bool, full: bool, **options: Unpack[Correction]) -> Answer:
     """Give a wait or a rest another length. All that follows moves with it."""
-    return record(desk, desk.campaign.retime, id, duration, **given)
+    return call.recorded(call.campaign.retime(id, duration, absorb=absorb, **options), full)

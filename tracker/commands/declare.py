@@ -1,20 +1,16 @@
-"""How commands are declared: the root group, the kinds of argument, and the options that many commands share."""
+"""How commands are declared: the kinds of argument, the options that many share, and the topics that hold them."""
 
-import re
-from collections.abc import Callable, Iterable
-from itertools import groupby
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.cli.paths import PATH
-from tracker.cli.terminal import Desk, Misuse
+from tracker.commands.call import Answer, Call, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.registry import names, system_named
-
-SYSTEMS = {name: system_named(name) for name in names()}
+from tracker.rules.system import System
 
 
 class HelpWanted(Exception):
@@ -26,16 +22,13 @@ def _want_help(context: click.Context, _: click.Parameter, wanted: bool) -> None
         raise HelpWanted(context.get_help())
 
 
-def _want_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted and not context.resilient_parsing:
-        from importlib.metadata import version
-
-        raise HelpWanted(f"tracker {version('tracker')}")
-
-
 def _want_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted and isinstance(context.obj, Desk) and not context.resilient_parsing:
+    if wanted and isinstance(context.obj, Call) and not context.resilient_parsing:
         context.obj.json = True
+
+
+def _author(context: click.Context, _: click.Parameter, given: str | None) -> str | None:
+    return given or (context.obj.asker.name if isinstance(context.obj, Call) else None)
 
 
 def flag(names: str, help: str, **more: Any) -> click.Option:
@@ -46,10 +39,10 @@ def option(names: str, metavar: str, help: str, type: Any = None, **more: Any) -
     return click.Option(names.split(), metavar=metavar, help=help, type=type, **more)
 
 
-def argument(name: str, type: Any = None, **more: Any) -> click.Argument:
+def argument(name: str, type: Any = None, label: str = "", **more: Any) -> click.Argument:
     """`[name]` is optional, and `name...` takes all the words that are left."""
     many, bare = "..." in name, name.strip("[].")
-    metavar = name.upper()
+    metavar = name.replace(bare, label or bare).upper()
     return click.Argument([bare], type=type, required=name[0] != "[", nargs=-1 if many else 1, metavar=metavar, **more)
 
 
@@ -66,23 +59,23 @@ class Number(click.types.IntParamType):
 class Completed(click.types.StringParamType):
     """Text that completes from the campaign, in the shell and at the prompt alike."""
 
-    def __init__(self, choices: Callable[[Desk], Iterable[str]]) -> None:
+    def __init__(self, choices: Callable[[Call], Iterable[str]]) -> None:
         self.choices = choices
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-        desk = ctx.find_object(Desk) or Desk()
-        desk.db = desk.db or ctx.find_root().params.get("db")
         before, comma, last = incomplete.rpartition(",")
         try:
-            fitting = [choice for choice in self.choices(desk) if limits.folded(choice).startswith(limits.folded(last))]
+            fitting = [
+                choice for choice in self.choices(ctx.obj) if limits.folded(choice).startswith(limits.folded(last))
+            ]
         except Refusal:
             return []
         return [CompletionItem(before + comma + choice) for choice in fitting]
 
 
-def _names(desk: Desk) -> list[str]:
+def _names(call: Call) -> list[str]:
     """A first name where that is enough, as it needs no quotes."""
-    names = desk.campaign.names()
+    names = call.campaign.names()
     short = {name: name.split()[0] for name in names}
     unique = [
         first if sum(o.lower().startswith(first.lower()) for o in names) == 1 else name for name, first in short.items()
@@ -91,21 +84,19 @@ def _names(desk: Desk) -> list[str]:
 
 
 def one_of(*choices: str) -> Completed:
-    return Completed(lambda desk: choices)
+    return Completed(lambda call: choices)
 
 
 NUMBER = Number()
 WHO = Completed(_names)
-THREAT = Completed(lambda desk: desk.campaign.recent("fright", "threat"))
-POOL = Completed(lambda desk: desk.campaign.system.pool_names)
-ROLL_KIND = Completed(lambda desk: desk.campaign.system.rolls)
+POOL = Completed(lambda call: call.campaign.system.pool_names)
 
 HELP = flag("-h --help", "Show this help.", expose_value=False, is_eager=True, callback=_want_help)
 JSON = flag("--json", "Answer with one line of JSON.", expose_value=False, is_eager=True, callback=_want_json)
 EXCEPT = option("--except exclude", "WHO", "Leave these out.", WHO, multiple=True)
 PLAYERS = flag("--players", "The players' view: no NPCs and no secrets.")
 FORCE = flag("--force overwrite", "Replace the file if there is one.")
-BY = option("--by", "NAME", "Who records it (default: TRACKER_USER, else the login).")
+BY = option("--by", "NAME", "Who records it (default: TRACKER_USER, else the login).", callback=_author)
 DRY_RUN = flag("--dry-run", "Show what would happen, and record nothing.")
 FULL = flag("--full", "List everything, where a long answer would be summed up.")
 AT = option("--at", "TIME", "Place it in the past, after all else at that game time.")
@@ -117,62 +108,23 @@ PLACED = [EXCEPT, AT, AFTER, *RECORDING]
 CORRECTING = [option("--reason", "TEXT", "Why; it is kept in the log."), BY, DRY_RUN, FULL]
 
 
-def _sheet_options() -> list[click.Option]:
-    """Of every system, since the campaign is not open yet. Its own system then refuses the others' by name."""
-    options = []
-    for key, field in {key: field for system in SYSTEMS.values() for key, field in system.fields.items()}.items():
-        help = f"{field.label} ({', '.join(name for name, system in SYSTEMS.items() if key in system.fields)})."
-        name = f"sheet_{key.replace('-', '_')}"
-        if field.flag:
-            options.append(flag(f"--{key}/--no-{key} {name}", help, default=None))
-        else:
-            options.append(option(f"--{key} {name}", "N", help, NUMBER))
-    return options
-
-
-SHEET = _sheet_options()
-
-
-def take_sheet(given: dict[str, Any]) -> dict[str, Any]:
-    return {key.removeprefix("sheet_"): given.pop(key) for key in list(given) if key.startswith("sheet_")}
-
-
-def condition_mods(typed: Iterable[str]) -> dict[str, int]:
-    mods: dict[str, int] = {}
-    for pair in (pair for text in typed for pair in text.split(",")):
-        key, equals, value = pair.partition("=")
-        key = re.sub(r"[ _]", "-", key.strip().lower())
-        if not equals or key in mods:
-            raise Refusal(f"The modifier {pair[:40]!r} is unclear.", "Name each value once, like --mod dodge=2.")
-        mods[key] = limits.whole(value, "modifier")
-    return mods
-
-
-TOPICS = {
-    "playing": "Many commands at once",
-    "characters": "Setting up",
-    "recording": "Recording",
-    "correcting": "Correcting",
-    "reading": "Reading",
-    "files": "Keeping and sharing",
-}
-_topics: dict[click.Command, str] = {}
-
-
-class Group(click.Group):
-    """Lists its commands as they are declared: the root's under a heading for each module."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(self.commands, key=lambda name: list(TOPICS).index(_topics[self.commands[name]]))
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = [self.commands[name] for name in self.list_commands(ctx)]
-        for topic, listed in groupby(commands, _topics.get):
-            with formatter.section("Commands" if ctx.parent else TOPICS[topic or ""]):
-                formatter.write_dl([(str(one.name), one.get_short_help_str(200)) for one in listed])
+# The parameters that a game system declares have names that begin with this. A handler gets those that were typed as
+# one value, `inputs`, so that its other keywords can have types.
+INPUT = "input_"
+Inputs = Mapping[str, object]
+NO_INPUTS: Inputs = MappingProxyType({})
 
 
 class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        inputs = {}
+        for param in self.params:
+            if param.name and param.name.startswith(INPUT) and (value := ctx.params.pop(param.name)) not in (None, ()):
+                between = " " if isinstance(param, click.Argument) else ","
+                inputs[param.name.removeprefix(INPUT)] = between.join(value) if isinstance(value, tuple) else value
+        ctx.params |= {"inputs": inputs} if inputs else {}
+        return super().invoke(ctx)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Click would keep the last of a repeated option, and `--mod -2 --mod -1` would quietly lose the -2."""
         typed = [word.partition("=")[0].lower() for word in args if word.startswith("--")]
@@ -186,69 +138,45 @@ class Command(click.Command):
         return super().parse_args(ctx, args)
 
 
-def group(parent: click.Group, name: str, help: str, example: str) -> Group:
-    made = Group(name, help=help, params=[HELP], add_help_option=False, epilog=_examples(example))
-    parent.add_command(made)
-    return made
-
-
-def _examples(text: str) -> str:
+def examples(text: str) -> str:
     lines = text.split("\n")
     return f"\b\nExample{'s' * (len(lines) > 1)}:\n" + "\n".join(f"  tracker {line}" for line in lines)
 
 
-def command(
-    parent: click.Group, name: str, example: str, *params: click.Parameter
-) -> Callable[[Callable[..., Any]], None]:
-    """The function takes the desk and the values, and returns an Answer. Its docstring is the help."""
+# It takes the call, and the command's values as keywords. None is the answer of one that has done its own printing.
+Handler = Callable[..., Answer | None]
+# A parameter, or a function that gives some for the campaign's game system.
+Param = click.Parameter | Callable[[System], Sequence[click.Parameter]]
 
-    def declare(function: Callable[..., Any]) -> None:
-        made = Command(
-            name,
-            callback=click.pass_obj(function),
-            params=[*params, JSON, HELP],
-            help=function.__doc__,
-            epilog=_examples(example),
-            add_help_option=False,
+
+class Declared(NamedTuple):
+    # The words that call it, such as `character add`.
+    path: str
+    # The heading under which the help lists it.
+    topic: str
+    help: str
+    example: str
+    params: Sequence[Param]
+    handler: Handler
+    # The kind of event that a game system must have, for the command to be offered in it.
+    needs: str = ""
+
+    @property
+    def depends_on_system(self) -> bool:
+        return bool(self.needs) or not all(isinstance(param, click.Parameter) for param in self.params)
+
+
+class Topic:
+    """Commands that the help lists together."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.commands: list[Declared] = []
+        # The help of each first word that several commands share.
+        self.groups: dict[str, str] = {}
+
+    def command(self, path: str, example: str, *params: Param, needs: str = "") -> Callable[[Handler], None]:
+        """The handler's docstring is the help."""
+        return lambda handler: self.commands.append(
+            Declared(path, self.title, handler.__doc__ or "", example, params, handler, needs)
         )
-        parent.add_command(made)
-        _topics[made] = _topics[parent] = function.__module__.rpartition(".")[2]
-
-    return declare
-
-
-@click.pass_obj
-def _choose_database(desk: Desk, db: str | None) -> None:
-    if db is not None:
-        desk.outside_only("--db")
-        if not db:
-            raise Refusal("--db is empty.", "Give a file's path or a postgresql:// URL.")
-        desk.db = db
-
-
-root = Group(
-    "tracker",
-    callback=_choose_database,
-    params=[
-        option(
-            "--db",
-            "PATH_OR_URL",
-            "Default: TRACKER_DB, else campaign.db in this folder or the nearest above.",
-            PATH,
-        ),
-        JSON,
-        flag("--version", "Show the release.", expose_value=False, is_eager=True, callback=_want_version),
-        HELP,
-    ],
-    add_help_option=False,
-    help="""A campaign tracker that keeps every change, so that any of them can be audited, undone or replayed.
-
-\b
-WHO       a name or its beginning; ada,bram; party; all; 'ghoul*'
-DURATION  30s, 10m, 1h30m, 1.5h, 2d, 1w
-TIME      "day 3 14:00", or "1923-11-02 14:00" if there is a start date
-AMOUNT    a whole number, or dice: 2d, 1d-1, 2d6+3
-ID        an event's number, as shown beside it""",
-    epilog=_examples('demo\ninit "The Sunken Chapel"'),
-    context_settings={"token_normalize_func": str.lower, "max_content_width": 80},
-)

@@ -1,50 +1,86 @@
-"""Running one command, from the shell, the prompt or a script."""
+"""Running one line, whichever front end it came from."""
 
-import os
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
+from click.shell_completion import ShellComplete
 
-from tracker.cli.screen import row
-from tracker.cli.terminal import Answer, Desk, Misuse
-from tracker.commands.declare import HelpWanted, root
+from tracker.commands import characters, correcting, reading, recording
+from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands.declare import HelpWanted
+from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal
+from tracker.exchange.script import split
+from tracker.rules import registry
+from tracker.rules.words import either
+from tracker.wording.rows import row
 
-COMPLETION = "_TRACKER_COMPLETE"
+if TYPE_CHECKING:
+    from tracker.campaign.api import Campaign
+
+# The commands that name no file and no database, and so are safe from any front end.
+TOPICS = (characters.topic, recording.topic, correcting.topic, reading.topic)
+VOCABULARY = Vocabulary(TOPICS)
 
 
-def answer(desk: Desk, words: list[str]) -> Answer | None:
-    """None from a command that has done its own printing."""
-    if os.environ.get(COMPLETION):
-        root.main([], "tracker", COMPLETION)
-    if words[0] == "help":
-        words = [*words[1:], "--help"]
+def interpret(campaign: "Campaign", asker: Asker, line: str) -> Answer:
+    """Runs a line as it would be typed at the prompt. It succeeds, or raises Refusal and records nothing."""
     try:
-        with root.make_context("tracker", list(words), obj=desk) as context:
-            given: Answer | None = root.invoke(context)
+        if not (words := split(line)):
+            raise Misuse("There is no command on that line.", "`help` lists the commands.")
+        given = answer(VOCABULARY, Call(campaign, asker), words)
+    except Refusal as refusal:
+        raise refusal.for_commands() from None
+    assert given
+    return given
+
+
+def answer(vocabulary: Vocabulary, call: Call, words: list[str]) -> Answer | None:
+    """None from a command that has done its own printing."""
+    try:
+        with vocabulary.root.make_context("tracker", list(words), obj=call) as context:
+            given: Answer | None = vocabulary.root.invoke(context)
             return given
     except HelpWanted as wanted:
         text = str(wanted)
-        if not desk.inside:
-            desk.json = False
+        call.giving_help()
         return Answer(lambda: {"help": text}, lambda: (row(line, hang=None) for line in text.splitlines()))
     except click.UsageError as error:
-        raise _misuse(error) from None
-    except OSError as error:
-        # One with no file's name is about the output itself, and nothing can go on after it.
-        if error.filename is None:
-            raise
-        raise Refusal(f"Cannot use {error.filename}: {error.strerror}.", "Check the file's name and folder.") from None
+        raise _of_another_system(vocabulary, call, error) or _misuse(error) from None
+
+
+def _of_another_system(vocabulary: Vocabulary, call: Call, error: click.UsageError) -> Refusal | None:
+    """A command or an option that this campaign's game lacks, and another has, is no slip of the keyboard."""
+    if not (isinstance(error, click.NoSuchCommand | click.NoSuchOption) and error.ctx):
+        return None
+    path = " ".join(error.ctx.command_path.split()[1:])
+    for other in registry.others(call.system):
+        if isinstance(error, click.NoSuchCommand):
+            if vocabulary.find_in(other, command := f"{path} {error.command_name.lower()}".strip()):
+                return call.campaign.system.lacks(command)
+        else:
+            theirs = vocabulary.find_in(other, path)
+            if theirs and any(error.option_name in (*one.opts, *one.secondary_opts) for one in theirs.params):
+                return call.campaign.system.lacks_option(path, error.option_name[2:])
+    return None
 
 
 def _misuse(error: click.UsageError) -> Misuse:
     path = error.ctx.command_path if error.ctx else "tracker"
     message, hint = error.format_message(), f"`{path} --help` shows how, with an example."
-    if isinstance(error, click.exceptions.NoArgsIsHelpError) and isinstance(error.ctx.command, click.Group):
-        message = f"`{path}` needs one of: {', '.join(error.ctx.command.commands)}."
+    group = error.ctx.command if error.ctx and isinstance(error.ctx.command, click.Group) else None
+    if isinstance(error, click.exceptions.NoArgsIsHelpError) and group:
+        message = f"`{path}` needs one of: {', '.join(group.list_commands(error.ctx))}."
+    elif isinstance(error, click.NoSuchCommand) and group and error.ctx:
+        from difflib import get_close_matches
+
+        if close := get_close_matches(error.command_name.lower(), group.list_commands(error.ctx)):
+            message += f" Did you mean {either(map(repr, close))}?"
     elif isinstance(error, click.NoSuchOption) and re.match(r"-[0-9]", error.option_name):
         message = "A negative number cannot stand there: amounts count up from 0, and a modifier follows --mod."
-    elif isinstance(error, click.NoSuchOption) and error.option_name == "--db":
+    elif isinstance(error, click.NoSuchOption) and error.option_name == "--db" and path != "tracker":
         hint = "--db goes before the command."
     elif "extra argument" in message and "#" in message:
         hint = "A comment needs a line of its own. --note keeps one with the event."
@@ -53,11 +89,28 @@ def _misuse(error: click.UsageError) -> Misuse:
     return Misuse(message, hint)
 
 
-def attempt(desk: Desk, words: list[str]) -> int:
-    """Runs a command, and gives its answer or its refusal. Returns the exit code."""
+class Completion(NamedTuple):
+    # What is to stand in place of the last so many characters.
+    text: str
+    replaces: int
+    help: str
+
+
+def complete(campaign: "Campaign", asker: Asker, beginning: str) -> list[Completion]:
+    """The ways to go on with the last word of a line that is being typed."""
+    return list(completions(VOCABULARY, Call(campaign, asker), beginning))
+
+
+def completions(vocabulary: Vocabulary, call: Call, beginning: str) -> Iterator[Completion]:
+    """Asks Click, so that every front end and the shell complete alike."""
     try:
-        if given := answer(desk, words):
-            desk.give(given)
-        return given.code if given else 0
-    except Refusal as refusal:
-        return desk.refuse(refusal)
+        # The mark stands for the cursor, so that there is a last word even after a space.
+        *words, last = split(f"{beginning}\0", unfinished=True) or ["#"]
+        last = last.removesuffix("\0")
+        found = ShellComplete(vocabulary.root, {"obj": call}, "tracker", "").get_completions(words, last)
+    except Refusal:
+        return
+    typed = len(last) + (beginning[: len(beginning) - len(last)][-1:] in ('"', "'"))
+    for item in found:
+        if item.type == "plain":
+            yield Completion(f'"{item.value}"' if " " in item.value else item.value, typed, item.help or "")

@@ -5,10 +5,8 @@ escapes only a space or a quote, so a Windows path survives.
 """
 
 import re
-from pathlib import Path
 
 from tracker.errors import Refusal
-from tracker.exchange.text import decoded, read_bytes
 from tracker.rules import limits
 
 PIECE = re.compile(
@@ -55,7 +53,3 @@ def split(line: str, unfinished: bool = False) -> list[str]:
         if kind == "unclosed":
             break
     return words[1:] if words and re.fullmatch(r"(\S*[/\\])?tracker(\.exe)?", words[0], re.IGNORECASE) else words
-
-
-def lines(file: str | Path) -> list[str]:
-    return re.split(r"\r\n|\r|\n", decoded(read_bytes(file), file))

@@ -1,5 +1,6 @@
 """Reading and writing a user's text file."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -35,6 +36,10 @@ def decoded(data: bytes, file: str | Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refusal(f"{file} is not UTF-8 text (line {line}).", SAVE_AS_UTF8) from None
+
+
+def read_lines(file: str | Path) -> list[str]:
+    return re.split(r"\r\n|\r|\n", decoded(read_bytes(file), file))
 
 
 def write_text(campaign: Campaign, file: Path, text: str, overwrite: bool) -> None:

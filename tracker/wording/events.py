@@ -44,6 +44,10 @@ class Wording:
     def title(self, state: str) -> str:
         return self.system.meanings.get(state, (state, ""))[0]
 
+    def label(self, key: str) -> str:
+        """The heading of a value on a sheet."""
+        return self.system.labels.get(key) or key.replace("_", " ").replace("-", " ").capitalize()
+
     def rolls(self, check: str, number: int) -> str:
         return count(number, f"{self.system.rolls.get(check, check)} roll")
 

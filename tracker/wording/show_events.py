@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Session
-from tracker.cli.screen import Row, cells, pad, row
 from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
@@ -13,6 +12,7 @@ from tracker.rules.words import count
 from tracker.wording import sharing
 from tracker.wording.events import Wording, outcome
 from tracker.wording.explanation import explain
+from tracker.wording.rows import Row, cells, pad, row
 
 # Past these, an answer is summed up.
 MOST_EVENTS, MOST_RIPPLES = 24, 8
@@ -97,7 +97,7 @@ RIPPLES = {
 def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     gained = [s for _, a, b in done.changes if b for s in b.states if not a or s not in a.states]
     for state in dict.fromkeys(gained):
-        title, meaning = words.system.meanings[state]
+        title, meaning = words.system.meanings.get(state, (state, ""))
         if meaning:
             yield row((f"{title[0].upper()}{title[1:]}: ", "bad"), f"{meaning}.")
     rows = [row((notice, "warn")) for notice in dict.fromkeys(done.notices)]

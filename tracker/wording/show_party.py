@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from tracker.campaign.answers import Audit, Table
-from tracker.cli.screen import Row, Span, pad, row
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.wording.events import Wording, pool_value
+from tracker.wording.rows import Row, Span, pad, row
 
 BAR, CELL = 8, 19
 
@@ -51,15 +51,10 @@ def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -
         yield row("Nobody is here yet: `character add NAME` adds a character.")
 
 
-def _label(key: str) -> str:
-    spelt_out = key in ("will", "per", "wits", "comp", "pres", "move") or len(key) > 4
-    return key.replace("_", " ").replace("-", " ").capitalize() if spelt_out else key.upper()
-
-
-def sheet(one: Sheet) -> Iterator[Row]:
+def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
     def pairs(values: Mapping[str, float]) -> str:
         said = {key: ("yes" if v else "no") if isinstance(v, bool) else f"{v:g}" for key, v in values.items()}
-        return ", ".join(f"{_label(key)} {value}" for key, value in said.items())
+        return ", ".join(f"{words.label(key)} {value}" for key, value in said.items())
 
     yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))
     pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in one.pools.items())

@@ -1,0 +1,158 @@
+"""Commands and options made from what a game system declares: its actions, their events' inputs, and its sheet."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Unpack
+
+import click
+
+from tracker.campaign.options import Placed
+from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.declare import (
+    AFTER,
+    AT,
+    EXCEPT,
+    INPUT,
+    NO_INPUTS,
+    NUMBER,
+    PLACED,
+    RECORDING,
+    WHO,
+    Completed,
+    Declared,
+    Inputs,
+    argument,
+    flag,
+    option,
+)
+from tracker.rules.actions import Action
+from tracker.rules.events import CampaignEvent, Event, Lasting
+from tracker.rules.inputs import Parameter, parameters
+from tracker.rules.system import System
+from tracker.wording import as_json, show_party
+
+NO_WAIT = flag("--no-wait", "Leave the clock: for a split party, or a rest that may be broken.")
+# The input is given by its option, where a word in its usual place could be a slip.
+SURE = "sure_"
+
+
+def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None:
+    if parameter.input.recurs:
+        return Completed(lambda call: call.campaign.recent(cls.kind, parameter.name))
+    if parameter.literals or parameter.input.choices:
+        return Completed(lambda call: parameter.choices(call.system))
+    return NUMBER if parameter.is_number else None
+
+
+def _label(parameter: Parameter) -> str:
+    return parameter.input.label or ("N" if parameter.is_number else "TEXT")
+
+
+def _option(cls: type[Event], parameter: Parameter) -> click.Option:
+    names, said = f"--{parameter.option} {INPUT}{parameter.name}", parameter.input
+    if parameter.type is bool:
+        return flag(names, said.help, default=None)
+    # Dice that are not typed are rolled, and the kind of an owed roll is known.
+    required = parameter.required and parameter.is_number
+    return option(names, _label(parameter), said.help, _type(cls, parameter), multiple=said.repeats, required=required)
+
+
+def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
+    cls, fields = action.event, dict(parameters(action.event))
+    for word in action.usage.split():
+        if (name := word.strip("[].")) == "who":
+            yield argument(word, WHO)
+            continue
+        parameter = fields.pop(name)
+        yield argument(word.replace(name, INPUT + name), _type(cls, parameter), parameter.input.label or name)
+        if parameter.input.recurs:
+            help = f"The {name}, even if it is a player character's name."
+            yield option(f"--{parameter.option} {INPUT}{SURE}{name}", "TEXT", help, _type(cls, parameter))
+    yield from (_option(cls, parameter) for name, parameter in fields.items() if name != without)
+
+
+def _read(typed: Inputs) -> tuple[Inputs, bool]:
+    """The event's inputs, and whether the one that might be a slip was given by its option."""
+    sure = {name.removeprefix(SURE): value for name, value in typed.items() if name.startswith(SURE)}
+    for name in sure:
+        if typed.get(name):
+            raise Misuse(f"The {name} is given twice.", "Give it once, and join characters' names with commas.")
+    return {name: value for name, value in typed.items() if not name.startswith(SURE)} | sure, bool(sure)
+
+
+def _record(
+    action: Action,
+    call: Call,
+    full: bool,
+    inputs: Inputs = NO_INPUTS,
+    who: str | None = None,
+    no_wait: bool = False,
+    **options: Unpack[Placed],
+) -> Answer:
+    inputs, sure = _read(inputs)
+    return call.recorded(
+        call.campaign.record(action.event.kind, who, inputs, wait=not no_wait, sure=sure, **options), full
+    )
+
+
+def _forecast(action: Action, call: Call, who: str, exclude: tuple[str, ...], inputs: Inputs = NO_INPUTS) -> Answer:
+    found = call.campaign.forecast(action.event.kind, who, _read(inputs)[0], exclude=exclude)
+    return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found))
+
+
+def _own_params(action: Action, system: System) -> list[click.Parameter]:
+    cls = action.event
+    shared = RECORDING if issubclass(cls, CampaignEvent) else [AT, AFTER, *RECORDING] if action.single else PLACED
+    return [*_params(action), *([NO_WAIT] if issubclass(cls, Lasting) else []), *shared]
+
+
+def _forecast_params(action: Action, system: System) -> list[click.Parameter]:
+    return [*_params(action, without="roll"), EXCEPT]
+
+
+def declared(system: System) -> Iterator[Declared]:
+    """The system's own commands. Their parameters are made only for the one that is called."""
+    for action in system.actions.values():
+        params = [partial(_own_params, action)]
+        yield Declared(action.command, action.topic, action.help, action.example, params, partial(_record, action))
+        if forecast := action.forecast:
+            params = [partial(_forecast_params, action)]
+            yield Declared(
+                forecast.command, "Reading", forecast.help, forecast.example, params, partial(_forecast, action)
+            )
+
+
+def options_of(cls: type[Event], *names: str) -> list[click.Option]:
+    """For a command that is written by hand: the options for some of its event's fields, under their own names."""
+    return [flag(f"--{name}", parameters(cls)[name].input.help) for name in names]
+
+
+def sheet_options(system: System) -> list[click.Option]:
+    return [
+        flag(f"--{key}/--no-{key} {INPUT}{key.replace('-', '_')}", f"{field.label}.", default=None)
+        if field.flag
+        else option(f"--{key} {INPUT}{key.replace('-', '_')}", "N", f"{field.label}.", NUMBER)
+        for key, field in system.fields.items()
+    ]
+
+
+def amend_options(system: System) -> list[click.Option]:
+    """One for each option that any event has. Only the event that is amended can say how its value is read."""
+    uses: dict[str, list[tuple[type[Event], Parameter]]] = {}
+    for cls in system.events:
+        for parameter in parameters(cls).values():
+            if parameter.input.amendable:
+                uses.setdefault(parameter.option, []).append((cls, parameter))
+    own = [_amend_option(name, those) for name, those in sorted(uses.items())]
+    return own + [one for one in sheet_options(system) if one.opts[0][2:] not in uses]
+
+
+def _amend_option(name: str, uses: list[tuple[type[Event], Parameter]]) -> click.Option:
+    commands = ", ".join(dict.fromkeys(cls.command() for cls, _ in uses))
+    key, help = INPUT + name.replace("-", "_"), f"As in: {commands}."
+    if all(parameter.type is bool for _, parameter in uses):
+        return flag(f"--{name}/--no-{name} {key}", help, default=None)
+    types = [found for use in uses if isinstance(found := _type(*use), Completed)]
+    choices = Completed(lambda call: dict.fromkeys(choice for one in types for choice in one.choices(call)))
+    repeats = any(parameter.input.repeats for _, parameter in uses)
+    return option(f"--{name} {key}", _label(uses[0][1]), help, choices, multiple=repeats)

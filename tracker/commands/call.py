@@ -1,0 +1,96 @@
+"""What a command is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from msgspec import json
+
+from tracker.campaign.answers import Recorded
+from tracker.errors import Refusal
+from tracker.rules.system import System
+from tracker.wording import as_json, show_events
+from tracker.wording.events import Wording
+from tracker.wording.rows import Row, plain
+
+if TYPE_CHECKING:
+    from tracker.campaign.api import Campaign
+
+
+class Misuse(Refusal):
+    """Bad usage, as against something that cannot be done."""
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who gives a line. Their events are recorded under their name, or with none, under the login's."""
+
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A command's answer, as `text` and as `json`. Each is made only when it is asked for."""
+
+    # A front end that streams uses these two, and only one of them, once. An iterator in the data stands for a list.
+    data: Callable[[], dict[str, Any]]
+    rows: Callable[[], Iterable[Row]]
+    paged: bool = False
+    failed: bool = False
+
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        whole = {key: list(value) if isinstance(value, Iterator) else value for key, value in self.data().items()}
+        return json.decode(json.encode(whole), type=dict)
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(plain(self.rows()))
+
+
+class Call:
+    """What a command can reach. A front end that can do more, such as write files, overrides these methods."""
+
+    # Whether a pool's bar may be drawn with block characters.
+    has_blocks = False
+    # Whether the front end takes only one form of the answer, once, so that a long one need not be held in memory.
+    streams = False
+
+    def __init__(self, campaign: "Campaign | None", asker: Asker) -> None:
+        self._campaign, self.asker = campaign, asker
+        # The line has --json in it. Only a front end that prints has a use for that.
+        self.json = False
+
+    @property
+    def campaign(self) -> "Campaign":
+        assert self._campaign
+        return self._campaign
+
+    @property
+    def system(self) -> System:
+        """The game system whose commands are offered."""
+        return self.campaign.system
+
+    @property
+    def words(self) -> Wording:
+        return Wording(self.campaign.system, self.campaign.calendar)
+
+    @property
+    def latest_in_log(self) -> int | None:
+        """How many events `log` lists when it is given no limit. None is all of them."""
+        return 200
+
+    def giving_help(self) -> None:
+        """The answer is going to be help."""
+
+    def go_on(self) -> bool:
+        """Waits between the steps of a replay, and says whether the reader wants more."""
+        return True
+
+    def write_file(self, path: str, text: str, overwrite: bool) -> str:
+        """Returns the path that was written."""
+        raise Refusal("No file can be written from here.", "Leave out the file's name, and the answer holds the text.")
+
+    def recorded(self, done: Recorded, full: bool) -> Answer:
+        return Answer(lambda: as_json.recorded(done), lambda: show_events.recorded(self.words, done, full))
