@@ -5,7 +5,6 @@ import logging
 import re
 import secrets
 import socket
-import threading
 from contextlib import suppress
 
 from flask import Flask, Response, abort, request
@@ -13,8 +12,7 @@ from waitress.server import create_server
 
 from tracker.campaign.api import Campaign
 from tracker.errors import Refusal
-from tracker.rules import limits
-from tracker.web.page import render
+from tracker.web.history import blueprint
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -34,13 +32,14 @@ def _is_loopback(host: str) -> bool:
 def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
     """With no token, only requests addressed to this machine are answered."""
     app = Flask(__name__, static_folder=None)
-    drawing = threading.Lock()
-    drawn: dict[tuple[str, int | None], str] = {}
+    app.register_blueprint(blueprint(campaign, lambda: gm))
 
     @app.before_request
     def admit() -> None:
         if token:
-            if not secrets.compare_digest(request.args.get("token", "").encode(), token.encode()):
+            given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get("token", "")
+            # The shell holds nothing of the campaign, and is asked for with no token on a reload.
+            if request.endpoint != "history.shell" and not secrets.compare_digest(given.encode(), token.encode()):
                 abort(403, "This page needs the whole link that `serve` printed.")
         # Another site can point its own name at this machine, but the browser then sends that name.
         elif not _is_loopback(re.sub(r":[0-9]+$", "", request.headers.get("Host", ""))):
@@ -50,24 +49,6 @@ def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
     def protect(response: Response) -> Response:
         response.headers.update(HEADERS)
         return response
-
-    @app.errorhandler(Refusal)
-    def refuse(refusal: Refusal) -> Response:
-        return Response(str(refusal), 404 if "session" in request.args else 503, mimetype="text/plain")
-
-    @app.get("/")
-    def page() -> str:
-        session = limits.whole(request.args["session"], "session") if "session" in request.args else None
-        # Every phone at the table asks for the same page at the same moment.
-        with drawing:
-            if (key := (campaign.seal(), session)) not in drawn:
-                drawn.clear()
-                drawn[key] = render(campaign, session, gm, live=True)
-            return drawn[key]
-
-    @app.get("/seal")
-    def seal() -> Response:
-        return Response(campaign.seal(), mimetype="text/plain")
 
     return app
 
