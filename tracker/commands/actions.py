@@ -25,6 +25,7 @@ from tracker.commands.declare import (
     flag,
     option,
 )
+from tracker.commands.lengths import LENGTH_AND_WHO, length_and_who
 from tracker.rules.actions import Action
 from tracker.rules.events import CampaignEvent, Event, Lasting
 from tracker.rules.inputs import Parameter, parameters
@@ -59,7 +60,12 @@ def _option(cls: type[Event], parameter: Parameter) -> click.Option:
 
 def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
     cls, fields = action.event, dict(parameters(action.event))
-    for word in action.usage.split():
+    words = action.usage.split()
+    if issubclass(cls, Lasting) and words == ["seconds", "[who]"]:
+        yield LENGTH_AND_WHO
+        del fields["seconds"]
+        words = []
+    for word in words:
         if (name := word.strip("[].")) == "who":
             yield argument(word, WHO)
             continue
@@ -87,8 +93,12 @@ def _record(
     inputs: Inputs = NO_INPUTS,
     who: str | None = None,
     no_wait: bool = False,
+    words: tuple[str, ...] = (),
     **options: Unpack[Placed],
 ) -> Answer:
+    if words:
+        length, who = length_and_who(call, words)
+        inputs = {**inputs, "seconds": length}
     inputs, sure = _read(inputs)
     return call.recorded(
         call.campaign.record(action.event.kind, who, inputs, wait=not no_wait, sure=sure, **options), full

@@ -56,10 +56,12 @@ def amend(
     "retime",
     'retime 57 10m --reason "typed 10d"\nretime 57 5m --absorb',
     argument("id"),
-    argument("duration"),
+    argument("duration..."),
     flag("--absorb", "Let the next wait or rest take up the difference, so that nothing after it moves."),
     *CORRECTING,
 )
-def retime(call: Call, id: str, duration: str, absorb: bool, full: bool, **options: Unpack[Correction]) -> Answer:
+def retime(
+    call: Call, id: str, duration: tuple[str, ...], absorb: bool, full: bool, **options: Unpack[Correction]
+) -> Answer:
     """Give a wait or a rest another length. All that follows moves with it."""
-    return call.recorded(call.campaign.retime(id, duration, absorb=absorb, **options), full)
+    return call.recorded(call.campaign.retime(id, " ".join(duration), absorb=absorb, **options), full)

@@ -11,10 +11,10 @@ topic = Topic("Recording")
 topic.groups = {"condition": "Add or remove a condition.", "session": "Start, end or list game sessions."}
 
 
-@topic.command("wait", "wait 1h30m\nwait 22:00", argument("duration"), *RECORDING)
-def wait(call: Call, duration: str, full: bool, **options: Unpack[Options]) -> Answer:
-    """Move the clock on, by a duration or to a time of day."""
-    return call.recorded(call.campaign.wait(duration, **options), full)
+@topic.command("wait", "wait 1h30m\nwait until 7:30pm\nwait until day 5 08:00", argument("duration..."), *RECORDING)
+def wait(call: Call, duration: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
+    """Move the clock on, by a duration or until a time."""
+    return call.recorded(call.campaign.wait(" ".join(duration), **options), full)
 
 
 @topic.command("session start", 'session start "Low tide"', argument("[title...]"), *RECORDING)

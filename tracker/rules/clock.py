@@ -1,10 +1,13 @@
 """Game time: whole seconds since the campaign's start, and how people write it."""
 
 import re
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.dates import GREGORIAN, Dates
 
 MINUTE, HOUR, DAY, WEEK = 60, 3_600, 86_400, 604_800
 
@@ -19,31 +22,56 @@ UNITS = {
     }.items()
     for word in words.split()
 }
+# How long these are depends on the calendar, and on the day from which they are counted.
+MONTHS, YEARS = ("mo", "mos", "month", "months"), ("y", "yr", "yrs", "year", "years")
 PART = r"(?=\.?[0-9])([0-9]{0,12})(?:\.([0-9]{1,6}))? ?([a-z]+) ?"
-TIME_OF_DAY = r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?"
+TWENTY_FOUR_HOURS = r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?"
+TWELVE_HOURS = r"(0?[1-9]|1[0-2])(?:[:.]([0-5][0-9])(?::([0-5][0-9]))?)? ?([ap])\.?m\.?"
+
+# The days in so many years and months.
+CountDays = Callable[[int, int], int]
 
 
-def parse_duration(typed: object) -> int:
+def _without_dates(years: int, months: int) -> int:
+    """Twelve months make a year here too."""
+    more, months = divmod(months, 12)
+    return 365 * (years + more) + 30 * months
+
+
+def parse_duration(typed: object, count_days: CountDays = _without_dates) -> int:
     """Seconds, from `1h30m` and its like. A program may give the seconds themselves."""
-    seconds = typed if isinstance(typed, int) else _add_up(str(typed))
+    return _in_range(typed if isinstance(typed, int) else _add_up(str(typed), count_days), typed)
+
+
+def _in_range(seconds: int, typed: object) -> int:
     if not 0 < seconds <= limits.DURATION:
-        raise Refusal(f"The duration {typed} is out of range.", "Give one from 1 second to 100 years (36500d).")
+        raise Refusal(f"The duration {typed} is out of range.", "Give one from 1 second to 36500d, about 100 years.")
     return seconds
 
 
-def _add_up(typed: str) -> int:
-    words = limits.folded(limits.text(typed, "duration", limits.NAME))
+def _add_up(typed: str, count_days: CountDays) -> int:
+    words = limits.folded(limits.text(typed, "duration", limits.NAME)).removeprefix("+")
     if re.fullmatch(r"[0-9.]+", words):
-        raise Refusal(
-            f"The duration {typed!r} has no unit.", f"Write it as one word: {words}m for minutes, {words}h for hours."
-        )
+        raise Refusal(f"The duration {typed!r} has no unit.", f"Write {words}m for minutes, or {words}h for hours.")
     parts = re.findall(PART, words)
-    if not re.fullmatch(f"(?:{PART})+", words) or any(unit not in UNITS for _, _, unit in parts):
-        raise Refusal(f"{typed!r} is not a duration.", "Write it like 30s, 1h30m, 1.5h or 2d, and before any names.")
-    millionths = sum(int(whole + fraction.ljust(6, "0")) * UNITS[unit] for whole, fraction, unit in parts)
+    if not re.fullmatch(f"(?:{PART})+", words) or any(unit not in (*UNITS, *MONTHS, *YEARS) for _, _, unit in parts):
+        hint = "Write it like 30s, 1h30m, 1.5h or 2d, and before any names, which are joined with commas."
+        raise Refusal(f"{typed!r} is not a duration.", hint)
+    millionths = sum(int(whole + fraction.ljust(6, "0")) * UNITS.get(unit, 0) for whole, fraction, unit in parts)
     if millionths % 1_000_000:
         raise Refusal(f"{typed!r} is not a whole number of seconds.", "Round it to the second.")
-    return millionths // 1_000_000
+    return millionths // 1_000_000 + DAY * count_days(*_years_and_months(typed, parts))
+
+
+def _years_and_months(typed: str, parts: list[tuple[str, str, str]]) -> tuple[int, int]:
+    for (_, _, before), (whole, _, unit) in pairwise(parts):
+        if before in YEARS and unit == "m":
+            hint = f"Write {whole}mo for months, or {whole}min for minutes."
+            raise Refusal(f"The m in {typed!r} could be months or minutes.", hint)
+    if any(fraction.strip("0") for _, fraction, unit in parts if unit not in UNITS):
+        raise Refusal(f"{typed!r} has a part of a month or a year.", "Use whole ones, as in 1y6mo or 1mo15d.")
+    years, months = (sum(int(whole or 0) for whole, _, unit in parts if unit in units) for units in (YEARS, MONTHS))
+    return years, months
 
 
 def duration(seconds: int) -> str:
@@ -56,8 +84,14 @@ def duration(seconds: int) -> str:
 
 
 def _time_of_day(typed: str) -> int | None:
-    found = re.fullmatch(TIME_OF_DAY, typed.strip())
-    return int(found[1]) * HOUR + int(found[2]) * MINUTE + int(found[3] or 0) if found else None
+    words = limits.folded(typed)
+    if found := re.fullmatch(TWENTY_FOUR_HOURS, words):
+        hour = int(found[1])
+    elif found := re.fullmatch(TWELVE_HOURS, words):
+        hour = int(found[1]) % 12 + 12 * (found[4] == "p")
+    else:
+        return {"midnight": 0, "noon": 12 * HOUR}.get(words)
+    return hour * HOUR + int(found[2] or 0) * MINUTE + int(found[3] or 0)
 
 
 def parse_date(typed: str) -> datetime:
@@ -80,6 +114,9 @@ class Calendar:
         if self.start and self.start.year > 8_999:
             raise Refusal(f"The start {start!r} is too late.", "Start in a year before 9000, or give no date.")
         self._offset = self.start.hour * HOUR + self.start.minute * MINUTE + self.start.second if self.start else 0
+        self._dates = Dates(GREGORIAN) if self.start else None
+        # The number of day 1 among the dates. Python counts from 1 in the year 1, and the year 0 had 366 days.
+        self._first = self.start.toordinal() + 365 if self.start else 0
 
     def show(self, time: int) -> str:
         day, rest = divmod(time + self._offset, DAY)
@@ -106,10 +143,37 @@ class Calendar:
         raise Refusal(f"{typed[:40]!r} is not a time in this campaign.", 'Write it like "day 3 14:00".')
 
     def span(self, typed: object, now: int) -> int:
-        """Seconds, from a duration, or from a time of day: until the clock next shows it."""
-        if isinstance(typed, str) and (seconds := _time_of_day(typed)) is not None:
-            if found := re.fullmatch(r"[0-9](:[0-9]{2})+", typed.strip()):
-                hint = f"Write {duration(seconds)} for the length, or 0{found[0]} for the time of day."
-                raise Refusal(f"{found[0]} could be a length or a time of day.", hint)
+        """Seconds from now: a duration, `until` a time, or a time of day, until the clock next shows it."""
+        if isinstance(typed, str):
+            first, _, rest = " ".join(limits.text(typed, "duration", limits.TITLE).split()).partition(" ")
+            if first.lower() == "until":
+                return self._until(rest, now)
+            if (seconds := _time_of_day(typed)) is not None:
+                if found := re.fullmatch(r"[0-9](:[0-9]{2})+", typed.strip()):
+                    hint = f"Write {duration(seconds)} for the length, or 0{found[0]} for the time of day."
+                    raise Refusal(f"{found[0]} could be a length or a time of day.", hint)
+                return self._until(typed, now)
+        return self._length(typed, now)
+
+    def _until(self, typed: str, now: int) -> int:
+        if (seconds := _time_of_day(typed)) is not None:
             return (seconds - now - self._offset) % DAY or DAY
-        return parse_duration(typed)
+        if re.fullmatch(r"[0-9]*", typed):
+            raise Refusal(f"`{f'until {typed}'.strip()}` names no time.", "Write it like until 7am, 7pm or 19:00.")
+        if (time := self._read(typed, now)) <= now:
+            raise Refusal(f"{typed} has passed by {self.show(now)}, when this begins.", "Give a later time.")
+        return _in_range(time - now, f"until {typed}")
+
+    def _length(self, typed: object, now: int) -> int:
+        if not (dates := self._dates):
+            return parse_duration(typed)
+        today = self._first + (now + self._offset) // DAY
+        return parse_duration(typed, lambda years, months: dates.later(today, years, months) - today)
+
+    def with_length(self, given: Mapping[str, object], now: int) -> dict[str, object]:
+        """An event's inputs, with a length in months or years made into seconds, as no event knows the calendar."""
+        values = dict(given)
+        for key in values.keys() & {"seconds", "for"}:
+            if {*re.findall(r"[a-z]+", str(values[key]).lower())} & {*MONTHS, *YEARS}:
+                values[key] = self._length(values[key], now)
+        return values

@@ -53,6 +53,7 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
         _keep_note_hidden(timeline, version, who)
     note = version.note if change.note is None else limits.text(change.note, "note")
     secret = bool(version.secret) if change.secret is None else change.secret
+    given = timeline.calendar.with_length(given, timeline.time(position))
     draft.amend(family, _amended(timeline.system, old, given) if given else old, who, position, note, secret, judged)
 
 

@@ -16,10 +16,10 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     """An event for each character. With `wait`, one that lasts moves the clock too."""
     system, action = work.system, work.system.action(kind)
     cls = action.event
+    now = work.timeline.time(work.moment.position)
     if issubclass(cls, ev.Lasting):
-        now = work.timeline.time(work.moment.position)
         given = {**given, "seconds": (seconds := work.timeline.calendar.span(given.get("seconds"), now))}
-    values = system.values(cls, given)
+    values = system.values(cls, work.timeline.calendar.with_length(given, now))
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, system.event(cls, values))
     elif issubclass(cls, ev.Settled):

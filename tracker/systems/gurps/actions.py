@@ -62,8 +62,8 @@ ACTIONS = [
     Action(
         own.Rested,
         "seconds [who]",
-        "Rest for a while, or until a time of day. The clock moves on once.",
-        "rest 8h --except bram\nrest 07:00\nrest 20m ada --no-wait",
+        "Rest for a while, or until a time. The clock moves on once.",
+        "rest 8h --except bram\nrest until 7am\nrest 20m ada --no-wait",
         default_who="party",
     ),
     Action(own.Indulged, "who [what...]", "Record an indulgence, which may give 1 SP.", "indulge ada brandy"),
