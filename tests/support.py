@@ -113,7 +113,8 @@ def tamper(db, *statements):
 
 
 def downgrade(db):
-    sql(db, "DROP TABLE roster", "DROP TABLE snapshots", "UPDATE tracker_version SET version_num = '0001'")
+    tables = ("roster", "snapshots", "seal_key", "checkpoints")
+    sql(db, *(f"DROP TABLE {table}" for table in tables), "UPDATE tracker_version SET version_num = '0001'")
 
 
 KILLED_WRITER = """

@@ -1,6 +1,7 @@
 """The manual's examples run, and print what the manual shows."""
 
 import re
+import secrets
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,9 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/first-evening.md", "docs/disputes.md"])
 @freeze_time("2027-01-01 20:00")
-def test_a_pages_commands_print_what_it_shows(page):
+def test_a_pages_commands_print_what_it_shows(page, monkeypatch):
+    # A campaign's key is random, and the players' seals with it.
+    monkeypatch.setattr(secrets, "token_bytes", bytes)
     examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
     assert examples
     for line, shown in examples:

@@ -36,7 +36,8 @@ def test_the_database_opens_whole_and_play_goes_on(system):
     assert_whole(gm, system)
     gm("rebuild", "report page.html --gm", "export again.jsonl")
     assert_whole(gm, system)
-    assert Path("again.jsonl").read_bytes() == (FROZEN / f"{system}.jsonl").read_bytes()
+    again, frozen = (file.read_bytes().partition(b"\n") for file in (Path("again.jsonl"), FROZEN / f"{system}.jsonl"))
+    assert again[2] == frozen[2] and json.loads(again[0])["seal"] == SEALS[system]
     assert gm("injure party 1", f"verify --seal {SEALS[system]}")
 
 

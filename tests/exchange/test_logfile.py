@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -44,7 +45,9 @@ def test_an_export_that_was_saved_again_keeps_its_seal(gm, exported, resave):
         (lambda data: data[:-40], "line 9 is not an event"),
         (lambda data: b"".join(data.splitlines(True)[:-1]), "cut short"),
         (lambda data: b"".join(data.splitlines(True)[1:]), "header"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "Upgrade"),
+        (lambda data: data.replace(b'"version":2', b'"version":3'), "Upgrade"),
+        (lambda data: re.sub(rb'"key":"\w{8}', b'"key":"00000000', data), "key or the seal"),
+        (lambda data: re.sub(rb'"key":"\w+', b'"key":"', data), "key or the seal"),
         (lambda data: data.decode().encode("utf-16"), "UTF-8"),
         (lambda data: data + b"x" * 3_000_000, "over 1,000,000"),
         (lambda data: b"", "header"),
@@ -80,7 +83,7 @@ def test_a_good_hash_does_not_excuse_a_bad_event(exported, number, forgery, caus
         text = {key: json.dumps(event[key], ensure_ascii=False, separators=(",", ":")) for key in ("body", "told")}
         head = link(head, Record(**event | text))
         event["hash"] = head.hex()
-    header["seal"] = str(Seal.of(len(events), head))
+    header |= {"version": 1, "seal": str(Seal.of(len(events), head))}
     exported.write_text("".join(json.dumps(line) + "\n" for line in [header, *events]))
     assert cause in Gm("new.db").raw("import log.jsonl").err
     assert not Path("new.db").exists()

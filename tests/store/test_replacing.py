@@ -52,7 +52,7 @@ def test_the_live_page_shows_the_new_file(gm, other):
         client = create_app(campaign, gm=False, token="").test_client()
         assert "Bram" in client.get("/").text
         os.replace(other, gm.db)
-        assert client.get("/seal").text == gm.json("seal")["seal"]
+        assert client.get("/seal").text == gm.json("seal --players")["seal"]
         page = client.get("/").text
         assert "Zed" in page and "Other" in page and "Bram" not in page
 

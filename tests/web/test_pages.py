@@ -96,7 +96,7 @@ def test_an_event_has_a_link_of_its_own(evening, page):
     expect(page.get_by_role("dialog")).to_have_count(0)
     page.locator("a.dot[href='#e8']").click()
     expect(page.get_by_role("dialog")).to_contain_text("loses 11 SP")
-    expect(page.locator("footer")).to_contain_text(evening.json("seal")["seal"])
+    expect(page.locator("footer")).to_contain_text(evening.json("seal --players")["seal"])
 
 
 def test_downtime_does_not_squash_an_evening(gm, page):

@@ -63,6 +63,7 @@ class Recorded(Struct, kw_only=True):
     ripple: Ripple | None
     notices: list[str]
     dry_run: bool
+    # The log's own, for the GM. After the end of a session it is the players' seal.
     seal: str = ""
 
 
@@ -112,7 +113,7 @@ class Replay(Struct):
     steps: list[Step]
     # Events that were recorded after the session and placed within it.
     added_later: list[Line]
-    # The log's seal now, and as it was at the session's end.
+    # The view's seal now, and as it was at the session's end.
     seal: str
     seal_then: str
 

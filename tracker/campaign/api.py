@@ -19,12 +19,13 @@ from tracker.campaign.write import amending, characters, effects, recording, rec
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.work import Work
+from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.history.refold import Ripple
 from tracker.rules.actions import Odds
 from tracker.rules.character import Sheet
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Values
+from tracker.rules.events import SessionEnded, Values
 from tracker.rules.registry import DEFAULT
 from tracker.rules.sheets import Imported
 from tracker.rules.system import System
@@ -51,7 +52,8 @@ class Campaign:
         _refuse_unknown(options, Placed.__optional_keys__)
         with self._connection.timeline(write=not options.get("dry_run")) as timeline:
             decide(work := Work(timeline, self.dice, Placed(**options)), *args, **kwargs)
-            return commit(work.draft, options.get("dry_run", False))
+            done = commit(work.draft, options.get("dry_run", False))
+        return self._sealed(done)
 
     def _correct(
         self, options: Correction, decide: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
@@ -59,7 +61,23 @@ class Campaign:
         _refuse_unknown(options, Correction.__optional_keys__)
         with self._connection.timeline(write=not options.get("dry_run")) as timeline:
             decide(draft := Draft(timeline, options.get("by"), reason=options.get("reason") or ""), *args, **kwargs)
-            return commit(draft, options.get("dry_run", False))
+            done = commit(draft, options.get("dry_run", False))
+        return self._sealed(done)
+
+    def _sealed(self, done: Recorded) -> Recorded:
+        """A session's end is answered with the players' seal, which is worked out once the lock is given up."""
+        if done.events and isinstance(done.lines[-1].event, SessionEnded):
+            try:
+                done.seal = self._connection.players_seal(done.events[-1])
+            except Refusal as refusal:
+                # The event is recorded by now, so the command must not seem to be refused.
+                done.seal, done.notices = "", [*done.notices, f"There is no seal for the players. {refusal}"]
+        return done
+
+    def _catch_up(self, players: bool) -> None:
+        """For an answer with a seal in it. Its own transaction only reads, and so can keep no checkpoint."""
+        if players:
+            self._connection.players_seal()
 
     def _read(self, players: bool, ask: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._connection.timeline() as timeline:
@@ -103,12 +121,14 @@ class Campaign:
         seal: str,
         progress: Progress | None = None,
         kept: Kept | None = None,
+        key: bytes | None = None,
     ) -> Self:
         """A new campaign from a whole log, as `records` gives it. If it is refused, no database is left behind.
 
-        With `kept` it may take the place of a file, which is set aside once the new one has verified.
+        With `kept` it may take the place of a file, which is set aside once the new one has verified. Without the
+        old campaign's `seal_key` it has other players' seals.
         """
-        copying.restore(where, pages, seal, progress, kept)
+        copying.restore(where, pages, seal, progress, kept, key)
         return cls.open(where, progress=progress)
 
     @classmethod
@@ -445,23 +465,30 @@ class Campaign:
         return self._read(players, explaining.explain, event)
 
     def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
+        self._catch_up(players)
         return self._read(players, replaying.replay, session, corrected)
 
     def chronicle(self, session: int | None = None, *, players: bool = True, events: int = 1_500) -> Chronicle:
         """All that the pages show: one session, or the latest ones, up to about so many `events`."""
+        self._catch_up(players)
         return self._read(players, chronicle.chronicle, session, events)
 
     # Keeping.
 
-    def seal(self) -> str:
-        """The number of events, and 128 bits of the last one's hash."""
-        return self._connection.seal()
+    def seal(self, *, players: bool = False) -> str:
+        """The number of events, and 128 bits of a hash of them all. Only the players' seal is safe to give out."""
+        return self._connection.players_seal() if players else self._connection.seal()
+
+    def seal_key(self) -> bytes:
+        """The secret behind the players' seal. A whole copy of the campaign must keep it."""
+        return copying.key_of(self._connection)
 
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
         return copying.records(self._connection, seal)
 
     def verify(self, seal: str | None = None) -> Verified:
+        """The seal may be of either kind."""
         return verifying.verify(self._connection, seal)
 
     def rebuild(self) -> int:

@@ -175,8 +175,8 @@ def replay(call: Call, session: int | None, corrected: bool, step: bool, markdow
     return Answer(lambda: as_json.replay(words, found), rows, paged=not step)
 
 
-@topic.command("seal", "seal")
-def seal(call: Call) -> Answer:
+@topic.command("seal", "seal --players", flag("--players", "The players' seal, which is the one to give out."))
+def seal(call: Call, players: bool) -> Answer:
     """Print the seal. Whoever keeps it can later tell if the log was rewritten."""
-    found = call.campaign.seal()
+    found = call.campaign.seal(players=players)
     return Answer(lambda: {"seal": found}, lambda: [row(found)])

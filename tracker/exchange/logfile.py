@@ -1,5 +1,7 @@
 """The exported log: JSON Lines, as docs/format.md specifies."""
 
+import hmac
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -17,7 +19,7 @@ from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal
 from tracker.store.files import Kept, local_path, new_file
 
-FORMAT, VERSION = "tracker-log", 1
+FORMAT, VERSION = "tracker-log", 2
 LONGEST_LINE = 1_000_000
 PAGE_BYTES = 500_000
 UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
@@ -27,6 +29,9 @@ class Header(Struct):
     format: str
     version: int
     seal: str = ""
+    # Version 1 has neither.
+    key: str = ""
+    check: str = ""
 
 
 class ExportedEvent(Struct, forbid_unknown_fields=True, gc=False):
@@ -55,14 +60,19 @@ _plain_fields = attrgetter(*ExportedEvent.__struct_fields__[:14])
 
 def write(campaign: Campaign, stream: BinaryIO) -> str:
     """Returns the seal of what was written."""
-    seal, encoder = campaign.seal(), msgspec.json.Encoder()
-    stream.write(encoder.encode(Header(FORMAT, VERSION, seal)) + b"\n")
+    seal, key, encoder = campaign.seal(), campaign.seal_key(), msgspec.json.Encoder()
+    stream.write(encoder.encode(Header(FORMAT, VERSION, seal, key.hex(), _check(key, seal))) + b"\n")
     for page in campaign.records(seal):
         stream.write(
             encoder.encode_lines([ExportedEvent(*r[:14], Raw(r.body), Raw(r.told), r.hash.hex()) for r in page])
         )
         campaign.progress("Exporting", page[-1].id, Seal.parse(seal).events)
     return seal
+
+
+def _check(key: bytes, seal: str) -> str:
+    """Nothing else in an export would show that its key was damaged."""
+    return hmac.digest(key, seal.encode(), "sha256")[:16].hex()
 
 
 def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> str:
@@ -83,10 +93,11 @@ def restore(
         number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
         while first.isspace():
             number, first = number + 1, stream.readline(LONGEST_LINE)
-        return Campaign.restore(where, _pages(stream, file, number), _seal(first, file), progress, kept)
+        header = _header(first, file)
+        return Campaign.restore(where, _pages(stream, file, number), header.seal, progress, kept, _key(header, file))
 
 
-def _seal(line: bytes, file: str | Path) -> str:
+def _header(line: bytes, file: str | Path) -> Header:
     if line.startswith(b"SQLite format"):
         raise Refusal(f"{file} is a database, not an export.", "Open it with --db, or `restore` it.")
     if line.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in line[:4]:
@@ -98,9 +109,17 @@ def _seal(line: bytes, file: str | Path) -> str:
     if header.format != FORMAT:
         hint = "`import` reads what `export` writes. For character sheets, use `character import`."
         raise Refusal(f"{file} does not begin with the header line of an exported log.", hint)
-    if header.version != VERSION:
+    if header.version not in (1, VERSION):
         raise Refusal(f"{file} is in format {header.version}.", "Upgrade the program to read it.")
-    return header.seal
+    return header
+
+
+def _key(header: Header, file: str | Path) -> bytes | None:
+    if header.version == 1:
+        return None
+    if not re.fullmatch("[0-9a-f]{64}", header.key) or _check(bytes.fromhex(header.key), header.seal) != header.check:
+        raise Refusal(f"The key or the seal in the header of {file} is damaged.", "Export it again.")
+    return bytes.fromhex(header.key)
 
 
 def _pages(stream: BinaryIO, file: str | Path, lines_read: int) -> Iterator[list[tuple[Any, ...]]]:

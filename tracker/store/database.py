@@ -107,6 +107,11 @@ class Database:
         """The first fault in the way the rows are stored, if there is one. A server looks after its own files."""
         return ""
 
+    def may_write(self) -> bool:
+        """It may not from inside a transaction that only reads."""
+        with self._lock:
+            return self.is_writing or not self._open
+
     @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
         """A writer holds the campaign's one lock from before it reads. A transaction inside another joins it."""

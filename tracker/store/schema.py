@@ -13,7 +13,7 @@ from tracker.store.database import Database
 from tracker.store.files import Kept, local_path, new_file
 from tracker.store.scratch import scratch_folder
 from tracker.store.sqlite import UNATTENDED, Opener, SQLite
-from tracker.store.tables import REVISION
+from tracker.store.tables import REVISION, metadata
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # A checkout keeps the revisions beside the package, and a wheel inside it.
@@ -141,7 +141,7 @@ def creating(
     """
     if is_url(where):
         with closing(connect(where)) as db, db.transaction(write=True):
-            if taken := db.table_names() & {"tracker_version", "events", "snapshots", "roster"}:
+            if taken := db.table_names() & {"tracker_version", *metadata.tables}:
                 what = "a campaign" if "tracker_version" in taken else f"a table called {min(taken)}"
                 raise Refusal(f"{db.label} holds {what} already.", "One database holds one campaign: use an empty one.")
             with _filling(db):

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -41,4 +41,14 @@ roster = Table(
     Column("state", LargeBinary, nullable=False),
     Column("due", Integer, nullable=False),
     Column("former", Text, nullable=False),
+)
+
+seal_key = Table("seal_key", metadata, Column("key", LargeBinary, nullable=False))
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("hash", LargeBinary, nullable=False),
+    Column("chain", LargeBinary, nullable=False),
 )

@@ -33,6 +33,6 @@ def blueprint(campaign: Campaign, is_gm: Callable[[], bool]) -> Blueprint:
 
     @routes.get("/seal")
     def seal() -> Response:
-        return Response(campaign.seal(), mimetype="text/plain")
+        return Response(campaign.seal(players=not is_gm()), mimetype="text/plain")
 
     return routes

@@ -21,7 +21,7 @@ def chronicle(view: View, number: int | None, events: int) -> Chronicle:
     worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
     shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
     explained = explaining.explanations(view, timeline.log.numbered(shown - {0}), worked_out, nearest=5)
-    return Chronicle(standing.status(view), listed, replays, explained, timeline.seal)
+    return Chronicle(standing.status(view), listed, replays, explained, view.seal())
 
 
 def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> list[Session]:

@@ -11,6 +11,7 @@ from tracker.campaign.answers import Line
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.view import NEAREST, View, name_pattern
 from tracker.campaign.state.timeline import Timeline
+from tracker.history.commitments import to_the_second
 from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import Position, Record
@@ -29,6 +30,10 @@ class PlayersView(View):
         super().__init__(timeline)
         self.secrecy = Secrecy(timeline)
         self._names: dict[int, str] = {}
+
+    def seal(self, number: int | None = None) -> str:
+        """The log's own hashes have no salt, so a guess at a secret could be tested against one."""
+        return self.timeline.sealer.seal(number or self.timeline.upto)
 
     def is_secret(self, number: int) -> bool:
         return self.secrecy.hides(number)
@@ -149,7 +154,8 @@ class PlayersView(View):
             now=[(self.name(change.who), change) for change in told.now],
             note=record.note,
             author=record.author,
-            recorded=record.recorded,
+            # The milliseconds would help a guess against a seal that was given out by release 1.0.0.
+            recorded=to_the_second(record.recorded),
             standing=family.standing(record.id),
             retimed=self._retimed(record),
         )

@@ -10,7 +10,7 @@ from tracker.campaign.read import sessions
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.fold import Fold
-from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal, just_before
+from tracker.history.record import CAMPAIGN, Entry, Position, Record, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, Lasting, RuleSet, SessionEnded, SessionStarted, Waited
@@ -36,7 +36,7 @@ def replay(view: View, number: int | None, as_it_stands: bool) -> Replay:
 
 
 def _seals(view: View, session: Session) -> tuple[str, str]:
-    return view.timeline.seal, str(Seal.of(session.last, view.timeline.record(session.last).hash))
+    return view.seal(), view.seal(session.last)
 
 
 def as_played(view: View, session: Session, span: tuple[Position, Position]) -> Replay:

@@ -7,7 +7,8 @@ from tracker.campaign.answers import Session
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
-from tracker.history.record import START, Position, just_before
+from tracker.history.commitments import to_the_second
+from tracker.history.record import START, Position, Record, just_before
 from tracker.rules.events import SessionEnded, SessionStarted
 
 
@@ -76,7 +77,7 @@ class Sessions:
                     end,
                     timeline.retimes.time(opening),
                     until,
-                    families[start].records[0].recorded,
+                    self._recorded(families[start].records[0]),
                     is_open,
                 )
             )
@@ -87,8 +88,11 @@ class Sessions:
         timeline, is_open = self.timeline, last == self.timeline.upto
         end = timeline.clock if is_open else self._time_of(last + 1)
         return Session(
-            0, "", first, last, self._time_of(max(1, first - 1)), end, timeline.record(first).recorded, is_open
+            0, "", first, last, self._time_of(max(1, first - 1)), end, self._recorded(timeline.record(first)), is_open
         )
+
+    def _recorded(self, record: Record) -> int:
+        return to_the_second(record.recorded) if self.view.for_players else record.recorded
 
     def _time_of(self, number: int) -> int:
         return self.timeline.retimes.time(self.timeline.family(number).current)

@@ -9,7 +9,7 @@ from tracker.campaign.answers import Line
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
-from tracker.history.record import CAMPAIGN, Position, Record
+from tracker.history.record import CAMPAIGN, Position, Record, Seal
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Status
 from tracker.rules.events import Lasting, Switch, Waited
@@ -54,6 +54,10 @@ class View:
 
     def named(self, pattern: str) -> list[Member]:
         return self.timeline.cache.named(pattern)
+
+    def seal(self, number: int | None = None) -> str:
+        """The seal that this view gives, at an event or by default at the last."""
+        return str(Seal.of(number, self.timeline.record(number).hash)) if number else self.timeline.seal
 
     def is_secret(self, number: int) -> bool:
         """Whether this view must hide that version of an event."""

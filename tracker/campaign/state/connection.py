@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from tracker.campaign.state import projections
+from tracker.campaign.state.sealing import Sealer
 from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.errors import Refusal
 from tracker.history.record import Seal
@@ -42,6 +43,7 @@ class Premise:
 class Connection:
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
         self.db, self.log, self.progress = db, Log(db), progress or no_progress
+        self.sealer = Sealer(self.log, self.progress)
         self._premise: Premise | None = None
         self._premise_opening = 0
 
@@ -76,10 +78,14 @@ class Connection:
         with self.db.transaction(write=False):
             return str(Seal.of(*self.log.head()))
 
+    def players_seal(self, upto: int | None = None) -> str:
+        with decoding():
+            return self.sealer.seal(upto)
+
     def bare_timeline(self) -> Timeline:
         """At the log's head, with nothing read from the projections."""
         premise = self.premise()
-        return Timeline(self.log, premise.system, premise.calendar, self.progress, *self.log.head())
+        return Timeline(self.log, premise.system, premise.calendar, self.progress, self.sealer, *self.log.head())
 
     @contextmanager
     def timeline(self, write: bool = False) -> Iterator[Timeline]:

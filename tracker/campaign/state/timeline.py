@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, get_args
 
+from tracker.campaign.state.sealing import Sealer
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.fold import STRIDE, Fold, Page, Shared, Snapshot
@@ -32,6 +33,7 @@ class Timeline:
     system: System
     calendar: Calendar
     progress: Progress
+    sealer: Sealer
     # The number of the last event counted, and its hash.
     upto: int
     head: bytes

@@ -59,10 +59,12 @@ def create(where: str | Path, began: Began, options: Options) -> None:
         commit(draft)
 
 
-def restore(where: str | Path, pages: Pages, seal: str, progress: Progress | None, kept: Kept | None) -> None:
+def restore(
+    where: str | Path, pages: Pages, seal: str, progress: Progress | None, kept: Kept | None, key: bytes | None
+) -> None:
     check = partial(_verify_copy, progress) if kept else None
     with schema.creating(where, NEVER_OVER, bool(kept), check, kept) as db:
-        _fill(Connection(db, progress), pages, seal)
+        _fill(Connection(db, progress), pages, seal, key)
 
 
 def restore_backup(where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> None:
@@ -74,10 +76,10 @@ def restore_backup(where: str | Path, file: Path, progress: Progress | None, kep
         # Copying checks every event, but only the snapshots can show that the log has lost its end.
         try:
             with source.timeline() as timeline:
-                seal = timeline.seal
+                seal, key = timeline.seal, key_of(source)
         except Refusal as refusal:
             raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
-        restore(where, records(source, seal), seal, progress, kept)
+        restore(where, records(source, seal), seal, progress, kept, key)
 
 
 def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
@@ -87,7 +89,7 @@ def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
         target, "Choose another name, or give --force.", overwrite, partial(_verify_copy, source.progress)
     ) as db:
         try:
-            _fill(Connection(db, source.progress), records(source, seal), seal)
+            _fill(Connection(db, source.progress), records(source, seal), seal, key_of(source))
         except Refusal as refusal:
             raise Refusal(f"No backup was made. {refusal.message}", "`verify` checks the campaign.") from None
     return seal
@@ -102,9 +104,16 @@ def records(source: Connection, seal: str) -> Iterator[list[Record]]:
         raise Refusal(f"The log does not reach the seal {wanted}.", "If the file has been replaced, try again.")
 
 
-def _fill(new: Connection, pages: Pages, seal: str) -> None:
+def key_of(source: Connection) -> bytes:
+    with source.db.transaction(write=False):
+        return source.sealer.stored.key()
+
+
+def _fill(new: Connection, pages: Pages, seal: str, key: bytes | None) -> None:
     from tracker.campaign.upkeep.restoring import Restoring
 
+    if key:
+        new.sealer.stored.set_key(key)
     Restoring(new.log).run(pages, Seal.parse(seal), new.progress)
     projections.rebuild(new.bare_timeline())
 

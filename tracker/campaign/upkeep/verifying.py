@@ -1,4 +1,4 @@
-"""`verify` checks the chain, the seal, the guards, and the snapshots against a fresh fold. `rebuild` mends."""
+"""`verify` checks the chain, the seals, the guards, and the snapshots against a fresh fold. `rebuild` mends."""
 
 from bisect import bisect_right
 from dataclasses import replace
@@ -7,6 +7,8 @@ from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections
 from tracker.campaign.state.connection import Connection, decoding
 from tracker.campaign.state.timeline import Progress
+from tracker.errors import Refusal
+from tracker.history import commitments
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
@@ -28,7 +30,8 @@ def verify(connection: Connection, sealed: str | None = None) -> Verified:
     with db.transaction(write=False):
         count, head = log.head()
     try:
-        _chain(log, count, seal, progress)
+        is_own = _chain(log, count, seal, progress)
+        _players_chain(connection, count, None if is_own else seal)
         with db.transaction(write=False):
             if broken := guards.broken(db.connection):
                 hint = "`rebuild` puts them back; only a kept seal can show that nothing was rewritten meanwhile."
@@ -49,14 +52,16 @@ def rebuild(connection: Connection) -> int:
         if not ((summary := projections.stored_summary(bare)) and summary.events == bare.upto):
             projections.refuse_unknown_kinds(bare)
         projections.rebuild(bare)
+        connection.sealer.forget()
         if guards.broken(db.connection):
             db.work_beside_the_log()
             guards.install(db.connection)
         return bare.upto
 
 
-def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
-    head, expected = NO_HASH, 1
+def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> bool:
+    """Returns whether the seal is one of this chain."""
+    head, expected, found = NO_HASH, 1, False
     for page in log.pages(-(2**31), max(1, count)):
         for record in page:
             if record.id != expected:
@@ -64,13 +69,36 @@ def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> None:
                 raise Fault(expected, f"Event #{expected} {what}. {RESTORE}")
             if (head := link(head, record)) != record.hash:
                 raise Fault(expected, f"Event #{expected} does not match its hash: it was changed or moved. {RESTORE}")
-            if seal and seal.events == expected and Seal.of(expected, head) != seal:
-                message = f"The log up to #{expected} is not the one that was sealed"
-                raise Fault(expected, f"{message}: it was rewritten, or the seal is mistyped or another campaign's.")
+            if seal and seal.events == expected:
+                found = Seal.of(expected, head) == seal
             expected += 1
         progress("Checking the chain", expected, count)
     if expected <= (seal.events if seal else 1):
         raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
+    return found
+
+
+def _players_chain(connection: Connection, count: int, seal: Seal | None) -> None:
+    """Works it out afresh, as far as the seal and the last checkpoint."""
+    db, stored, chain = connection.db, connection.sealer.stored, NO_HASH
+    with db.transaction(write=False):
+        last = max(min(count, stored.last_number()), seal.events if seal else 0)
+        try:
+            key = stored.key()
+        except Refusal as refusal:
+            raise Fault(None, str(refusal)) from None
+    for page in connection.log.pages(1, last):
+        with db.transaction(write=False):
+            kept = {point.id: point.chain for point in stored.between(page[0].id, page[-1].id)}
+        for record in page:
+            chain = commitments.link(key, chain, record)
+            if kept.get(record.id, chain) != chain:
+                hint = "`rebuild` mends a checkpoint. If a players' seal then fails, restore a backup for its key."
+                raise Fault(None, f"The checkpoint of the players' seal at #{record.id} differs from the log. {hint}")
+            if seal and seal.events == record.id and Seal.of(record.id, chain) != seal:
+                message = f"The log up to #{record.id} is not the one that was sealed"
+                raise Fault(record.id, f"{message}: it was rewritten, or the seal is mistyped or another campaign's.")
+        connection.progress("Checking the players' seal", page[-1].id, last)
 
 
 def _projections(connection: Connection) -> None:
