@@ -121,7 +121,7 @@ KILLED_WRITER = """
 import os, sys
 from tracker import Campaign
 with Campaign.open(sys.argv[1]) as campaign, campaign.transaction():
-    campaign._db.sql("PRAGMA cache_size = 10")  # A large run overflows the usual cache in the same way.
+    campaign._connection.db.sql("PRAGMA cache_size = 10")  # A large run overflows the usual cache in the same way.
     for _ in range(100):
         campaign.injure("ada", 1, note="x" * 1900)
     os.kill(os.getpid(), 9)

@@ -135,7 +135,7 @@ def test_a_living_writers_journal_is_left_alone(gm, monkeypatch):
     with Campaign.open(DB) as campaign, campaign.transaction():
         campaign.note("one")
         assert gm.json("verify")["events"] == 3
-        campaign._db.sql("PRAGMA cache_size = 10")
+        campaign._connection.db.sql("PRAGMA cache_size = 10")
         for _ in range(100):
             campaign.note("x" * 1900)
         assert "locked" in gm.start("status").communicate()[1]

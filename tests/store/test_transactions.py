@@ -26,7 +26,7 @@ def failing_block(db, cause, then=lambda campaign: campaign.note("after")):
 @pytest.mark.parametrize("then", [Campaign.seal, Campaign.start_battle, lambda campaign: None])
 def test_a_full_disk_fails_the_block(gm, then):
     with failing_block(gm.db, "full", then) as campaign:
-        campaign._db.sql("PRAGMA max_page_count = 30")
+        campaign._connection.db.sql("PRAGMA max_page_count = 30")
         with pytest.raises(Refusal, match="full"):
             for _ in range(100):
                 campaign.note("x" * 1900)
@@ -57,10 +57,10 @@ def test_an_interrupted_command_fails_the_block(either, statement, error):
             raise error
 
     with failing_block(either.db, error.__name__) as campaign:
-        event.listen(campaign._db.connection.engine, "do_execute", interrupt)
+        event.listen(campaign._connection.db.connection.engine, "do_execute", interrupt)
         with pytest.raises(error):
             campaign.injure("ada", 1)
-        event.remove(campaign._db.connection.engine, "do_execute", interrupt)
+        event.remove(campaign._connection.db.connection.engine, "do_execute", interrupt)
 
 
 def test_an_inner_block_left_half_done_fails_the_outer(either):
