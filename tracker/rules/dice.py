@@ -6,8 +6,11 @@ from random import Random
 from tracker.errors import Refusal
 from tracker.rules import limits
 
-NOTATION = r"([0-9]{0,9})d([0-9]{1,9})?([-+][0-9]{1,9})?"
-AMOUNT = "Give a whole number, or dice such as 2d, 1d-1 or 2d6+3."
+DICE = r"([0-9]{0,9})d([0-9]{1,9})?"
+TERM = rf"([-+]?)(?:{DICE}|([0-9]{{1,9}}))"
+# Terms that are added up, and then a multiplier: `1d6+1d4`, `6dx2`, `2d-1*3`.
+NOTATION = rf"(?P<terms>(?:{DICE}|[0-9]{{1,9}})(?:(?=[-+]){TERM}){{0,20}})(?:[x×*](?P<times>[0-9]{{1,3}}))?"
+AMOUNT = "Give a whole number, or dice such as 2d, 1d-1, 2d6+3, 1d6+1d4 or 3dx5."
 
 
 def check(dice: Random | None, typed: object) -> dict[str, object]:
@@ -28,15 +31,25 @@ def amount(dice: Random | None, typed: object) -> dict[str, object]:
         return {"amount": typed}
     if not isinstance(typed, str):
         raise Refusal("No amount was given." if typed is None else f"{typed!r:.40} is not an amount.", AMOUNT)
-    words = re.sub(r" ?([-+]) ?", r"\1", limits.folded(typed).replace("−", "-").replace("–", "-"))
+    words = re.sub(
+        r" ?([-+x×*]) ?", r"\1", limits.folded(typed[: limits.TITLE + 1]).replace("−", "-").replace("–", "-")
+    )
     if re.fullmatch(r"[-+]?[0-9]{1,12}", words):
         return {"amount": int(words)}
     if not (found := re.fullmatch(NOTATION, words)):
         raise Refusal(f"{typed[:40]!r} is not an amount.", AMOUNT)
+    added, faces = 0, list[int]()
+    for sign, count, sides, number in re.findall(TERM, found["terms"]):
+        thrown = [] if number else _throw(dice, words, int(count or 1), int(sides or 6), len(faces))
+        added += (int(number or 0) + sum(thrown)) * (-1 if sign == "-" else 1)
+        faces += thrown
+    rolled = {"dice": words, "faces": tuple(faces)} if faces else {}
+    return {"amount": max(0, added * int(found["times"] or 1)), **rolled}
+
+
+def _throw(dice: Random | None, words: str, count: int, sides: int, so_far: int) -> list[int]:
     if dice is None:
         raise Refusal("A correction never rolls a die.", f"Roll {words} yourself, and give the total.")
-    count, sides = int(found[1] or 1), int(found[2] or 6)
-    if not (1 <= count <= limits.DICE and 2 <= sides <= limits.SIDES):
+    if not (1 <= count <= limits.DICE - so_far and 2 <= sides <= limits.SIDES):
         raise Refusal(f"{words} is out of range.", f"Roll 1 to {limits.DICE} dice, of 2 to {limits.SIDES} sides.")
-    faces = tuple(dice.randint(1, sides) for _ in range(count))
-    return {"amount": max(0, sum(faces) + int(found[3] or 0)), "dice": words, "faces": faces}
+    return [dice.randint(1, sides) for _ in range(count)]
