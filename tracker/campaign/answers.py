@@ -52,6 +52,29 @@ class Shift(NamedTuple):
     after: Status | None
 
 
+class Turn(Struct):
+    # None in the players' view, for a turn that they may not know of: it is the GM's.
+    name: str | None
+    round: int
+    # The event that gave it, or 0 likewise.
+    event: int
+
+
+class Fighter(Struct):
+    status: Status
+    initiative: float
+    # What the GM needs at their turn, such as Dodge, by its heading.
+    values: dict[str, int]
+    # Why their turn is passed over, if it is.
+    out: str
+
+
+class Battle(Struct):
+    turn: Turn | None
+    # In their order.
+    fighters: list[Fighter]
+
+
 class Recorded(Struct, kw_only=True):
     # The numbers of the events recorded: none in a dry run.
     events: list[int]
@@ -65,6 +88,8 @@ class Recorded(Struct, kw_only=True):
     dry_run: bool
     # The log's own, for the GM. After the end of a session it is the players' seal.
     seal: str = ""
+    # For `next`: the turn that it gave, with that one fighter.
+    battle: Battle | None = None
 
 
 class Table(Struct):
@@ -76,6 +101,7 @@ class Table(Struct):
     rest: dict[str, dict[str, str]]
     # The last event counted.
     as_of: int
+    turn: Turn | None = None
 
 
 class Audit(Struct):

@@ -7,15 +7,26 @@ from pathlib import Path
 from random import Random, SystemRandom
 from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from tracker.campaign.answers import Audit, Chronicle, Explanation, Line, Recorded, Replay, Session, Table, Verified
+from tracker.campaign.answers import (
+    Audit,
+    Battle,
+    Chronicle,
+    Explanation,
+    Line,
+    Recorded,
+    Replay,
+    Session,
+    Table,
+    Verified,
+)
 from tracker.campaign.options import Amount, Correction, Duration, Id, Options, Placed, Rolls, SheetValues, Who
-from tracker.campaign.read import audit, chronicle, explaining, replaying, searching, sessions, standing
+from tracker.campaign.read import audit, battles, chronicle, explaining, replaying, searching, sessions, standing
 from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.view import View
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
 from tracker.campaign.upkeep import copying, verifying
-from tracker.campaign.write import amending, characters, effects, recording, recurring, retiming, undoing
+from tracker.campaign.write import amending, characters, effects, recording, recurring, retiming, turns, undoing
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.work import Work
@@ -211,6 +222,8 @@ class Campaign:
         self,
         who: Who,
         amount: Amount,
+        type: str | None = None,
+        location: str | None = None,
         *,
         dr: int | None = None,
         major: bool = False,
@@ -218,7 +231,25 @@ class Campaign:
         **options: Unpack[Placed],
     ) -> Recorded:
         inputs = {"amount": amount, "dr": dr, "major": major or None, "direct": direct or None}
-        return self.record("injure", who, inputs, **options)
+        return self.record("injure", who, {**inputs, "type": type, "location": location}, **options)
+
+    def kill(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        return self.record("kill", who, {}, **options)
+
+    def cast(
+        self,
+        who: Who,
+        name: str,
+        qp: Amount,
+        *,
+        on: Who | None = None,
+        mods: Mapping[str, int] | None = None,
+        duration: Duration | None = None,
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        return self.record(
+            "cast", who, {"name": name, "amount": qp, "on": on, "mods": mods, "seconds": duration}, **options
+        )
 
     def spend(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("spend", who, {"amount": amount, "pool": pool}, **options)
@@ -352,6 +383,10 @@ class Campaign:
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
         return self._write(options, recording.wait, duration)
 
+    def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
+        """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
+        return self._write(options, turns.next_turn, after_turn)
+
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
         return self._write(options, recording.start_session, title)
 
@@ -412,6 +447,10 @@ class Campaign:
     def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
         """Names and scores, the first to act first."""
         return self._read(False, standing.initiative, who, exclude)
+
+    def battle(self, *, players: bool = False) -> Battle:
+        """Those who are fighting, in their order, and whose turn it is."""
+        return self._read(players, battles.battle)
 
     def forecast(self, kind: str, who: Who, inputs: Values, *, exclude: Who = ()) -> list[Odds]:
         """The exact chance of each outcome of an action. It takes what `record` takes, less the roll."""

@@ -13,6 +13,7 @@ from tracker.commands.interpreter import completions
 from tracker.errors import Refusal
 from tracker.rules.events import pool_label
 from tracker.wording.events import pool_value
+from tracker.wording.show_battle import whose_turn
 
 # More would crowd the prompt off a small screen.
 MOST_SHOWN = 8
@@ -45,7 +46,7 @@ class BottomLine:
         table, words = self.terminal.campaign.status(), self.terminal.words
         party = [status for status in table.characters if not status.npc]
         owing = [f"{status.name} owes {words.owed(status)}" for status in table.characters if status.owed]
-        lines = [" | ".join([words.when(table.time), *owing])]
+        lines = [" | ".join([words.when(table.time), *([whose_turn(table.turn)] if table.turn else []), *owing])]
         width = max((len(status.name[:16]) for status in party), default=0)
         for status in party[:MOST_SHOWN]:
             shown = {name: pool for name, pool in status.pools.items() if pool.now or pool.max is not None}

@@ -23,6 +23,7 @@ from tracker.commands.declare import (
     Inputs,
     argument,
     flag,
+    one_of,
     option,
 )
 from tracker.commands.lengths import LENGTH_AND_WHO, length_and_who
@@ -30,6 +31,7 @@ from tracker.rules.actions import Action
 from tracker.rules.events import CampaignEvent, Event, Lasting
 from tracker.rules.inputs import Parameter, parameters
 from tracker.rules.system import System
+from tracker.rules.words import either
 from tracker.wording import as_json, show_party
 
 NO_WAIT = flag("--no-wait", "Leave the clock: for a split party, or a rest that may be broken.")
@@ -77,6 +79,13 @@ def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
     yield from (_option(cls, parameter) for name, parameter in fields.items() if name != without)
 
 
+def _second_params(action: Action) -> Iterator[click.Option]:
+    if second := action.second:
+        yield option(f"--on {INPUT}on", "WHO", "Whom it is put on (default: the same character).", WHO)
+        own = parameters(action.event)
+        yield from (_option(second, parameter) for name, parameter in parameters(second).items() if name not in own)
+
+
 def _read(typed: Inputs) -> tuple[Inputs, bool]:
     """The event's inputs, and whether the one that might be a slip was given by its option."""
     sure = {name.removeprefix(SURE): value for name, value in typed.items() if name.startswith(SURE)}
@@ -113,7 +122,7 @@ def _forecast(action: Action, call: Call, who: str, exclude: tuple[str, ...], in
 def _own_params(action: Action, system: System) -> list[click.Parameter]:
     cls = action.event
     shared = RECORDING if issubclass(cls, CampaignEvent) else [AT, AFTER, *RECORDING] if action.single else PLACED
-    return [*_params(action), *([NO_WAIT] if issubclass(cls, Lasting) else []), *shared]
+    return [*_params(action), *_second_params(action), *([NO_WAIT] if issubclass(cls, Lasting) else []), *shared]
 
 
 def _forecast_params(action: Action, system: System) -> list[click.Parameter]:
@@ -141,9 +150,19 @@ def sheet_options(system: System) -> list[click.Option]:
     return [
         flag(f"--{key}/--no-{key} {INPUT}{key.replace('-', '_')}", f"{field.label}.", default=None)
         if field.flag
-        else option(f"--{key} {INPUT}{key.replace('-', '_')}", "N", f"{field.label}.", NUMBER)
+        else _sheet_option(system, key)
         for key, field in system.fields.items()
+        if not field.part_of
     ]
+
+
+def _sheet_option(system: System, key: str) -> click.Option:
+    field, names = system.fields[key], f"--{key} {INPUT}{key.replace('-', '_')}"
+    if field.words:
+        return option(names, "WORD", f"{field.label}: {either(field.words)}.", one_of(*field.words))
+    if part := next((name for name, other in system.fields.items() if other.part_of == key), None):
+        return option(names, "N", f"{field.label}, with any exceptions: 3,{part.removeprefix(f'{key}-')}=6.")
+    return option(names, "N", f"{field.label}.", NUMBER)
 
 
 def amend_options(system: System) -> list[click.Option]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # The commands that name no file and no database, and so are safe from any front end.
 TOPICS = (characters.topic, recording.topic, correcting.topic, reading.topic)
 VOCABULARY = Vocabulary(TOPICS)
+COMMENT = "A comment needs a line of its own. --note keeps one with the event."
 
 
 def interpret(campaign: "Campaign", asker: Asker, line: str) -> Answer:
@@ -49,6 +50,10 @@ def answer(vocabulary: Vocabulary, call: Call, words: list[str]) -> Answer | Non
         return Answer(lambda: {"help": text}, lambda: (row(line, hang=None) for line in text.splitlines()))
     except click.UsageError as error:
         raise _of_another_system(vocabulary, call, error) or _misuse(error) from None
+    except Refusal as refusal:
+        if "#" in words and "'#" in refusal.typed[0]:
+            raise Misuse(refusal.typed[0], COMMENT) from None
+        raise
 
 
 def _of_another_system(vocabulary: Vocabulary, call: Call, error: click.UsageError) -> Refusal | None:
@@ -83,7 +88,7 @@ def _misuse(error: click.UsageError) -> Misuse:
     elif isinstance(error, click.NoSuchOption) and error.option_name == "--db" and path != "tracker":
         hint = "--db goes before the command."
     elif "extra argument" in message and "#" in message:
-        hint = "A comment needs a line of its own. --note keeps one with the event."
+        hint = COMMENT
     elif "extra argument" in message:
         hint = f"Put quotes round text with spaces, and join names with commas. {hint}"
     return Misuse(message, hint)

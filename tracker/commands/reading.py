@@ -6,7 +6,7 @@ from itertools import chain
 from tracker.campaign.answers import Line
 from tracker.commands.call import Answer, Call, Misuse
 from tracker.commands.declare import EXCEPT, FORCE, NUMBER, PLAYERS, POOL, WHO, Completed, Topic, argument, flag, option
-from tracker.wording import as_json, sharing, show_events, show_party
+from tracker.wording import as_json, sharing, show_battle, show_events, show_party
 from tracker.wording.rows import Row, row
 
 topic = Topic("Reading")
@@ -43,10 +43,12 @@ def sheet(call: Call, who: str, exclude: Names) -> Answer:
     )
 
 
-@topic.command("initiative", "initiative", argument("[who]", WHO, default="all"), EXCEPT)
-def initiative(call: Call, who: str, exclude: Names) -> Answer:
-    """Show the order of action (default: all)."""
-    order = call.campaign.initiative(who, exclude=exclude)
+@topic.command("initiative", "initiative", argument("[who]", WHO), EXCEPT)
+def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
+    """Show the order of action (default: those in battle, or else all)."""
+    if who is None and not exclude and (battle := call.campaign.battle()).fighters:
+        return Answer(lambda: as_json.battle(battle), lambda: show_battle.fighters(call.words, battle))
+    order = call.campaign.initiative(who or "all", exclude=exclude)
     return Answer(
         lambda: {"order": [{"name": name, "initiative": score} for name, score in order]},
         lambda: (row((f"{n:3}. ", "dim"), f"{score:<6g}", (name, "name")) for n, (name, score) in enumerate(order, 1)),

@@ -1,14 +1,27 @@
-"""The commands for time and sessions. All else that is recorded in play is an action of the game system's."""
+"""The commands for time, turns and sessions. All else that is recorded in play is an action of the game system's."""
 
 from typing import Unpack
 
 from tracker.campaign.options import Options
 from tracker.commands.call import Answer, Call
-from tracker.commands.declare import PLAYERS, RECORDING, Topic, argument
+from tracker.commands.declare import PLAYERS, RECORDING, Topic, argument, option
+from tracker.rules.turns import TurnTaken
 from tracker.wording import show_events
 
 topic = Topic("Recording")
 topic.groups = {"condition": "Add or remove a condition.", "session": "Start, end or list game sessions."}
+
+
+@topic.command(
+    "next",
+    "next",
+    option("--from after_turn", "ID", "Refuse unless that is the turn being taken (0: none)."),
+    *RECORDING,
+    needs=TurnTaken.kind,
+)
+def next_turn(call: Call, after_turn: str | None, full: bool, **options: Unpack[Options]) -> Answer:
+    """Give the turn to the next of those in battle. Each new round moves the clock on."""
+    return call.recorded(call.campaign.next_turn(after_turn, **options), full)
 
 
 @topic.command("wait", "wait 1h30m\nwait until 7:30pm\nwait until day 5 08:00", argument("duration..."), *RECORDING)

@@ -19,8 +19,8 @@ TOPICS = ("Many commands at once", "Setting up", "Recording", "Correcting", "Rea
 ABOUT = """A campaign tracker that keeps every change, so that any of them can be audited, undone or replayed.
 
 \b
-WHO       a name or its beginning; ada,bram; party; all; 'ghoul*'
-DURATION  30s, 10m, 1h30m, 1.5h, 2d, 1w, 3 months, 1y; until 7am
+WHO       a name or its beginning; ada,bram; party; npcs; all; 'ghoul*'
+DURATION  30s, 10m, 1h30m, 1.5h, 2d, 1w, 3 months, 1y, 3r (rounds); until 7am
 TIME      "day 3 14:00", or "1923-11-02 14:00" if there is a start date
 AMOUNT    a whole number, or dice: 2d, 1d-1, 2d6+3
 ID        an event's number, as shown beside it"""

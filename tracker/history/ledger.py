@@ -47,7 +47,7 @@ class Ledger(Trace):
     def _cause(self) -> str:
         if not self._entry:
             return ""
-        return self._entry.event.words() + (f" ({self.check.verdict})" if self.check else "")
+        return self.fold.system.words(self._entry.event) + (f" ({self.check.verdict})" if self.check else "")
 
     def post(self, entries: list[Entry]) -> None:
         for entry in entries:

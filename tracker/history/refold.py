@@ -85,9 +85,10 @@ class Refold:
     def __init__(self, old: Fold, new: Fold, revision: Revision) -> None:
         self.old, self.new, self.revision = old, new, revision
         self.told: dict[int, Told] = {}
-        # The status before the first new event, and after the last.
+        # The status before the first new event, and after and before the last.
         self.first: Status | None = None
         self.last: Status | None = None
+        self.before_last: Status | None = None
         self.notices: list[str] = []
         self.converged = False
         self._was, self._now = _Seen(), _Seen()
@@ -132,6 +133,7 @@ class Refold:
     def _tell(self, entry: Entry) -> Trace:
         trace = Trace()
         told, before, self.last = self.new.tell(entry, trace)
+        self.before_last = before
         if not self.told:
             self.first = before
         self.told[entry.id] = told

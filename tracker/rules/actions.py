@@ -62,6 +62,8 @@ class Action:
     passes_over: bool = False
     # It is for one character, not a group.
     single: bool = False
+    # An event that the same command records for those named by `on`, if any input that only it takes is given.
+    second: type[Event] | None = None
     forecast: Forecast | None = None
     # The heading under which the help lists it.
     topic: str = "Recording"

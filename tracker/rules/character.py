@@ -16,18 +16,29 @@ class Condition(Struct, array_like=True, gc=False):
 
 
 class Owed(Struct, array_like=True, gc=False):
-    """Rolls owed: `count` of them for one `cause`, or, with no cause, one a day from `time` on."""
+    """Rolls owed: `count` of them for one `cause`, or, with no cause, one in `every` so long from `time` on."""
 
     check: str
     time: int
     cause: int
     count: int
-    # For daily rolls, the rest in which they fell due.
-    rest: int = 0
+    # Another event without which they would not be owed, such as the rest in which a daily roll fell due.
+    through: int = 0
+    every: int = DAY
+    mod: int = 0
 
     @property
     def last(self) -> int:
-        return self.time if self.cause else self.time + (self.count - 1) * DAY
+        return self.time if self.cause else self.time + (self.count - 1) * self.every
+
+
+class LastTurn(Struct, array_like=True, gc=False):
+    round: int
+    source: int
+    # Their initiative when it began.
+    score: tuple[float, ...]
+    # A wait has since ended that round.
+    over: bool = False
 
 
 class Character(Struct, array_like=True, gc=False):
@@ -45,6 +56,9 @@ class Character(Struct, array_like=True, gc=False):
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}
     owed: list[Owed] = []
+    # The event since which they have been taking turns, or 0.
+    in_turns: int = 0
+    turn: LastTurn | None = None
 
     @property
     def dead(self) -> bool:
@@ -83,7 +97,7 @@ class Sheet(Struct):
     name: str
     npc: bool
     attributes: dict[str, int]
-    traits: dict[str, int | bool]
+    traits: dict[str, int | bool | str]
     derived: dict[str, float]
     pools: dict[str, Pool]
     points: dict[str, int]

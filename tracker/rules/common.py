@@ -1,6 +1,7 @@
 """The rules and actions that every game system has."""
 
 from collections.abc import Collection
+from functools import partial
 
 from tracker.rules import events as ev
 from tracker.rules import limits
@@ -28,20 +29,23 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
     c.conditions[limits.folded(event.name)] = Condition(event.name, event.mods, until, number)
 
 
-def rules(activities: Collection[str]) -> list[Rule[Character]]:
-    def remove_condition(c: Character, event: ev.ConditionRemoved, number: int, trace: Trace | None) -> None:
-        key = limits.folded(event.name)
-        condition = c.conditions.pop(key, None)
-        source = condition.source if condition else c.marks.pop(key, 0) if key not in activities else 0
-        if trace and source:
-            trace.remark("held since", source)
+def remove_condition(
+    c: Character, event: ev.ConditionRemoved, number: int, trace: Trace | None, activities: Collection[str]
+) -> None:
+    key = limits.folded(event.name)
+    condition = c.conditions.pop(key, None)
+    source = condition.source if condition else c.marks.pop(key, 0) if key not in activities else 0
+    if trace and source:
+        trace.remark("held since", source)
 
+
+def rules(activities: Collection[str]) -> list[Rule[Character]]:
     return [
         Rule(ev.Renamed, rename),
         Rule(ev.Retired, retire),
         Rule(ev.Unretired, retire),
         Rule(ev.ConditionAdded, add_condition),
-        Rule(ev.ConditionRemoved, remove_condition),
+        Rule(ev.ConditionRemoved, partial(remove_condition, activities=activities)),
     ]
 
 

@@ -47,6 +47,11 @@ MODIFIERS = Input("What it modifies; may be repeated.", "VALUE=N", option="mod",
 WAIVER = Input("Waive the limits on purchases, on the record.")
 
 
+def _merged(old: dict[str, int], new: dict[str, int]) -> dict[str, int]:
+    """A new value replaces its old parts too, as `dr` does `dr-skull`."""
+    return {key: value for key, value in old.items() if key in new or key.partition("-")[0] not in new} | new
+
+
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     kind: ClassVar[str]
     version: ClassVar[int] = 1
@@ -54,6 +59,8 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     rule: ClassVar[str] = ""
     # It only ends what an earlier event began, so it is as secret as that one.
     ending: ClassVar[bool] = False
+    # It only keeps the books of a command, and an answer leaves it out unless it changed something.
+    quiet: ClassVar[bool] = False
     # The fields that players may see. Each class and each version must say so itself, or it is hidden from them whole.
     public: ClassVar[tuple[str, ...]]
     # Why it cannot be secret, if players would see it all the same.
@@ -76,14 +83,16 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     def amended(self, changes: Values) -> Values:
         """The values of its fields once these have been typed over them. A correction never rolls a die."""
         values = asdict(self)
-        merged = {
-            k: values[k] | v for k, v in changes.items() if isinstance(v, dict) and isinstance(values.get(k), dict)
-        }
+        merged = {key: _merged(values[key], new) for key, new in changes.items() if isinstance(new, dict)}
         return {**values, **changes, **merged}
 
     @classmethod
     def stored_as(cls) -> str:
         return f"{cls.kind}.{cls.version}"
+
+    def veiled(self) -> "Event":
+        """What players see in its place if it drew on a secret, and its own inputs would give that secret away."""
+        return self
 
     def for_players(self) -> Self | None:
         cls = type(self)

@@ -14,6 +14,10 @@ class Field(NamedTuple):
     # Other headings that people give it.
     aliases: tuple[str, ...] = ()
     flag: bool = False
+    # The words that stand for the values 0, 1, 2 and so on.
+    words: tuple[str, ...] = ()
+    # The field whose option sets this one too, as in `3,skull=6`. Its key is that field's, a dash and its own name.
+    part_of: str = ""
 
 
 class Imported(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import msgspec
 
 from tracker.errors import Refusal
-from tracker.rules import common, inputs, limits
+from tracker.rules import common, inputs, limits, turns
 from tracker.rules import events as ev
 from tracker.rules.actions import Action, Odds, Rule
 from tracker.rules.character import Character, Pool, Sheet, Status
@@ -68,8 +68,8 @@ class GameSystem(ABC, Generic[C]):
     rolls: ClassVar[Mapping[str, str]] = {}
     # Those that can lapse by themselves, as the pools move.
     lapsing: ClassVar[tuple[str, ...]] = ()
-    # Those that fall due each day, and have no cause.
-    daily: ClassVar[tuple[str, ...]] = ()
+    # Those that fall due as time passes, and have no cause: the seconds between two of each.
+    periodic: ClassVar[Mapping[str, int]] = {}
     # For a command that people look for here and that it does not have: what to do instead.
     instead: ClassVar[Mapping[str, str]] = {}
     # The kinds of file that `read_sheets` knows, for messages.
@@ -81,6 +81,7 @@ class GameSystem(ABC, Generic[C]):
         shared: list[Rule[Any]] = common.rules(self.activities)
         self.rules = {rule.event: rule.apply for rule in (*shared, *self.own_rules)}
         self.events: list[type[ev.Event]] = [*self.rules, *common.UNFOLDED]
+        self.events += [turns.RoundBegun] if turns.TurnTaken in self.rules else []
         # The newest version of each kind.
         self.kinds = {cls.kind: cls for cls in sorted(self.events, key=lambda cls: cls.version)}
         own = {action.event.kind: action for action in self.own_actions}
@@ -129,6 +130,12 @@ class GameSystem(ABC, Generic[C]):
                 held = [*c.conditions, *(mark for mark in c.marks if mark in self.removable)]
                 if limits.folded(name) not in held:
                     return Refusal(f"{c.name} has no condition {name!r}.", f"They have: {', '.join(held) or 'none'}.")
+            case turns.BattleStarted() if turns.FIGHTING in c.marks:
+                return Refusal(f"{c.name} is fighting.", "`battle end` ends that battle first.")
+            case turns.BattleEnded() | turns.TurnTaken() if turns.FIGHTING not in c.marks:
+                return Refusal(f"{c.name} is not fighting.", "`battle start` begins a battle.")
+            case turns.TurnTaken() if why := self.why_out(c):
+                return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
             case ev.PoolSet(pool, to):
                 low, high = self.floor(c, pool), self.pools(c)[pool].max
                 if (low is not None and to < low) or (high is not None and to > high):
@@ -136,19 +143,36 @@ class GameSystem(ABC, Generic[C]):
                     return Refusal(f"{c.name}'s {ev.pool_label(pool)} cannot be {to}.", f"Give {' and '.join(bounds)}.")
         return None
 
+    def with_defaults(self, cls: type[ev.Event], values: ev.Values) -> ev.Values:
+        """The values of a new event's fields, with any that the rules supply."""
+        return values
+
+    def why_out(self, c: C) -> str:
+        """Why a fighter's turn is passed over, if it is."""
+        return ""
+
+    def in_a_fight(self, c: C) -> dict[str, int]:
+        """What the GM needs at a fighter's turn, besides the pools, by its heading."""
+        return {}
+
+    def round_seconds(self, house_rules: Mapping[str, str]) -> int:
+        return 1
+
     def rest_needed(self, c: C) -> dict[str, str]:
         """For each pool that rest would help: how much it takes."""
         return {}
 
     def advice(self, c: C, event: ev.Event) -> list[str]:
         """What the GM might miss about this character, as they were just before the event; see Trace.notices."""
+        if isinstance(event, ev.SessionEnded) and turns.FIGHTING in c.marks:
+            return ["A battle is still open for {names}: `battle end` closes it."]
         return []
 
     def settle_hint(self, status: Status) -> str:
         return f"`roll {quoted(status.name)}`"
 
     def counted(self, c: C, check: str) -> int:
-        """For a kind of daily roll: the seconds since its count began."""
+        """For a kind of periodic roll: the seconds since its count began."""
         return 0
 
     def odds(self, c: C, event: ev.Event) -> Odds:
@@ -180,12 +204,36 @@ class GameSystem(ABC, Generic[C]):
 
     def sheet_values(self, given: Mapping[str, object]) -> dict[str, int]:
         """A sheet's values as they are stored, from what was typed. None is not given."""
-        values = {}
+        values: dict[str, int] = {}
         for name, value in given.items():
             if value is not None:
-                field = self._field(key := name.replace("_", "-"))
-                values[key] = int(value) if isinstance(value, int) else limits.whole(str(value), field.label)
+                self._field(key := name.replace("_", "-"))
+                values |= {key: int(value)} if isinstance(value, int) else self._typed_values(key, str(value))
         return values
+
+    def _typed_values(self, key: str, typed: str) -> dict[str, int]:
+        field = self.fields[key]
+        values: dict[str, int] = {}
+        if field.words:
+            self.known(key, word := limits.folded(typed), field.words)
+            return {key: field.words.index(word)}
+        parts = [other.removeprefix(f"{key}-") for other, one in self.fields.items() if one.part_of == key]
+        for piece in typed.split(",") if parts else [typed]:
+            part, _, number = limits.folded(piece).rpartition("=") if parts else ("", "", piece)
+            if part := part.strip():
+                self.known(f"{key.upper()} for", part, parts)
+            if (name := f"{key}-{part}" if part else key) in values:
+                raise Refusal(f"{field.label} is given twice in {typed[:40]!r}.", "Give each value once.")
+            values[name] = limits.whole(number, field.label)
+        return values
+
+    def words(self, event: ev.Event) -> str:
+        """What happened, to follow the character's name."""
+        said = event.words()
+        for key, value in event.sheet.items() if isinstance(event, ev.CharacterAdded | ev.SheetEdited) else ():
+            if names := self.fields[key].words:
+                said = said.replace(f"{key} {value}", f"{key} {names[value]}")
+        return said
 
     def _field(self, key: str) -> Field:
         if key not in self.fields:

@@ -22,6 +22,9 @@ class Check(Struct, array_like=True, frozen=True, gc=False):
     def success(self) -> bool:
         return self.verdict == "passed"
 
+    def is_critical_success(self, roll: int) -> bool:
+        return self.success and (roll <= 4 or (roll <= 6 and (self.target or 0) >= roll + 10))
+
 
 class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
     """A term of the arithmetic or, with no value, a remark. `sources` are the events it came from."""

@@ -36,6 +36,7 @@ class Member(NamedTuple):
     due: int
     # Their earlier names, folded, a line each.
     former: str
+    fighting: int
 
     @property
     def head(self) -> Snapshot:
@@ -62,6 +63,8 @@ def _members(which: str) -> Select[Any]:
             wanted = r.folded.like(bindparam("pattern"), escape="/")
         case "renamed":
             wanted = r.former != literal_column("''")
+        case "fighting":
+            wanted = r.fighting > ZERO
         case "party":
             wanted = present & (r.npc == ZERO)
         case "in play":
@@ -118,6 +121,9 @@ class Cache:
 
     def renamed(self) -> list[Member]:
         return self._members("renamed")
+
+    def fighting(self) -> list[Member]:
+        return self._members("fighting")
 
     def party(self) -> list[Member]:
         return self._members("party")

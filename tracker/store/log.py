@@ -240,7 +240,7 @@ class Log:
         return dict(self.db.rows(select(e.who, func.max(e.time)).group_by(e.who).order_by(e.who)))
 
     def latest_time(self) -> int:
-        """The latest stored second. Only a wait can set one, so no character's events need be read."""
+        """The latest stored second. Only a wait or a round can set one, so no character's events need be read."""
         return int(self.db.value(select(func.max(e.time)).where(e.who == ZERO)))
 
     def touched_since(self, number: int) -> dict[int, int]:

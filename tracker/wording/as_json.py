@@ -5,12 +5,12 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Table
+from tracker.campaign.answers import Battle, Explanation, Line, Recorded, Replay, Table, Turn
 from tracker.history.refold import Ripple
 from tracker.history.told import Change
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
-from tracker.rules.events import Checked, Measured
+from tracker.rules.events import Checked, Event, Measured
 from tracker.rules.trace import Check
 from tracker.wording.events import Wording
 
@@ -30,7 +30,20 @@ def status(one: Status | None) -> Json | None:
 
 
 def table(words: Wording, found: Table) -> Json:
-    return {"time": found.time, "when": words.when(found.time), "characters": list(map(status, found.characters))}
+    characters = list(map(status, found.characters))
+    return {"time": found.time, "when": words.when(found.time), "characters": characters, "turn": turn(found.turn)}
+
+
+def turn(found: Turn | None) -> Json | None:
+    return {"name": found.name, "round": found.round} if found else None
+
+
+def battle(found: Battle) -> Json:
+    order = [
+        {**(status(one.status) or {}), "initiative": one.initiative, "values": one.values, "out": one.out or None}
+        for one in found.fighters
+    ]
+    return {"turn": turn(found.turn), "order": order}
 
 
 def sheet(one: Sheet) -> Json:
@@ -38,9 +51,16 @@ def sheet(one: Sheet) -> Json:
     return {"name": one.name, "npc": one.npc, "attributes": one.attributes, **one.traits, **numbers}
 
 
-def _check(check: Check) -> Json:
+def _check(check: Check, event: Event | None = None) -> Json:
     margin = None if check.target is None else check.margin
-    return {"target": check.target, "success": check.success, "margin": margin, "critical": check.verdict == "critical"}
+    best = {"critical_success": check.is_critical_success(event.roll)} if isinstance(event, Checked) else {}
+    return {
+        "target": check.target,
+        "success": check.success,
+        "margin": margin,
+        "critical": check.verdict == "critical",
+        **best,
+    }
 
 
 def _change(name: str, change: Change) -> Json:
@@ -68,7 +88,7 @@ def line(words: Wording, one: Line) -> Json:
         "text": words.headline(one),
         "inputs": {name: value for name, value in asdict(one.event).items() if name != "shifts"},
         "dice": one.event.dice_were if isinstance(one.event, Checked | Measured) else None,
-        "check": told.check and _check(told.check),
+        "check": told.check and _check(told.check, one.event),
         "modifiers": [asdict(reason) for reason in told.reasons],
         "change": _change(one.name, told) if told else None,
         "idle": told.idle,
@@ -92,7 +112,7 @@ def ripple(found: Ripple) -> Json:
 
 def recorded(done: Recorded) -> Json:
     checks = [
-        {"event": one.id, "name": one.name, "roll": one.event.roll, **_check(one.told.check)}
+        {"event": one.id, "name": one.name, "roll": one.event.roll, **_check(one.told.check, one.event)}
         for one in done.lines
         if one.told.check and isinstance(one.event, Checked)
     ]
@@ -105,6 +125,7 @@ def recorded(done: Recorded) -> Json:
         "notices": done.notices,
         "dry_run": done.dry_run,
         "seal": done.seal or None,
+        **(battle(done.battle) if done.battle else {}),
     }
 
 

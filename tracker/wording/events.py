@@ -12,6 +12,7 @@ from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled
 from tracker.rules.inputs import parameters
 from tracker.rules.system import System
 from tracker.rules.trace import Check, Reason
+from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
 
 
@@ -25,11 +26,10 @@ def pool_value(pool: Pool) -> str:
     return str(pool.now) if pool.max is None else f"{pool.now}/{pool.max}"
 
 
-def outcome(check: Check) -> str:
-    if check.success:
-        return "passed"
+def outcome(check: Check, roll: int | None = None) -> str:
+    critical = check.verdict == "critical" or (roll is not None and check.is_critical_success(roll))
     margin = f" by {check.margin}" if check.margin else ""
-    return f"failed{margin}" + (", critically" if check.verdict == "critical" else "")
+    return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * critical
 
 
 def terms(reasons: list[Reason]) -> str:
@@ -59,6 +59,8 @@ class Wording:
         return ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in shown)
 
     def standing(self, status: Status) -> list[str]:
+        if "dead" in status.states:
+            return [self.title("dead")]
         return [*map(self.title, status.states), *status.conditions]
 
     def headline(self, line: Line) -> str:
@@ -71,7 +73,11 @@ class Wording:
         if isinstance(line.event, Renamed):
             # Its one remark is the name that it replaced.
             return f"{line.told.reasons[0].label if line.told.reasons else 'A character'} {line.event.words()}"
-        return f"{line.name} {line.event.words()}".lstrip()
+        return f"{line.name} {self.system.words(line.event)}".lstrip()
+
+    def is_quiet(self, line: Line) -> bool:
+        """Whether it only keeps the books, so that a list for people can leave it out."""
+        return bool(line.event and line.event.quiet and not line.subject and not line.now)
 
     def flags(self, line: Line) -> list[str]:
         """What has become of it."""
@@ -109,10 +115,10 @@ class Wording:
         if not told.check:
             return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")
         against = "" if told.check.target is None else f" against {told.check.target}"
-        said = f"{rolled}{against}: {outcome(told.check)}" + (f" ({summed})" if summed else "")
+        said = f"{rolled}{against}: {outcome(told.check, event.roll)}" + (f" ({summed})" if summed else "")
         return Detail(said, "good" if told.check.success else "bad")
 
-    def change(self, change: Change, in_full: bool = False, why: str = "") -> str:
+    def change(self, change: Change, in_full: bool = False, why: str = "", names_conditions: bool = False) -> str:
         """`in_full` also gives what an event's own words make plain, such as that a rest has begun."""
         parts = []
         for name, (before, after) in change.pools.items():
@@ -128,7 +134,11 @@ class Wording:
         gained, lost = (
             [s for s in states if in_full or s not in self.system.activities] for states in (change.gained, change.lost)
         )
-        parts += [f"now {self.title(state)}" for state in gained] + [f"now {name}" for name in change.put_on if in_full]
+        if "dead" in gained:
+            return ", ".join([*parts, f"now {self.title('dead')}"])
+        parts += [f"now {self.title(state)}" for state in gained] + [
+            f"now {name}" for name in change.put_on if in_full or names_conditions
+        ]
         parts += [f"no longer {self.title(state)}" for state in lost] + [f"{name} ends" for name in change.taken_off]
         for check, (before_count, after_count) in change.owed.items():
             if after_count > before_count:
@@ -141,9 +151,9 @@ class Wording:
         """The arithmetic, and what it did to the event's own character."""
         told: Told = line.told
         # For these, a remark only links to an earlier event.
-        links = isinstance(line.event, Renamed | Settled) or (line.event and line.event.ending)
+        links = isinstance(line.event, Renamed | Settled | TurnTaken) or (line.event and line.event.ending)
         remarks = [r.label for r in told.reasons if r.value is None and not links]
-        said = self.change(told, why="; ".join(remarks))
+        said = self.change(told, why="; ".join(remarks), names_conditions=isinstance(line.event, Settled))
         return [detail for detail in (self.arithmetic(line), Detail(said)) if detail and detail.text]
 
     def details(self, line: Line, with_now: bool = True) -> list[Detail]:

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from tracker.campaign.answers import Audit, Replay, Session
+from tracker.campaign.answers import Audit, Replay, Session, Step
 from tracker.rules.character import Status
+from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
 from tracker.wording.events import Wording
 
 
@@ -25,6 +26,28 @@ def seals(replay: Replay) -> str:
     return f"Seal: {replay.seal} (keep it).{then}"
 
 
+def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
+    """Without the turns and the rounds in which nothing happened, and the events that only keep the books."""
+    kept: list[Step] = []
+    # Going backwards: whether anything has happened since the start of the turn, and of the round.
+    in_turn = in_round = False
+    for step in reversed(steps):
+        line = step.line
+        plain = (
+            isinstance(line.event, TurnTaken | RoundBegun) and line.standing == "in force" and not words.details(line)
+        )
+        if isinstance(line.event, TurnTaken):
+            keep, in_turn = in_turn or not plain, False
+        elif isinstance(line.event, RoundBegun):
+            keep, in_turn = in_round or not plain, False
+        else:
+            keep = not words.is_quiet(line)
+            in_turn = (in_turn or keep) and not isinstance(line.event, BattleEnded)
+        in_round = not isinstance(line.event, RoundBegun | BattleEnded) and (in_round or keep)
+        kept += [step] * keep
+    return kept[::-1]
+
+
 def _escaped(text: str) -> str:
     # A zero-width space keeps a chat from reading @everyone as a call.
     return re.sub(r"([\\`*_~|\[\]<&])", r"\\\1", text).replace("@", "@\u200b")
@@ -41,7 +64,7 @@ def markdown(words: Wording, replay: Replay) -> Iterator[str]:
     yield f"## {_escaped(replay_title(replay))}"
     yield from party("At the start", replay.start.values())
     time = None
-    for line, clock, _ in replay.steps:
+    for line, clock, _ in worth_reading(words, replay.steps):
         if clock != time:
             yield from ("", f"**{words.when(time := clock)}**")
         headline = _escaped(words.headline(line))

@@ -8,8 +8,9 @@ from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
 from tracker.rules.events import Retimed, SessionEnded
+from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
-from tracker.wording import sharing
+from tracker.wording import sharing, show_battle
 from tracker.wording.events import Wording, outcome
 from tracker.wording.explanation import explain
 from tracker.wording.rows import Row, cells, pad, row
@@ -28,12 +29,22 @@ def event(words: Wording, line: Line, with_now: bool = True) -> Iterator[Row]:
 
 
 def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
-    long = len(done.lines) > MOST_EVENTS and not full
-    shown = done.lines[: MOST_EVENTS // 3] if long else done.lines
+    if done.battle and not done.ripple:
+        yield from show_battle.turn(words, done)
+    else:
+        yield from _recorded(words, done, full)
+    if done.dry_run:
+        yield row(("Dry run: nothing was recorded.", "warn"))
+
+
+def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
+    lines = [line for line in done.lines if full or not words.is_quiet(line)] or done.lines
+    long = len(lines) > MOST_EVENTS and not full
+    shown = lines[: MOST_EVENTS // 3] if long else lines
     for line in shown:
         yield from event(words, line, with_now=not (done.ripple or long))
     if long:
-        rest = done.lines[len(shown) :]
+        rest = lines[len(shown) :]
         how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
         yield row((f"... and {count(len(rest), 'more event')}, #{rest[0].id} to #{rest[-1].id}: {how}.", "dim"))
     if long or (
@@ -55,8 +66,6 @@ def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     yield from _what_next(words, done, full)
     if isinstance(done.lines[-1].event, SessionEnded) and done.seal:
         yield row("Seal, for the players to keep: ", (done.seal, "name"))
-    if done.dry_run:
-        yield row(("Dry run: nothing was recorded.", "warn"))
 
 
 def _some(rows: Sequence[Row], most: int | None, see: str) -> Iterator[Row]:
@@ -95,7 +104,13 @@ RIPPLES = {
 
 
 def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
-    gained = [s for _, a, b in done.changes if b for s in b.states if not a or s not in a.states]
+    gained = [
+        s
+        for _, a, b in done.changes
+        if b
+        for s in (["dead"] if "dead" in b.states else b.states)
+        if not a or s not in a.states
+    ]
     for state in dict.fromkeys(gained):
         title, meaning = words.system.meanings.get(state, (state, ""))
         if meaning:
@@ -138,10 +153,14 @@ def replay(words: Wording, found: Replay) -> Iterator[list[Row]]:
     """In parts: the opening, each command, and the close."""
     part = [row((sharing.replay_title(found), "name")), *_party(words, "At the start", found.start)]
     time = command = None
-    for line, clock, _ in found.steps:
+    for line, clock, _ in sharing.worth_reading(words, found.steps):
         if line.command != command or not line.id:
             yield part
             part, command = [], line.command
+        if isinstance(line.event, RoundBegun):
+            part.append(row((f"-- {words.headline(line)}, {words.when(time := clock)}", "name")))
+            part += [row(f"   {detail.text}", hang=5) for detail in words.details(line)]
+            continue
         if clock != time:
             part.append(row((f"-- {words.when(time := clock)}", "dim")))
         part += event(words, line)

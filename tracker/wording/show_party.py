@@ -8,6 +8,7 @@ from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.wording.events import Wording, pool_value
 from tracker.wording.rows import Row, Span, pad, row
+from tracker.wording.show_battle import whose_turn
 
 BAR, CELL = 8, 19
 
@@ -44,7 +45,12 @@ def _character(words: Wording, status: Status, rest: dict[str, str], blocks: boo
 
 
 def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -> Iterator[Row]:
-    yield row((title, "name"), f", {words.when(found.time)}", (remark, "warn"))
+    yield row(
+        (title, "name"),
+        f", {words.when(found.time)}",
+        (f". {whose_turn(found.turn)}" if found.turn else "", ""),
+        (remark, "warn"),
+    )
     for status in found.characters:
         yield from _character(words, status, found.rest.get(status.name, {}), blocks)
     if not found.characters:
@@ -52,8 +58,11 @@ def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -
 
 
 def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
-    def pairs(values: Mapping[str, float]) -> str:
-        said = {key: ("yes" if v else "no") if isinstance(v, bool) else f"{v:g}" for key, v in values.items()}
+    def pairs(values: Mapping[str, float | str]) -> str:
+        said = {
+            key: ("yes" if v else "no") if isinstance(v, bool) else v if isinstance(v, str) else f"{v:g}"
+            for key, v in values.items()
+        }
         return ", ".join(f"{words.label(key)} {value}" for key, value in said.items())
 
     yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))

@@ -15,9 +15,9 @@ from tracker.history.commitments import to_the_second
 from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import Position, Record
-from tracker.history.told import Change, Told
+from tracker.history.told import Change, Told, decode_told
 from tracker.rules.character import Character, Status
-from tracker.rules.events import CharacterAdded, Renamed, SessionMark, Switch
+from tracker.rules.events import CharacterAdded, Event, Renamed, SessionMark, Switch
 from tracker.rules.limits import folded
 from tracker.rules.trace import Check
 from tracker.store.cache import Member
@@ -38,8 +38,7 @@ class PlayersView(View):
     def is_secret(self, number: int) -> bool:
         return self.secrecy.hides(number)
 
-    def _shows(self, origin: int) -> bool:
-        """Whether the event behind some part of a state may be known, as it stood for this view."""
+    def shows(self, origin: int) -> bool:
         return not self.secrecy.hides_event(origin, self.timeline.upto)
 
     # Characters.
@@ -70,18 +69,19 @@ class PlayersView(View):
         ]
 
     def has_retired(self, state: Character) -> bool:
-        return next((retired for retired, source in reversed(state.retirements) if self._shows(source)), False)
+        return next((retired for retired, source in reversed(state.retirements) if self.shows(source)), False)
 
     def state(self, who: int, state: Character) -> Character:
         """A copy that keeps the pools and the sheet, and of all else only what open events gave."""
         shown: Character = self.timeline.system.copy(state)
-        self.secrecy.learn([*state.marks.values(), *(owed.cause or owed.rest for owed in state.owed)])
+        self.secrecy.learn([*state.marks.values(), *(n for owed in state.owed for n in (owed.cause, owed.through))])
         if state.name:
-            shown.name = next((name for name, source in reversed(state.names) if self._shows(source)), self.name(who))
+            shown.name = next((name for name, source in reversed(state.names) if self.shows(source)), self.name(who))
         shown.npc, shown.retired = False, self.has_retired(state)
-        shown.conditions = {key: held for key, held in state.conditions.items() if self._shows(held.source)}
-        shown.marks = {mark: source for mark, source in state.marks.items() if self._shows(source)}
-        shown.owed = [owed for owed in shown.owed if self._shows(owed.cause or owed.rest)]
+        shown.conditions = {key: held for key, held in state.conditions.items() if self.shows(held.source)}
+        shown.marks = {mark: source for mark, source in state.marks.items() if self.shows(source)}
+        shown.owed = [owed for owed in shown.owed if self.shows(owed.cause) and self.shows(owed.through)]
+        shown.in_turns = state.in_turns if self.shows(state.in_turns) else 0
         return shown
 
     def unseen_retirees(self, at: Position) -> dict[int, Status]:
@@ -108,8 +108,8 @@ class PlayersView(View):
     def _row(self, row: LedgerRow) -> LedgerRow:
         number, cause = row.event, row.cause
         if number:
-            event = self.timeline.event(self.secrecy.family(number).versions[number])
-            shown = None if self.is_secret(number) else event.for_players()
+            version = self.secrecy.family(number).versions[number]
+            event, shown = self.timeline.event(version), None if self.is_secret(number) else self._event(version)
             number, cause = (number, cause.replace(event.words(), shown.words())) if shown else (None, "")
         return LedgerRow(row.pool, number, row.time, row.change, row.value, row.max, cause)
 
@@ -129,7 +129,7 @@ class PlayersView(View):
                 changes[:0] = filter(None, [self._pools_only(record.who, told)])
             named = [(self.name(change.who), change) for change in changes]
             return Line(time=self.timeline.retimes.time(record), told=Told(now=changes), now=named) if changes else None
-        line = self._open_line(record, family, self._told(told, changes, draws_on_secret))
+        line = self._open_line(record, family, self._told(told, changes, draws_on_secret), draws_on_secret)
         subject = event.event if isinstance(event, Switch) else family.replaces.get(record.id)
         if subject and not self.is_secret(subject):
             line.subject = self._open_line(family.versions[subject], family, Told())
@@ -141,7 +141,15 @@ class PlayersView(View):
             line.reason = record.reason
         return line
 
-    def _open_line(self, record: Record, family: Family, told: Told) -> Line:
+    def _event(self, record: Record, draws_on_secret: bool = False) -> Event | None:
+        event = self.timeline.event(record)
+        if (veiled := event.veiled()) is not event and (
+            draws_on_secret or self._draws_on_secret(record, decode_told(record.told))
+        ):
+            event = veiled
+        return event.for_players()
+
+    def _open_line(self, record: Record, family: Family, told: Told, draws_on_secret: bool = False) -> Line:
         return Line(
             id=record.id,
             command=record.command,
@@ -149,7 +157,7 @@ class PlayersView(View):
             who=record.who,
             name=self.name(record.who),
             time=self.timeline.retimes.time(record),
-            event=self.timeline.event(record).for_players(),
+            event=self._event(record, draws_on_secret),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
             note=record.note,
@@ -167,7 +175,11 @@ class PlayersView(View):
             gained=told.gained,
             lost=self._from_pools(told.lost),
             put_on=told.put_on,
-            owed={check: (0, after - before) for check, (before, after) in told.owed.items() if after > before},
+            owed={
+                check: (0, after - before)
+                for check, (before, after) in told.owed.items()
+                if after > before and not draws_on_secret
+            },
             # With one term left out, the target would give it away.
             check=told.check and (Check(None, told.check.verdict, 0) if draws_on_secret else told.check),
             reasons=[] if draws_on_secret else told.reasons,

@@ -15,6 +15,7 @@ from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, Lasting, RuleSet, SessionEnded, SessionStarted, Waited
 from tracker.rules.trace import Trace
+from tracker.rules.turns import RoundBegun
 from tracker.store.cache import Member
 
 Party = dict[int, Status]
@@ -62,7 +63,7 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
         if record.is_a(*MARKS) and (unseen := view.unseen_retirees(timeline.retimes.position(record))):
             party = dict(sorted((party | unseen).items()))
         shown = _glances(view, party, before, shown)
-        if said.clock is not None or (record.is_a(Waited) and record.origin == record.id):
+        if said.clock is not None or (record.is_a(Waited, RoundBegun) and record.origin == record.id):
             clock = time if said.clock is None else said.clock
         if line:
             steps.append(Step(line, clock, shown))

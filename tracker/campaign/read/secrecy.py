@@ -94,7 +94,9 @@ class Secrecy:
         if not (event.ending or isinstance(event, Settled)):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
-        sources = [source for reason in decode_told(version.told).reasons for source in reason.sources]
+        sources = [
+            source for reason in decode_told(version.told).reasons if reason.value is None for source in reason.sources
+        ]
         # An ending names what it ends, in the words of whichever version that had then.
         hides = self.hides_part if event.ending else self.hides_event
         return self.hides_event(version.cause) or any(map(hides, sources))

@@ -5,13 +5,14 @@ from datetime import UTC, datetime, timedelta
 
 from tracker.campaign.answers import Table
 from tracker.campaign.options import Id, Who
+from tracker.campaign.read import battles
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal
 from tracker.rules.actions import Odds
 from tracker.rules.character import Character, Sheet
-from tracker.rules.events import RuleSet, Values
+from tracker.rules.events import Values
 
 
 def status(
@@ -27,13 +28,14 @@ def status(
     # Leaving the dead out of a group could give a secret death away.
     chooser = Chooser(view, timeline.at(time), with_dead=view.for_players, looking_back=True)
     chosen = chooser.without(chooser.in_play(), exclude) if who is None else chooser.choose(who, exclude)
+    turn = battles.turn_shown(view, timeline.at(time))
     statuses = [system.status(state) for _, state in chosen]
     hurt = (
         one.state
         for one, s in zip(chosen, statuses, strict=True)
         if any(p.now != (p.max or 0) for p in s.pools.values())
     )
-    return Table(time, statuses, {state.name: system.rest_needed(state) for state in hurt}, timeline.upto)
+    return Table(time, statuses, {state.name: system.rest_needed(state) for state in hurt}, timeline.upto, turn)
 
 
 def _as_of(timeline: Timeline, typed: Id | datetime) -> Timeline:
@@ -81,8 +83,7 @@ def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[O
 
 
 def house_rules(view: View) -> dict[str, str]:
-    changed = {e.event.name: e.event.value for e in view.timeline.settings if isinstance(e.event, RuleSet)}
-    return {name: values[0] for name, values in view.timeline.system.settings.items()} | changed
+    return view.timeline.house_rules()
 
 
 def names(view: View) -> list[str]:

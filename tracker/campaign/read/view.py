@@ -63,6 +63,10 @@ class View:
         """Whether this view must hide that version of an event."""
         return False
 
+    def shows(self, origin: int) -> bool:
+        """Whether the event behind some part of a state may be known, as it stood for this view."""
+        return True
+
     def sees(self, member: Member) -> bool:
         return True
 

@@ -67,8 +67,10 @@ class Chooser:
         return first
 
     def _one_word(self, word: str) -> list[Chosen]:
-        if word in ("party", "all"):
-            return [one for one in self.in_play(npcs=word == "all") if self.with_dead or not one.state.dead]
+        # A character of that name may be older than the group.
+        if word in ("party", "all") or (word == "npcs" and not self._matching(word)):
+            found = [one for one in self.in_play(npcs=word != "party") if one.state.npc or word != "npcs"]
+            return [one for one in found if self.with_dead or not one.state.dead]
         if "*" in word:
             members = self._matching(re.sub(r"\*+", "*", word))
             if not members:

@@ -13,6 +13,7 @@ from tracker.history.record import CAMPAIGN, END, START, Entry
 from tracker.rules.events import CharacterAdded, RuleSet
 from tracker.rules.limits import folded
 from tracker.rules.system import System
+from tracker.rules.turns import FIGHTING
 from tracker.store.cache import Member
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
@@ -85,8 +86,9 @@ def member_of(timeline: Timeline, who: int, fold: Fold, latest: int) -> Member:
     name, npc = (state.name, state.npc) if state.name else _created_as(timeline, who)
     flags = int(bool(state.name)), int(npc), int(state.retired)
     former = "\n".join(dict.fromkeys(folded(name) for name, _ in state.names[:-1]))
+    fighting = int(FIGHTING in state.marks and not state.retired)
     joined = fold.timescale.first(state.joined)[0]
-    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due, former)
+    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due, former, fighting)
 
 
 def _created_as(timeline: Timeline, who: int) -> tuple[str, bool]:

@@ -1,5 +1,6 @@
 """The campaign as of one event: the clock, the house rules, and any character's state at any place on the timeline."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, get_args
@@ -73,6 +74,18 @@ class Timeline:
     @property
     def is_past(self) -> bool:
         return self.touched_since is not None
+
+    def house_rules(self, at: Position = END) -> dict[str, str]:
+        changes = (entry.event for entry in self.settings if entry.position <= at)
+        changed = {rule.name: rule.value for rule in changes if isinstance(rule, RuleSet)}
+        return {name: values[0] for name, values in self.system.settings.items()} | changed
+
+    def from_rounds(self, typed: T, at: Position) -> T | int:
+        """Seconds, if a duration is given in rounds. Anything else is left as it is."""
+        found = (
+            re.fullmatch(r"\+?([0-9]{1,9}) ?(?:r|rounds?)", typed.strip().lower()) if isinstance(typed, str) else None
+        )
+        return int(found[1]) * self.system.round_seconds(self.house_rules(at)) if found else typed
 
     def changed_since(self) -> list[int]:
         """For a past view, the characters that there were then and that have had events since."""

@@ -8,6 +8,7 @@ from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.draft import Draft, moment
+from tracker.campaign.write.recording import LENGTHS
 from tracker.campaign.write.undoing import must_be_in_force
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Position, Record, place
@@ -15,6 +16,7 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.inputs import parameters
 from tracker.rules.system import System
+from tracker.rules.turns import TurnTaken
 
 RECORD_AGAIN = "`undo` it, and record the right one."
 
@@ -49,6 +51,7 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
         what = "is a retime" if isinstance(old, ev.Retimed) else "is for a day that a retime cut off"
         raise Refusal(f"#{number} {what}, and cannot be amended.", "`retime` the wait or the rest again.")
     who, position = _whose_and_where(draft, version, change)
+    given |= {key: timeline.from_rounds(given[key], position) for key in LENGTHS if key in given}
     if change.note is None and change.secret is None and who != version.who:
         _keep_note_hidden(timeline, version, who)
     note = version.note if change.note is None else limits.text(change.note, "note")
@@ -60,7 +63,7 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
 def _whose_and_where(draft: Draft, version: Record, change: Amendment) -> tuple[int, Position]:
     timeline = draft.timeline
     position = timeline.retimes.position(version)
-    if (change.moves or change.who is not None) and (version.who == CAMPAIGN or version.is_a(ev.Settled)):
+    if (change.moves or change.who is not None) and (version.who == CAMPAIGN or version.is_a(ev.Settled, TurnTaken)):
         raise Refusal(f"#{version.id} cannot be moved, or given to another.", RECORD_AGAIN)
     if change.moves:
         to = moment(timeline, change.at, change.after)
@@ -81,7 +84,7 @@ def _keep_note_hidden(timeline: Timeline, version: Record, who: int) -> None:
 
 def _amended(system: System, old: ev.Event, given: ev.Values) -> ev.Event:
     cls = type(old)
-    if isinstance(old, ev.Waited) and given.keys() & {"seconds", "for"}:
+    if isinstance(old, ev.Waited) and given.keys() & LENGTHS:
         raise Refusal("A wait's length moves all that follows it.", "`retime ID DURATION` does that.")
     has_sheet = isinstance(old, ev.CharacterAdded | ev.SheetEdited)
     on_sheet = {key: value for key, value in given.items() if has_sheet and key.replace("_", "-") in system.fields}

@@ -20,6 +20,7 @@ def commit(draft: Draft, dry_run: bool = False) -> Recorded:
         ripple=effects.ripple,
         notices=effects.notices,
         dry_run=dry_run,
+        battle=effects.battle,
         seal="" if dry_run else effects.after.seal,
     )
 

@@ -23,7 +23,7 @@ def keep_days(timeline: Timeline, retimes: Retimes, settled: Collection[int], st
 
     Between the game times `start` and `end` lie all the waits and rests that change.
     """
-    if not timeline.system.daily:
+    if not timeline.system.periodic:
         return {}
     retimed, after = timeline.with_retimes(retimes), timeline.at(start - 1)
     clock = retimed.read_clock(lambda record: record.is_a(Settled))
@@ -55,7 +55,7 @@ def _count(fold: Fold, result: Entry) -> int:
     """How long the count has run at a result, if that is a whole number of days."""
     assert isinstance(result.event, Settled)
     count = fold.system.counted(fold.reach(result.position), result.event.check)
-    return 0 if count % DAY else count
+    return 0 if count % fold.system.periodic.get(result.event.check, DAY) else count
 
 
 def _days(timeline: Timeline, member: Member, after: Position, results: dict[int, Record], end: int) -> dict[int, Move]:
@@ -73,7 +73,7 @@ def _days(timeline: Timeline, member: Member, after: Position, results: dict[int
             days[entry.id] = Move(entry.id, member.who, retimes.timescale.last(time - count), count)
         if entry.id in in_force or entry.id not in results:
             fold.run([entry])
-        if all(time - fold.system.counted(fold.state, check) > end for check in fold.system.daily):
+        if all(time - fold.system.counted(fold.state, check) > end for check in fold.system.periodic):
             break
     return days
 

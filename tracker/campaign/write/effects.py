@@ -6,19 +6,22 @@ from operator import attrgetter
 
 from msgspec import structs
 
-from tracker.campaign.answers import Line, Shift
+from tracker.campaign.answers import Battle, Line, Shift, Turn
 from tracker.campaign.options import Id
+from tracker.campaign.read.battles import fighter
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.draft import Draft, encode
 from tracker.campaign.write.names import refuse_shared_names
 from tracker.campaign.write.refolding import Refolded, refold, timeline_after
 from tracker.campaign.write.telling import tell
+from tracker.history.fold import Fold
 from tracker.history.record import Record, link
 from tracker.history.refold import Ripple
 from tracker.history.retimes import Retimes
 from tracker.history.told import Told
 from tracker.rules.events import Retimed
+from tracker.rules.turns import TurnTaken
 from tracker.rules.words import listed, quoted
 
 
@@ -34,6 +37,7 @@ class Effects:
     # Only for a command that reaches into the past.
     ripple: Ripple | None
     notices: list[str]
+    battle: Battle | None
 
 
 def work_out(draft: Draft) -> Effects:
@@ -56,7 +60,25 @@ def work_out(draft: Draft) -> Effects:
     said = [(notice, one.after.name) for one in characters.values() for notice in one.refold.notices]
     notices = draft.notices + _worded([*draft.shared_notices, *said, *telling.advice])
     ripple = _ripple(characters) if in_the_past else None
-    return Effects(before, after, records, characters, lines, telling.changes, ripple, notices)
+    return Effects(
+        before,
+        after,
+        records,
+        characters,
+        lines,
+        telling.changes,
+        ripple,
+        notices,
+        _turn_given(draft, after, characters),
+    )
+
+
+def _turn_given(draft: Draft, after: Timeline, characters: Mapping[int, Refolded]) -> Battle | None:
+    last = draft.records[-1]
+    if not (isinstance(event := draft.events[last.id], TurnTaken) and last.origin == last.id):
+        return None
+    state = Fold(after.shared, characters[last.who].after.head).reach(after.now)
+    return Battle(Turn(state.name, event.round, last.id), [fighter(after.system, state)])
 
 
 def past_ripple(timeline: Timeline, event: Id) -> Ripple:
@@ -85,7 +107,7 @@ def _reaches_back(draft: Draft, characters: Mapping[int, Refolded]) -> bool:
     return (
         draft.retimes is not timeline.retimes
         or not all(one.appends for one in characters.values())
-        or any(r.origin != r.id or (r.who and draft.retimes.time(r) != timeline.clock) for r in draft.records)
+        or any(r.origin != r.id or (r.who and draft.retimes.time(r) < timeline.clock) for r in draft.records)
     )
 
 

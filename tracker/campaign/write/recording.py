@@ -3,13 +3,18 @@
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import sessions
 from tracker.campaign.read.who import Chosen, rolls_by_character
-from tracker.campaign.write import rolling
+from tracker.campaign.write import rolling, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring import mind_recurring
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules.actions import Action
+from tracker.rules.inputs import parameters
+from tracker.rules.turns import BattleStarted
+
+# A duration, by the name of its field and of its option.
+LENGTHS = ("seconds", "for")
 
 
 def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True) -> None:
@@ -17,6 +22,11 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     system, action = work.system, work.system.action(kind)
     cls = action.event
     now = work.timeline.time(work.moment.position)
+    given = {
+        key: work.timeline.from_rounds(value, work.moment.position) if key in LENGTHS else value
+        for key, value in given.items()
+    }
+    given, for_second = _split(action, given)
     if issubclass(cls, ev.Lasting):
         given = {**given, "seconds": (seconds := work.timeline.calendar.span(given.get("seconds"), now))}
     values = system.values(cls, work.timeline.calendar.with_length(given, now))
@@ -25,10 +35,30 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     elif issubclass(cls, ev.Settled):
         rolling.roll(work, cls, _choose(work, action, who, values), values)
     else:
-        _for_each(work, action, _choose(work, action, who, values), values)
+        _for_each(work, action, chosen := _choose(work, action, who, values), values)
         mind_recurring(work, cls, values, sure)
+        _second(work, action, chosen, values, for_second)
+        if issubclass(cls, BattleStarted):
+            turns.join(work, chosen)
     if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
         _pass(work, seconds)
+
+
+def _split(action: Action, given: ev.Values) -> tuple[ev.Values, ev.Values]:
+    """The inputs of an action's own event, and those that only its second one takes."""
+    theirs = {"on", *parameters(action.second)} - parameters(action.event).keys() if action.second else set()
+    return {k: v for k, v in given.items() if k not in theirs}, {k: v for k, v in given.items() if k in theirs and v}
+
+
+def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values, given: ev.Values) -> None:
+    if not (cls := action.second):
+        return
+    on = given.get("on")
+    targets = work.choose(on if isinstance(on, list | tuple) else str(on)) if on else chosen
+    if own := work.system.values(cls, {key: value for key, value in given.items() if key != "on"}):
+        shared = {key: value for key, value in values.items() if key in parameters(cls)}
+        for one in targets:
+            work.add(one, work.system.event(cls, work.system.with_defaults(cls, shared | own)))
 
 
 def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[Chosen]:
@@ -51,18 +81,19 @@ def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Value
     rolls = rolls_by_character(chosen, values.get("roll")) if issubclass(cls, ev.Checked) else {}
     for one in chosen:
         own = {**values, "roll": rolls.get(one.member.who)} if issubclass(cls, ev.Checked) else values
-        work.add(one, work.system.event(cls, cls.with_dice(own, work.dice)))
-        if (one.state.dead or one.state.retired) and not (action.passes_over or action.single or cls.ending):
+        work.add(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))
+        if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
 
 
 def wait(work: Work, duration: Duration) -> None:
-    seconds = work.timeline.calendar.span(duration, work.timeline.clock)
+    seconds = work.timeline.calendar.span(work.timeline.from_rounds(duration, work.timeline.now), work.timeline.clock)
     work.refuse_placing(ev.Waited(seconds))
     _pass(work, seconds)
 
 
 def _pass(work: Work, seconds: int) -> None:
+    turns.end_round(work)
     work.add(None, ev.Waited(seconds), moment_at(work.timeline, work.timeline.clock + seconds))
 
 

@@ -157,7 +157,10 @@ def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
         Pause(timeline, family.current),
         Plan(draft, family.current._replace(origin=draft.next, holds=draft.next)),
     )
-    seconds, was = timeline.calendar.span(typed, pause.start), pause.length(family.current)
+    seconds, was = (
+        timeline.calendar.span(timeline.from_rounds(typed, timeline.at(pause.start)), pause.start),
+        pause.length(family.current),
+    )
     if seconds == was == pause.seconds:
         raise Refusal(f"#{number} lasts {duration(was)} already.", "Give the length that it should have had.")
     plan.give(pause, seconds, also=was)

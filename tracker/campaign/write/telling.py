@@ -17,6 +17,7 @@ from tracker.history.fold import Fold
 from tracker.history.told import Told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, SessionMark
+from tracker.rules.turns import RoundBegun
 from tracker.store.cache import Member
 
 
@@ -41,6 +42,7 @@ def tell(draft: Draft, after: Timeline, characters: Mapping[int, Refolded], in_t
     if in_the_past and time_moves:
         told[last.id].clock = after.clock
     own_last = {record.who: record.id for record in draft.records}
+    mover = next((record for record in draft.records if record.is_a(RoundBegun) and record.id == record.origin), last)
     changes = []
     for who, member in members.items():
         one = characters.get(who)
@@ -51,7 +53,10 @@ def tell(draft: Draft, after: Timeline, characters: Mapping[int, Refolded], in_t
         # A replay as played has no other way to learn the pools of someone back from retirement.
         roll_call = marks_session or (was and now and was.retired > now.retired)
         if change := difference(who, None if roll_call else known, now):
-            told[last.id if time_moves else own_last.get(who, last.id)].now.append(change)
+            told[mover.id if time_moves else own_last.get(who, last.id)].now.append(change)
+        # A turn comes after the second that its round began with.
+        if one and mover is not last and who == last.who and (change := difference(who, was, one.refold.before_last)):
+            told[mover.id].now.append(change)
         if who in shown or was != now:
             changes.append(Shift(member.name, was, now))
     advised = members.values() if isinstance(closing, CampaignEvent) and not in_the_past else ()

@@ -1,10 +1,11 @@
 """What can be done in `gurps`: the rule for each event, and the command that records it."""
 
-from tracker.errors import Refusal
 from tracker.rules import events as ev
+from tracker.rules import turns
 from tracker.rules.actions import Action, Forecast, Rule
+from tracker.rules.words import either
+from tracker.systems.gurps import damage, fight, fright, harm, owed, recovery, sheet, wounds
 from tracker.systems.gurps import events as own
-from tracker.systems.gurps import fright, harm, owed, recovery, sheet
 from tracker.systems.gurps.character import Hero
 
 RULES: list[Rule[Hero]] = [
@@ -17,17 +18,25 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Tested, fright.test),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
-    Rule(own.Injured, harm.injure),
+    Rule(ev.ConditionRemoved, harm.remove_condition),
+    Rule(own.Injured, wounds.injure),
+    Rule(own.Attacked, wounds.injure),
+    Rule(own.Killed, harm.kill),
+    Rule(own.SpellCast, harm.cast),
     Rule(own.Spent, harm.lose),
     Rule(own.Lost, harm.lose),
     Rule(own.Scarred, harm.scar),
-    Rule(own.BattleStarted, harm.start_battle),
-    Rule(own.BattleEnded, harm.end_battle),
+    Rule(turns.BattleStarted, fight.start_battle),
+    Rule(own.BattleEnded, fight.end_battle),
+    Rule(turns.TurnsJoined, turns.join),
+    Rule(turns.TurnTaken, fight.take_turn),
+    Rule(turns.RoundEnded, fight.end_round),
     Rule(own.DreadEntered, harm.enter_dread),
     Rule(own.DreadLeft, harm.leave_dread),
     Rule(own.Rested, recovery.rest),
     Rule(own.Indulged, recovery.indulge),
     Rule(own.Rolled, owed.settle),
+    Rule(own.RolledInEarnest, owed.settle),
     Rule(own.Waived, owed.waive),
 ]
 
@@ -48,7 +57,25 @@ ACTIONS = [
             "odds party ghoul --mod -2 --dark",
         ),
     ),
-    Action(own.Injured, "who amount", "Deal damage to HP.", "injure bram 2d+1 --dr 2"),
+    Action(
+        own.Attacked,
+        "who amount [type] [location...]",
+        f"""Deal damage to HP: an attack as a sheet states it, or a plain number.
+
+        With a type, a divisor or a location, the sheet's DR counts. TYPE is {either(damage.TYPES)}. LOCATION is
+        {either([*damage.LOCATIONS, "random"])}.
+        """,
+        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ada 3',
+    ),
+    Action(own.Killed, "who", "Declare a death.", "kill ghoul"),
+    Action(
+        own.SpellCast,
+        "who name amount",
+        "Cast a spell for QP. With --mod or --for, it puts a condition of its name on the target.",
+        "cast ines Armor 3 --on bram --mod dr=3 --for 1m",
+        single=True,
+        second=ev.ConditionAdded,
+    ),
     Action(own.Spent, "who amount pool", "Spend fp or qp by choice. QP cannot be overspent.", "spend ines 3 qp"),
     Action(own.Lost, "who amount pool", "Impose a loss of sp, fp or qp.", "lose party 1d sp --except bram"),
     Action(own.Scarred, "who amount", "Give LSP, which lowers maximum SP.", "scar ada 1"),
@@ -82,17 +109,19 @@ ACTIONS = [
         default_who="party",
         passes_over=True,
     ),
-    Action(own.BattleStarted, "[who]", "Start a battle (default: the party).", "battle start all", default_who="party"),
+    Action(
+        turns.BattleStarted, "[who]", "Start a battle (default: the party).", "battle start all", default_who="party"
+    ),
     Action(
         own.BattleEnded,
         "[who]",
         "End a battle (default: for all who are fighting).",
         "battle end --extra 1",
-        nobody=Refusal("Nobody is fighting.", "`battle start` begins a battle."),
+        nobody=turns.NOBODY,
         passes_over=True,
     ),
     Action(
-        own.Rolled,
+        own.RolledInEarnest,
         "who",
         "Settle rolls owed: the oldest with --roll, or else all of them.",
         "roll party\nroll ada --kind breaking --roll 9 --die 4",
@@ -105,9 +134,10 @@ ACTIONS = [
         "who check [target]",
         """Make any other roll, with the penalty for Shock or Crisis.
 
-        KIND is intrusion (against Will, so no TARGET), self-control, focus, skill, influence or steady-hands.
+        KIND is self-control, focus, skill, influence or steady-hands, with a TARGET; or intrusion, against Will; or
+        st, dx, iq, ht, will, per, qn or dodge, against the sheet and with no such penalty.
         """,
-        "check ada skill 14 --roll 11\ncheck party intrusion",
+        "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
     ),
     Action(
         ev.ConditionAdded,

@@ -4,6 +4,7 @@ from tracker.rules.character import Character, Owed
 
 # The rows of the SP recovery table, which are also how deep a character is.
 STEADY, CRISIS, BREAKING = 0, 1, 2
+ACTIVITIES = ("resting", "fighting", "dread")
 
 
 class Hero(Character):
@@ -16,6 +17,10 @@ class Hero(Character):
     qn: int = 10
     fearlessness: int = 0
     combat_reflexes: int = 0
+    dr: int = 0
+    # The locations whose DR does not follow from that.
+    dr_at: dict[str, int] = {}
+    tolerance: int = 0
     # Points bought or sold of each pool. None where the sheet said 0: that pool stays unused whatever its attribute.
     bought: dict[str, int | None] = {}
 
@@ -37,6 +42,12 @@ class Hero(Character):
     # The first injury and the first major wound of the battle in hand.
     injury: int = 0
     major_wound: int = 0
+    # In a battle: the injury since their last turn began, and the shock that the injury before that gives now.
+    wounds: int = 0
+    wound_shock: int = 0
+    # The roll that knocked them out, and the time and the roll of a mortal wound that calls for survival rolls.
+    knocked_out: int = 0
+    dying: tuple[int, int] | None = None
     # The time and number of the last indulgence that gave a point.
     indulged: tuple[int, int] | None = None
 
@@ -62,9 +73,16 @@ class Hero(Character):
             return STEADY
         return BREAKING if self.sp <= -self.max_sp else CRISIS
 
-    def owe(self, check: str, cause: int, count: int = 1) -> None:
+    def armour(self, location: str) -> int:
+        """The sheet's DR. A skull has 2 of its own, and armour does not cover the eyes."""
+        return self.dr_at.get(location, self.dr + 2 if location == "skull" else 0 if location == "eye" else self.dr)
+
+    def dying_since(self) -> int | None:
+        return self.dying[0] if self.dying and self.marks.get("mortally-wounded") == self.dying[1] else None
+
+    def owe(self, check: str, cause: int, count: int = 1, through: int = 0, mod: int = 0) -> None:
         if "dead" not in self.marks:
-            self.owed.append(Owed(check, self.time, cause, count))
+            self.owed.append(Owed(check, self.time, cause, count, through, mod=mod))
 
     def drop(self, *checks: str) -> None:
         self.owed = [owed for owed in self.owed if owed.check not in checks]

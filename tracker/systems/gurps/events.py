@@ -5,19 +5,27 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from tracker.errors import Refusal
+from tracker.rules import turns
 from tracker.rules.clock import duration
-from tracker.rules.events import AMOUNT, ROLL, ROLL_KIND, Checked, Event, Lasting, Measured, Settled, Values
+from tracker.rules.events import AMOUNT, NAME, ROLL, ROLL_KIND, Checked, Event, Lasting, Measured, Settled, Values
 from tracker.rules.inputs import Input
-from tracker.rules.limits import Amount, Modifier, Name, Title
+from tracker.rules.limits import Amount, Faces, Modifier, Name, Title
+from tracker.systems.gurps import damage
 
 ROLL_NAMES = {
     "crisis": "Crisis",
     "breaking": "Breaking Point",
     "death": "death",
+    "knockdown": "knockdown",
+    "consciousness": "consciousness",
+    "stun": "stun",
     "stability": "stability",
     "lsp": "LSP",
     "healing": "healing",
+    "survival": "survival",
 }
+AGAINST_THE_SHEET = ("intrusion", "st", "dx", "iq", "ht", "will", "per", "qn", "dodge")
 DRAINED = Input("The pool.", "POOL", hint="`injure` takes HP.")
 
 
@@ -49,6 +57,89 @@ class Injured(Measured, frozen=True):
 
     def words(self) -> str:
         return f"takes {self.amount_words()} damage" + (", crippling" if self.major else "")
+
+
+class Hit(Event, frozen=True):
+    """It is never stored: it stands in for an attack of which players may know only the injury."""
+
+    kind = "injure"
+    public = ()
+
+    def words(self) -> str:
+        return "is hit"
+
+
+class Attacked(Measured, frozen=True):
+    """With no type, divisor or location it is a plain injury, against which only its own `dr` counts."""
+
+    kind = "injure"
+    version = 2
+    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor")
+    rule = f"What gets through DR is multiplied for its type and location. {Injured.rule.partition('. ')[2]}"
+    dr: Annotated[Amount | None, Input("Damage resistance, in place of the sheet's.")] = None
+    major: Annotated[bool, Input("A major wound, whatever its size.")] = False
+    type: Annotated[damage.Type | None, Input("The type of damage.", "TYPE", is_text=True)] = None
+    location: Annotated[damage.Location | None, Input("Where it hits.", "LOCATION", is_text=True)] = None
+    location_faces: Faces = ()
+    divisor: Annotated[
+        Annotated[float, Meta(ge=0.01, le=1_000)] | None, Input("The armour divisor.", "N", read=damage.read_divisor)
+    ] = None
+
+    @property
+    def is_attack(self) -> bool:
+        return bool(self.type or self.location or self.divisor)
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        if given.get("amount") is not None:
+            # The words may stand in one argument or in several.
+            words = " ".join(str(given[key]) for key in ("amount", "type", "location") if key in given)
+            given = {key: value for key, value in given.items() if key not in ("type", "location")} | damage.read(words)
+        if given.get("location") == "random":
+            faces = tuple(random.randint(1, 6) for _ in range(3))
+            given = {**given, "location": damage.AT_RANDOM[sum(faces)], "location_faces": faces}
+        return super().with_dice(given, random)
+
+    def amended(self, changes: Values) -> Values:
+        new = {**(damage.read(str(changes["amount"])) if "amount" in changes else {})}
+        new |= {"type": damage.read_type(changes["type"])} if "type" in changes else {}
+        new |= {"location": damage.read_location(changes["location"])} if "location" in changes else {}
+        if new.get("location") == "random":
+            raise Refusal("A correction never rolls a die.", "Roll for the location yourself, and name it.")
+        return super().amended({**changes, **new, **({"location_faces": ()} if "location" in new else {})})
+
+    def veiled(self) -> Event:
+        return Hit() if self.is_attack else self
+
+    def words(self) -> str:
+        divisor = f"({self.divisor:g})" if self.divisor else ""
+        rolled = f" (rolled {sum(self.location_faces)})" if self.location_faces else ""
+        what = (
+            f"{self.amount_words()}{divisor} {self.type or 'cr'}" if self.is_attack else f"{self.amount_words()} damage"
+        )
+        return (
+            f"takes {what}" + (f" to the {self.location}{rolled}" if self.location else "") + ", crippling" * self.major
+        )
+
+
+class Killed(Event, frozen=True):
+    kind = "kill"
+    public = ()
+    rule = "The GM's word is enough. The dead recover nothing, and owe no rolls."
+
+    def words(self) -> str:
+        return "dies"
+
+
+class SpellCast(Measured, frozen=True, kw_only=True):
+    kind = "cast"
+    public = (*AMOUNT, "name")
+    rule = "A spell costs QP, which cannot be overspent. Its effect is a condition, recorded by the same command."
+    amount: Annotated[Amount, Input("The cost.", "QP", is_text=True)]
+    name: Annotated[Name, NAME]
+
+    def words(self) -> str:
+        return f"casts {self.name}, for {self.amount_words()} QP"
 
 
 class Spent(Measured, frozen=True, kw_only=True):
@@ -120,27 +211,15 @@ class DreadLeft(Event, frozen=True):
         return "leaves the place of dread"
 
 
-class BattleStarted(Event, frozen=True):
-    kind = "battle-start"
-    public = ()
-
-    def words(self) -> str:
-        return "joins battle"
-
-
-class BattleEnded(Event, frozen=True):
-    kind = "battle-end"
+class BattleEnded(turns.BattleEnded, frozen=True):
     public = ("extra",)
     rule = "A battle costs 1 SP, 1 more for an injury during it, and 1 more for a major wound."
     extra: Annotated[Amount, Input("More SP lost by each.")] = 0
 
-    def words(self) -> str:
-        return "comes out of battle"
-
 
 class Rolled(Settled, frozen=True, kw_only=True):
     public = (*ROLL, "check", "cause", "die", "die_generated")
-    rule = "Death and healing rolls are against HT, the others against plain Will. A result counts where it fell due."
+    rule = "The mind rolls against plain Will, and the body against HT. A result counts where it fell due."
     die: Annotated[Annotated[int, Meta(ge=1, le=6)] | None, Input("The extra die of a Breaking Point roll.")] = None
     die_generated: bool = False
 
@@ -157,6 +236,13 @@ class Rolled(Settled, frozen=True, kw_only=True):
     def words(self) -> str:
         die = f" (die {self.die}, {'generated' if self.die_generated else 'typed'})" if self.die else ""
         return f"makes the {ROLL_NAMES[self.check]} roll{die}"
+
+
+class RolledInEarnest(Rolled, frozen=True):
+    """In this version a mortal wound calls for survival rolls."""
+
+    version = 2
+    public = Rolled.public
 
 
 class Waived(Event, frozen=True):
@@ -190,15 +276,33 @@ class Strained(Checked, frozen=True):
 class Tested(Checked, frozen=True, kw_only=True):
     kind = "check"
     public = (*ROLL, "check", "target")
-    rule = "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead."
+    rule = (
+        "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead. "
+        "Neither counts against an attribute or Dodge."
+    )
     check: Annotated[
-        Literal["intrusion", "self-control", "focus", "skill", "influence", "steady-hands"],
+        Literal[
+            "intrusion",
+            "self-control",
+            "focus",
+            "skill",
+            "influence",
+            "steady-hands",
+            "st",
+            "dx",
+            "iq",
+            "ht",
+            "will",
+            "per",
+            "qn",
+            "dodge",
+        ],
         Input("The kind of check.", "KIND", option="kind"),
     ]
     target: Annotated[Modifier | None, Input("What a check is against.")] = None
 
     def amended(self, changes: Values) -> Values:
-        return super().amended({"target": None, **changes} if changes.get("check") == "intrusion" else changes)
+        return super().amended({"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes)
 
     def words(self) -> str:
         return f"makes a check: {self.check}"

@@ -61,5 +61,5 @@ def rest_needed(c: Hero) -> dict[str, str]:
     recovery.advance(c, start + limits.DURATION, trace)
     daily = {"healing": "hp", "stability": "sp", "lsp": "lsp"}
     return {pool: duration(time - start) for pool, time in trace.times.items()} | {
-        daily[owed.check]: "daily rolls" for owed in c.owed
+        daily[owed.check]: "daily rolls" for owed in c.owed if owed.check in daily
     }

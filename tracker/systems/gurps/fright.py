@@ -6,7 +6,7 @@ from functools import lru_cache
 from tracker.rules.clock import DAY
 from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import rolls, stability
+from tracker.systems.gurps import rolls, sheet, stability
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.events import Frightened, FugueEntered, Strained, Tested
 from tracker.systems.gurps.recovery import disturb
@@ -74,15 +74,18 @@ def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
     """It changes nothing, so there is work only for a listener."""
     if not trace:
         return
-    penalty = stability.penalty(c)
-    if event.target is None:
-        label, score, why, cut = "Will", c.will, f"halved by {PENALTY_NAMES[penalty]}", -(c.will // 2) * bool(penalty)
+    penalty, kind = stability.penalty(c), event.check
+    if kind == "intrusion":
+        terms = [("Will", c.will), (f"halved by {PENALTY_NAMES[penalty]}", -(c.will // 2) * bool(penalty))]
+    elif kind == "dodge":
+        terms = [("Dodge", sheet.move_and_dodge(c)[1])]
+    elif kind in sheet.ATTRIBUTES:
+        terms = [(kind.upper() if len(kind) == 2 else kind.capitalize(), getattr(c, kind))]
     else:
-        label, score, why, cut = event.check, event.target, PENALTY_NAMES[penalty], penalty
-    trace.check = rolls.judge(event.roll, score + cut + event.mod)
-    trace.term(label, score)
-    trace.term(why, cut)
-    trace.term("GM", event.mod)
+        terms = [(kind, event.target or 0), (PENALTY_NAMES[penalty], penalty)]
+    if kind in ("dx", "iq", "skill", "focus", "steady-hands"):
+        terms.append(("wound shock", -c.wound_shock))
+    rolls.against(c, event.roll, terms, "will" if kind == "intrusion" else kind, event.mod, trace)
 
 
 def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:

@@ -1,19 +1,20 @@
-"""Injury, fatigue, the GM's losses, battles, and places of dread."""
+"""Losing HP, FP and QP, death, and places of dread."""
 
+from tracker.rules import common
+from tracker.rules.events import ConditionRemoved
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
-from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.character import ACTIVITIES, Hero
 from tracker.systems.gurps.events import (
-    BattleEnded,
-    BattleStarted,
     DreadEntered,
     DreadLeft,
-    Injured,
+    Killed,
     Lost,
     Scarred,
+    SpellCast,
     Spent,
 )
-from tracker.systems.gurps.recovery import disturb
+from tracker.systems.gurps.recovery import come_round, disturb
 
 
 def hp_state(c: Hero) -> str:
@@ -28,27 +29,11 @@ def fp_state(c: Hero) -> str:
     return "unconscious" if c.fp <= -c.max_fp else "exhausted" if c.fp <= 0 else "tired"
 
 
-def injure(c: Hero, event: Injured, number: int, trace: Trace | None) -> None:
-    disturb(c, trace)
-    injury = event.amount - event.dr
-    if trace and event.dr:
-        trace.term("damage", event.amount)
-        trace.term("DR", -min(event.dr, event.amount))
-    if injury <= 0 or not c.max_hp:
-        return
-    major = event.major or 2 * injury > c.max_hp
-    if trace and major:
-        trace.remark("a major wound")
-    if "fighting" in c.marks:
-        c.injury = c.injury or number
-        if major:
-            c.major_wound = c.major_wound or number
-    _lose_hp(c, injury, number)
-
-
-def _lose_hp(c: Hero, amount: int, cause: int) -> None:
+def lose_hp(c: Hero, amount: int, cause: int) -> None:
     before = c.hp
     c.hp -= amount
+    if c.knocked_out:
+        come_round(c)
     if c.hp > -c.max_hp:
         return
     if c.hp <= -5 * c.max_hp:
@@ -65,11 +50,19 @@ def die(c: Hero, cause: int) -> None:
 def lose(c: Hero, event: Spent | Lost, number: int, trace: Trace | None) -> None:
     disturb(c, trace)
     amount = event.amount
+    if event.pool == "fp":
+        tire(c, amount, number, trace)
+        return
+    if trace and amount and not (c.whole_sp if event.pool == "sp" else c.qp):
+        trace.remark(f"changes nothing: there is no {event.pool.upper()} to lose")
     if event.pool == "sp":
         stability.lose(c, amount, number, trace)
-    elif event.pool == "qp":
+    else:
         c.qp = c.qp - amount if amount < c.qp else 0
-    elif amount <= c.fp:
+
+
+def tire(c: Hero, amount: int, cause: int, trace: Trace | None) -> None:
+    if amount <= c.fp:
         c.fp -= amount
     elif c.max_fp:
         below_zero = amount - max(0, c.fp)
@@ -78,32 +71,34 @@ def lose(c: Hero, event: Spent | Lost, number: int, trace: Trace | None) -> None
             if trace:
                 trace.step(c)
                 trace.remark("each FP below 0 costs 1 HP")
-            _lose_hp(c, below_zero, number)
+            lose_hp(c, below_zero, cause)
             if trace:
                 trace.step(c, "FP below 0")
+    elif trace:
+        trace.remark("changes nothing: there is no FP to lose")
 
 
 def scar(c: Hero, event: Scarred, number: int, trace: Trace | None) -> None:
     disturb(c, trace)
+    if trace and event.amount and not c.whole_sp:
+        trace.remark("changes nothing: there is no SP to scar")
     stability.scar(c, event.amount, number, trace)
 
 
-def start_battle(c: Hero, event: BattleStarted, number: int, trace: Trace | None) -> None:
-    disturb(c, trace)
-    c.marks.setdefault("fighting", number)
+def kill(c: Hero, event: Killed, number: int, trace: Trace | None) -> None:
+    die(c, number)
 
 
-def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) -> None:
+def cast(c: Hero, event: SpellCast, number: int, trace: Trace | None) -> None:
     disturb(c, trace)
-    injured, major = c.injury > 0, c.major_wound > 0
-    if trace and trace.wordy:
-        trace.term("battle", 1)
-        trace.term("injured", int(injured), c.injury)
-        trace.term("major wound", int(major), c.major_wound)
-        trace.term("GM", event.extra)
-    c.marks.pop("fighting", None)
-    c.injury = c.major_wound = 0
-    stability.lose(c, 1 + injured + major + event.extra, number, trace)
+    c.qp = max(0, c.qp - event.amount)
+
+
+def remove_condition(c: Hero, event: ConditionRemoved, number: int, trace: Trace | None) -> None:
+    common.remove_condition(c, event, number, trace, ACTIVITIES)
+    if c.dying and c.dying_since() is None:
+        c.dying = None
+        c.drop("survival")
 
 
 def enter_dread(c: Hero, event: DreadEntered, number: int, trace: Trace | None) -> None:

@@ -1,11 +1,16 @@
 """What the result of each owed roll does, and waiving."""
 
 from tracker.rules.character import Owed
-from tracker.rules.trace import SOURCES, Trace
-from tracker.systems.gurps import harm, rolls, stability
+from tracker.rules.trace import SOURCES, Check, Trace
+from tracker.systems.gurps import fight, harm, rolls, stability
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import Rolled, Waived
+from tracker.systems.gurps.events import Rolled, RolledInEarnest, Waived
 from tracker.systems.gurps.recovery import recount
+
+OF_THE_MIND = ("crisis", "breaking", "stability", "lsp")
+# For each kind of roll, what its own modifier is for, and what it is owed through.
+PENALTIES = {"knockdown": "location", "consciousness": "below 0"}
+THROUGH = {"knockdown": "taking turns since", "stun": "stunned by", "survival": "mortally wounded by"}
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
@@ -13,14 +18,42 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
         if trace:
             trace.idle = True
         return
-    label, score = ("HT", c.ht) if event.check in ("death", "healing") else ("Will", c.will)
-    check = rolls.plain(event.roll, label, score, event.mod, trace)
-    if trace and trace.wordy and owed.rest:
-        trace.remark("rest", owed.rest)
+    if event.check in OF_THE_MIND:
+        check = rolls.plain(event.roll, "Will", c.will, event.mod, trace)
+    else:
+        check = rolls.against(
+            c, event.roll, [("HT", c.ht), (PENALTIES.get(event.check, ""), owed.mod)], "ht", event.mod, trace
+        )
+    if trace and trace.wordy and owed.through:
+        trace.remark(THROUGH.get(event.check, "rest"), owed.through)
     row = c.sp_row()
-    match event.check, check.verdict == "passed":
+    (_settle_mind if event.check in OF_THE_MIND else _settle_body)(c, event, check, number, trace)
+    recount(c, row)
+
+
+def _settle_body(c: Hero, event: Rolled, check: Check, number: int, trace: Trace | None) -> None:
+    match event.check, check.success:
         case "healing", True:
             c.hp = min(c.max_hp, c.hp + max(1, c.max_hp // 10))
+        case "death", False if check.margin <= 2 and not c.dying:
+            if "mortally-wounded" not in c.marks and isinstance(event, RolledInEarnest):
+                c.dying, c.hp_count = (c.time, number), 0
+            c.marks.setdefault("mortally-wounded", number)
+        case "death" | "survival", False:
+            harm.die(c, number)
+        case "survival", True if check.is_critical_success(event.roll):
+            c.dying = None
+            c.marks.pop("mortally-wounded", None)
+        case "knockdown", False:
+            fight.knock_down(c, check.margin >= 5 or check.verdict == "critical", number)
+        case "consciousness", False:
+            fight.knock_down(c, True, number)
+        case "stun", True:
+            c.conditions.pop("stunned", None)
+
+
+def _settle_mind(c: Hero, event: Rolled, check: Check, number: int, trace: Trace | None) -> None:
+    match event.check, check.success:
         case "lsp", True:
             stability.set_lsp(c, c.lsp - 1, trace)
         case "stability", True:
@@ -32,11 +65,6 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
         case "breaking", False:
             stability.set_lsp(c, c.lsp + (event.die or 0), trace)
             c.marks.setdefault("lasting-damage", number)
-        case "death", False if check.margin <= 2:
-            c.marks.setdefault("mortally-wounded", number)
-        case "death", False:
-            harm.die(c, number)
-    recount(c, row)
 
 
 def _take(c: Hero, event: Rolled) -> Owed | None:

@@ -12,10 +12,12 @@ from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import BREAKING, CRISIS, Hero
 from tracker.systems.gurps.events import Indulged, Rested
 
-POINT = 10 * MINUTE
+POINT, HALF_HOUR = 10 * MINUTE, 30 * MINUTE
 
 
 def advance(c: Hero, time: int, trace: Trace | None) -> None:
+    if c.dying:
+        _cling_to_life(c, time)
     if c.rest_until:
         end = time if time < c.rest_until else c.rest_until
         _rest(c, c.time, end, trace)
@@ -32,6 +34,19 @@ def advance(c: Hero, time: int, trace: Trace | None) -> None:
         c.time = time
     if c.conditions:
         c.expire_conditions()
+
+
+def _cling_to_life(c: Hero, time: int) -> None:
+    assert c.dying
+    since, source = c.dying
+    past = (c.time - since) // HALF_HOUR
+    if (due := (time - since) // HALF_HOUR - past) and not c.dead:
+        first = since + (past + 1) * HALF_HOUR
+        last = next((owed for owed in c.owed[-4:] if owed.check == "survival" and owed.last + HALF_HOUR == first), None)
+        if last:
+            last.count += due
+        else:
+            c.owed.append(Owed("survival", first, 0, due, source, HALF_HOUR))
 
 
 def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
@@ -54,7 +69,7 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     else:
         c.sp_count = 0
     c.lsp_count = _days(c, "lsp", c.lsp_count, start, end) if mind and c.lsp else 0
-    c.hp_count = _days(c, "healing", c.hp_count, start, end) if body and c.hp < c.max_hp else 0
+    c.hp_count = _days(c, "healing", c.hp_count, start, end) if body and c.hp < c.max_hp and not c.dying else 0
 
 
 def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) -> None:
@@ -95,8 +110,8 @@ def _days(c: Hero, check: str, count: int, start: int, end: int) -> int:
     total = count + end - start
     if days := total // DAY - count // DAY:
         first, rest = start + DAY - count % DAY, c.marks.get("resting", 0)
-        for owed in c.owed[-3:]:
-            if owed.check == check and owed.last + DAY == first and owed.rest == rest:
+        for owed in c.owed[-4:]:
+            if owed.check == check and owed.last + DAY == first and owed.through == rest:
                 owed.count += days
                 break
         else:
@@ -128,6 +143,8 @@ def disturb(c: Hero, trace: Trace | None) -> None:
 
 def recount(c: Hero, row_before: int) -> None:
     """After a change that disturbs nobody: a full pool banks no time, and nor does SP from another row."""
+    if c.knocked_out:
+        come_round(c)
     if not c.counting:
         return
     if c.fp == c.max_fp:
@@ -140,6 +157,17 @@ def recount(c: Hero, row_before: int) -> None:
         c.lsp_count = 0
     if c.sp == c.max_sp or c.sp_row() != row_before:
         c.sp_count = 0
+
+
+def come_round(c: Hero) -> None:
+    """After HP has moved. Whoever a roll knocked out stays so while HP is 0 or less, and wakes once it no longer is."""
+    condition = c.conditions.get("knocked-out")
+    if not condition or condition.source != c.knocked_out:
+        c.knocked_out = 0
+    elif c.hp <= 0:
+        condition.until = None
+    elif condition.until is None:
+        del c.conditions["knocked-out"]
 
 
 def rest(c: Hero, event: Rested, number: int, trace: Trace | None) -> None:

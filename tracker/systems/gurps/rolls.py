@@ -1,5 +1,6 @@
 """3d6 against a target."""
 
+from tracker.rules.character import Character
 from tracker.rules.trace import Check, Trace
 
 
@@ -16,5 +17,20 @@ def plain(roll: int, label: str, score: int, mod: int, trace: Trace | None) -> C
     if trace:
         trace.check = check
         trace.term(label, score)
+        trace.term("GM", mod)
+    return check
+
+
+def against(
+    c: Character, roll: int, terms: list[tuple[str, int]], modified: str, mod: int, trace: Trace | None
+) -> Check:
+    """A roll against a sum of terms, the conditions that modify one value, and the GM's own modifier."""
+    check = judge(roll, sum(value for _, value in terms) + c.mod(modified) + mod)
+    if trace:
+        trace.check = check
+        for label, value in terms:
+            trace.term(label, value)
+        for condition in c.conditions_on(modified):
+            trace.term(condition.name, condition.mods[modified], condition.source)
         trace.term("GM", mod)
     return check

@@ -5,7 +5,7 @@ from tracker.rules.character import Pool, Sheet
 from tracker.rules.events import CharacterAdded, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.sheets import Field
 from tracker.rules.trace import Trace
-from tracker.systems.gurps import harm, stability
+from tracker.systems.gurps import damage, harm, stability
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.recovery import recount
 
@@ -23,6 +23,9 @@ FIELDS = {
     "sp": Field("Maximum SP before LSP", aliases=("Stability Points", "Stability", "Max SP", "SP Max", "Maximum SP")),
     "fearlessness": Field("Fearlessness", high=100),
     "combat-reflexes": Field("Combat Reflexes", high=1, flag=True),
+    "dr": Field("Damage Resistance"),
+    **{f"dr-{part}": Field(f"DR {part}", part_of="dr") for part in (*damage.LOCATIONS[1:], "torso")},
+    "tolerance": Field("Injury Tolerance", high=3, words=damage.TOLERANCES),
 }
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # Each pool's attribute, and the character points that one point of it costs.
@@ -51,8 +54,12 @@ def _maximum(c: Hero, pool: str) -> int:
 
 
 def _write(c: Hero, values: dict[str, int]) -> None:
+    if "dr" in values:
+        c.dr_at = {}
     for key, value in values.items():
-        if key not in POOLS:
+        if key.startswith("dr-"):
+            c.dr_at[key.removeprefix("dr-")] = value
+        elif key not in POOLS:
             setattr(c, key.replace("-", "_"), value)
     for pool, (attribute, _) in POOLS.items():
         if pool in values:
@@ -78,7 +85,7 @@ def _resize(c: Hero, values: dict[str, int]) -> None:
     _write(c, values)
     c.max_hp, c.max_fp, c.max_qp, c.whole_sp = (_maximum(c, pool) for pool in POOLS)
     if not c.max_hp:
-        c.drop("death", "healing")
+        c.drop("death", "healing", "knockdown", "consciousness")
     if not c.whole_sp:
         c.lsp, c.half_paid = 0, False
         stability.end_crisis(c)
@@ -111,6 +118,8 @@ def heal(c: Hero, event: Healed, number: int, trace: Trace | None) -> None:
 def set_pool(c: Hero, event: PoolSet, number: int, trace: Trace | None) -> None:
     row = c.sp_row()
     _put(c, event.pool, event.to, trace)
+    if trace and event.pool == "hp" and c.hp <= -c.max_hp < 0 and not c.dead:
+        trace.notices.append("That HP is deadly for {names}, but `set` calls for no death roll: `kill {who}` ends it.")
     recount(c, row)
 
 
@@ -149,16 +158,32 @@ def speed(c: Hero) -> float:
     return (c.dx + c.per) / 4
 
 
-def sheet(c: Hero) -> Sheet:
+def initiative(c: Hero) -> tuple[float, ...]:
+    return speed(c), c.dx
+
+
+def move_and_dodge(c: Hero) -> tuple[int, int]:
+    """Before any condition."""
     move, dodge = c.ht // 2, int(speed(c)) + 3
     for state in (harm.hp_state(c), harm.fp_state(c)):
         if state:
             move, dodge = -(-move // 2), -(-dodge // 2)
+    return move, dodge
+
+
+def sheet(c: Hero) -> Sheet:
+    move, dodge = move_and_dodge(c)
+    dr = ",".join([str(c.dr), *(f"{part}={value}" for part, value in c.dr_at.items())])
     return Sheet(
         c.name,
         c.npc,
         attributes={key: getattr(c, key) for key in ATTRIBUTES},
-        traits={"fearlessness": c.fearlessness, "combat_reflexes": bool(c.combat_reflexes)},
+        traits={
+            "fearlessness": c.fearlessness,
+            "combat_reflexes": bool(c.combat_reflexes),
+            "dr": dr if c.dr_at else c.dr,
+            "tolerance": damage.TOLERANCES[c.tolerance],
+        },
         derived={
             "speed": speed(c),
             "move": max(0, move + c.mod("move")),

@@ -6,13 +6,14 @@ from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules.actions import Odds
 from tracker.rules.character import Status
-from tracker.rules.clock import HOUR, duration
+from tracker.rules.clock import DAY, HOUR, duration
+from tracker.rules.limits import folded
 from tracker.rules.sheets import SheetFile
 from tracker.rules.system import Band, GameSystem
 from tracker.rules.words import quoted
-from tracker.systems.gurps import actions, forecast, harm, recovery, sheet, stability
+from tracker.systems.gurps import actions, fight, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
-from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.character import ACTIVITIES, Hero
 
 SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will is halved against intrusion"
 HALVED = "Move and Dodge are halved"
@@ -23,10 +24,10 @@ class Gurps(GameSystem[Hero]):
     state = Hero
     fields = sheet.FIELDS
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
-    modifiable = ("fright", "dodge", "move")
+    modifiable = ("fright", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES)
     rolls = own.ROLL_NAMES
     lapsing = ("crisis",)
-    daily = ("stability", "lsp", "healing")
+    periodic = {"stability": DAY, "lsp": DAY, "healing": DAY, "survival": recovery.HALF_HOUR}
     removable = ("afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead")
     settings = {
         "sp-cap": ("none", "N"),
@@ -43,7 +44,10 @@ class Gurps(GameSystem[Hero]):
         "lasting-damage": ("lasting damage", "stays until the GM removes it"),
         "reeling": ("reeling", f"HP below a third: {HALVED}"),
         "collapsing": ("collapsing", f"HP at 0 or less: {HALVED}"),
-        "mortally-wounded": ("mortally wounded", "stays until the GM removes it"),
+        "mortally-wounded": (
+            "mortally wounded",
+            "no healing rolls, and a survival roll each half hour, until it is treated",
+        ),
         "dead": ("dead", "recovers nothing and owes no rolls"),
         "tired": ("tired", f"FP below a third: {HALVED}"),
         "exhausted": ("exhausted", f"FP at 0 or less: {HALVED}, and each FP lost costs 1 HP"),
@@ -53,8 +57,8 @@ class Gurps(GameSystem[Hero]):
         "dread": ("in a place of dread", ""),
     }
     from_pools = ("shock", "crisis", "breaking-point", "reeling", "collapsing", "tired", "exhausted", "unconscious")
-    activities = ("resting", "fighting", "dread")
-    labels = {key: key.upper() for key in ("st", "dx", "iq", "ht", "qn", "bsm", "bsr")}
+    activities = ACTIVITIES
+    labels = {key: key.upper() for key in ("st", "dx", "iq", "ht", "qn", "dr", "bsm", "bsr")}
     own_rules, own_actions, groups = actions.RULES, actions.ACTIONS, actions.GROUPS
     sheet_files = "GCS sheets, Foundry actors"
     story = Path(__file__).with_name("story.txt")
@@ -62,13 +66,22 @@ class Gurps(GameSystem[Hero]):
     advance = staticmethod(recovery.advance)
     pools = staticmethod(sheet.pools)
     floor = staticmethod(sheet.floor)
+    initiative = staticmethod(sheet.initiative)
+    why_out = staticmethod(fight.why_out)
     sheet = staticmethod(sheet.sheet)
 
     def pool_states(self, c: Hero) -> list[str]:
         return [state for state in (stability.state(c), harm.hp_state(c), harm.fp_state(c)) if state]
 
-    def initiative(self, c: Hero) -> tuple[float, ...]:
-        return sheet.speed(c), c.dx
+    def with_defaults(self, cls: type[ev.Event], values: ev.Values) -> ev.Values:
+        if cls is ev.ConditionAdded and not values.get("mods"):
+            return {**values, "mods": fight.CONDITIONS.get(folded(str(values.get("name"))), {})}
+        return values
+
+    def in_a_fight(self, c: Hero) -> dict[str, int]:
+        derived = sheet.sheet(c).derived
+        shock = {"wound shock": -c.wound_shock} if c.wound_shock else {}
+        return {"Dodge": int(derived["dodge"]), "Move": int(derived["move"]), **shock}
 
     def bands(self, pool: str, maximum: int) -> list[Band]:
         names = {"sp": ("Shock", "Crisis"), "hp": ("reeling", "collapsing"), "fp": ("tired", "exhausted")}.get(pool)
@@ -77,9 +90,11 @@ class Gurps(GameSystem[Hero]):
     def validate(self, event: ev.Event) -> None:
         super().validate(event)
         match event:
-            case own.Tested(check="intrusion", target=int()):
-                raise Refusal("An intrusion check is against Will, and takes no target.", "Use --mod to adjust it.")
-            case own.Tested(check=check, target=None) if check != "intrusion":
+            case own.Tested(check=check, target=int()) if check in own.AGAINST_THE_SHEET:
+                raise Refusal(
+                    f"A check of {check} is against the sheet, and takes no target.", "Use --mod to adjust it."
+                )
+            case own.Tested(check=check, target=None) if check not in own.AGAINST_THE_SHEET:
                 raise Refusal(f"A {check} check needs its target.", f"Give it after the kind: `check WHO {check} 12`.")
             case own.Rolled(check=check, die=die) if (check == "breaking") != (die is not None):
                 raise Refusal("Only a Breaking Point roll has one more die.", "Give --die with --kind breaking alone.")
@@ -88,14 +103,14 @@ class Gurps(GameSystem[Hero]):
 
     def objection(self, c: Hero, event: ev.Event) -> Refusal | None:
         match event:
-            case own.Frightened() | own.Injured():
+            case own.Frightened() | own.Injured() | own.Attacked():
                 return None
-            case own.Spent(amount=amount, pool="qp") if amount > c.qp:
+            case own.Killed() if c.dead:
+                return Refusal(f"{c.name} is dead already.", "`condition remove` takes that back.")
+            case own.Spent(amount=amount, pool="qp") | own.SpellCast(amount=amount) if amount > c.qp:
                 return Refusal(f"{c.name} has {c.qp} QP, and cannot spend {amount}.", "`lose` takes what is there.")
-            case own.Rested() | own.BattleStarted() if "fighting" in c.marks:
+            case own.Rested() if "fighting" in c.marks:
                 return Refusal(f"{c.name} is fighting.", "`battle end` ends that battle first.")
-            case own.BattleEnded() if "fighting" not in c.marks:
-                return Refusal(f"{c.name} is not fighting.", "`battle start` begins a battle.")
             case own.DreadLeft() if "dread" not in c.marks:
                 return Refusal(f"{c.name} is not in a place of dread.", "`dread enter` takes them into one.")
             case own.FugueEntered() | own.Strained() if not c.sp_row():
@@ -116,13 +131,11 @@ class Gurps(GameSystem[Hero]):
         return forecast.odds(c, event, self.copy)
 
     def advice(self, c: Hero, event: ev.Event) -> list[str]:
-        if isinstance(event, ev.SessionEnded) and "fighting" in c.marks:
-            return ["A battle is still open for {names}: `battle end` closes it."]
         if isinstance(event, ev.Waited) and event.seconds >= HOUR and not c.dead:
             awake = event.seconds - max(0, c.rest_until - c.time)
             if awake >= HOUR and self.rest_needed(c):
                 return [f"Hurt, and not resting for {duration(awake)}: {{names}}. Only `rest` heals."]
-        return []
+        return super().advice(c, event)
 
     def settle_hint(self, status: Status) -> str:
         fugue = f", or `fugue {quoted(status.name)}` to do nothing" if "crisis" in status.owed else ""
@@ -134,4 +147,6 @@ class Gurps(GameSystem[Hero]):
         return read(text, file)
 
     def counted(self, c: Hero, check: str) -> int:
+        if check == "survival":
+            return c.time - c.dying[0] if c.dying else 0
         return {"stability": c.sp_count, "lsp": c.lsp_count, "healing": c.hp_count}[check]

@@ -1,10 +1,12 @@
 """The whole of the `prime` system. Its rulebook gives no dice and no natural healing, so neither is here."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from tracker.errors import Refusal
 from tracker.rules import events as ev
+from tracker.rules import turns
 from tracker.rules.actions import Action, Rule
 from tracker.rules.character import Character, Pool, Sheet
 from tracker.rules.inputs import Input
@@ -81,6 +83,8 @@ def injure(c: Adventurer, event: Struck, number: int, trace: Trace | None) -> No
         for condition in c.conditions_on("protection"):
             trace.term(condition.name, -condition.mods["protection"], condition.source)
         trace.term("no less than 0", damage - (event.amount - protection))
+    if trace and damage and not c.health:
+        trace.remark("changes nothing: Health is at 0")
     c.set_health(c.health - damage)
 
 
@@ -92,6 +96,18 @@ def set_health(c: Adventurer, event: ev.PoolSet, number: int, trace: Trace | Non
     c.set_health(event.to)
 
 
+def set_rule(c: Adventurer, event: ev.RuleSet, number: int, trace: Trace | None) -> None:
+    """The one house rule is the length of a round, and that is read when a round is recorded."""
+
+
+def initiative(c: Adventurer) -> tuple[float, ...]:
+    return (c.stats["agi"] + c.stats["wits"] + c.mod("initiative"),)
+
+
+def take_turn(c: Adventurer, event: turns.TurnTaken, number: int, trace: Trace | None) -> None:
+    turns.begin_turn(c, event, number, initiative(c))
+
+
 class Prime(GameSystem[Adventurer]):
     name = "prime"
     state = Adventurer
@@ -99,6 +115,9 @@ class Prime(GameSystem[Adventurer]):
     pool_names = ("health",)
     modifiable = ("guard", "protection", "body-save", "mind-save", "awareness", "initiative", "speed")
     meanings = {"down": ("down", "Health is at 0")}
+    activities = (turns.FIGHTING,)
+    settings = {"round": ("6", "N")}
+    groups = {"battle": "Start or end a battle."}
     from_pools = ("down",)
     labels = {key: key.upper() for key in ("str", "phys", "agi", "dex")}
     instead = {"rest": "`wait` moves the clock."}
@@ -109,11 +128,39 @@ class Prime(GameSystem[Adventurer]):
         Rule(ev.Healed, heal),
         Rule(ev.PoolSet, set_health),
         Rule(Struck, injure),
+        Rule(ev.RuleSet, set_rule),
+        Rule(turns.BattleStarted, turns.start_battle),
+        Rule(turns.BattleEnded, turns.end_battle),
+        Rule(turns.TurnsJoined, turns.join),
+        Rule(turns.TurnTaken, take_turn),
+        Rule(turns.RoundEnded, turns.end_round),
     ]
     own_actions = [
         Action(Struck, "who amount", "Deal damage to Health.", "injure kit 4\ninjure maren 1 --direct"),
         Action(ev.Healed, "who amount [pool]", "Restore Health.", "heal party 2"),
         Action(ev.PoolSet, "who pool", "Override Health.", "set kit health --to 2"),
+        Action(
+            turns.BattleStarted,
+            "[who]",
+            "Start a battle (default: the party).",
+            "battle start all",
+            default_who="party",
+        ),
+        Action(
+            turns.BattleEnded,
+            "[who]",
+            "End a battle (default: for all who are fighting).",
+            "battle end",
+            nobody=turns.NOBODY,
+            passes_over=True,
+        ),
+        Action(
+            ev.RuleSet,
+            "name value",
+            "Change a house rule, from this game time on.",
+            "rules set round 10",
+            topic="Setting up",
+        ),
     ]
 
     def pools(self, c: Adventurer) -> dict[str, Pool]:
@@ -148,7 +195,22 @@ class Prime(GameSystem[Adventurer]):
         )
 
     def initiative(self, c: Adventurer) -> tuple[float, ...]:
-        return (self.sheet(c).derived["initiative"],)
+        return initiative(c)
+
+    def why_out(self, c: Adventurer) -> str:
+        return "" if c.health else "down"
+
+    def in_a_fight(self, c: Adventurer) -> dict[str, int]:
+        derived = self.sheet(c).derived
+        return {key.capitalize(): int(derived[key]) for key in ("guard", "protection", "speed")}
+
+    def round_seconds(self, house_rules: Mapping[str, str]) -> int:
+        return int(house_rules["round"])
+
+    def validate(self, event: ev.Event) -> None:
+        super().validate(event)
+        if isinstance(event, ev.RuleSet) and not int(event.value):
+            raise Refusal("A round cannot last 0 seconds.", "Give 1 or more.")
 
     def objection(self, c: Adventurer, event: ev.Event) -> Refusal | None:
         if isinstance(event, ev.CharacterAdded | ev.SheetEdited) and (health := _with(c, event)[1]) < 1:

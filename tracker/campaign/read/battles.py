@@ -1,0 +1,74 @@
+"""The battle in hand: who is in it, in what order, and whose turn it is."""
+
+from typing import NamedTuple
+
+from tracker.campaign.answers import Battle, Fighter, Turn
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Chooser, Chosen
+from tracker.campaign.state.timeline import Timeline
+from tracker.history.record import END, Position
+from tracker.rules.character import Character, LastTurn
+from tracker.rules.system import System
+from tracker.rules.turns import FIGHTING
+
+
+class Order(NamedTuple):
+    """The GM's knowledge of a battle, at one position."""
+
+    fighters: list[Chosen]
+    # Whoever had the latest turn, if turns are being taken. They may have left the battle since.
+    current: Chosen | None
+
+    @property
+    def turn(self) -> LastTurn | None:
+        return self.current.state.turn if self.current else None
+
+
+def rank(score: tuple[float, ...], who: int) -> tuple[tuple[float, ...], int]:
+    """The least acts first."""
+    return tuple(-part for part in score), who
+
+
+def order(timeline: Timeline, at: Position) -> Order:
+    system = timeline.system
+    if timeline.is_past or at < timeline.now:
+        known = Chooser(View(timeline), at).in_play()
+    else:
+        known = [Chosen(member, timeline.state(member, at)) for member in timeline.cache.fighting()]
+        if since := [one.member.time for one in known if one.state.in_turns]:
+            gone = (m for m in timeline.cache.busy(min(since), END[0]) if m.present and not m.fighting)
+            known += [Chosen(member, timeline.state(member, at)) for member in gone]
+    fighters = [one for one in known if FIGHTING in one.state.marks and not one.state.retired]
+    fighters.sort(key=lambda one: rank(system.initiative(one.state), one.member.who))
+    turns = [(one.state.turn.source, one) for one in known if one.state.turn]
+    under_way = turns and any(one.state.in_turns for one in fighters)
+    return Order(fighters, max(turns, key=lambda pair: pair[0])[1] if under_way else None)
+
+
+def fighter(system: System, state: Character) -> Fighter:
+    return Fighter(system.status(state), system.initiative(state)[0], system.in_a_fight(state), system.why_out(state))
+
+
+def _turn(view: View, found: Order, shown: list[Character]) -> Turn | None:
+    if not (found.current and found.turn) or found.turn.over or not any(state.in_turns for state in shown):
+        return None
+    member, state = found.current
+    if not (view.sees(member) and view.shows(found.turn.source)):
+        return Turn(None, found.turn.round, 0)
+    return Turn(view.state(member.who, state).name, found.turn.round, found.turn.source)
+
+
+def _shown(view: View, found: Order) -> list[Character]:
+    states = (view.state(member.who, state) for member, state in found.fighters if view.sees(member))
+    return [state for state in states if FIGHTING in state.marks]
+
+
+def turn_shown(view: View, at: Position) -> Turn | None:
+    found = order(view.timeline, at)
+    return _turn(view, found, _shown(view, found))
+
+
+def battle(view: View) -> Battle:
+    found = order(view.timeline, view.timeline.now)
+    shown = _shown(view, found)
+    return Battle(_turn(view, found, shown), [fighter(view.timeline.system, state) for state in shown])

@@ -1,0 +1,75 @@
+"""`next`, and what other commands must record while turns are being taken."""
+
+from tracker.campaign.options import Id
+from tracker.campaign.read.battles import Order, order, rank
+from tracker.campaign.read.who import Chosen
+from tracker.campaign.state.timeline import event_number
+from tracker.campaign.write.draft import moment_at
+from tracker.campaign.write.work import Work
+from tracker.errors import Refusal
+from tracker.rules.turns import NOBODY, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
+from tracker.rules.words import listed
+
+
+def next_turn(work: Work, after_turn: Id | None) -> None:
+    """`after_turn` is the turn that the caller believes is being taken, or 0 for none."""
+    timeline, system = work.timeline, work.system
+    if TurnTaken not in system.rules:
+        raise system.lacks("next")
+    work.refuse_placing(TurnTaken(1))
+    found = order(timeline, timeline.now)
+    turn, able = found.turn, [one for one in found.fighters if not system.why_out(one.state)]
+    if after_turn is not None and event_number(after_turn) != (turn.source if turn and not turn.over else 0):
+        raise Refusal("The turn has moved on since then.", "Look at whose turn it is now, and try again.")
+    if not found.fighters:
+        raise Refusal(*NOBODY.typed)
+    if not able:
+        out = listed([f"{one.member.name} is {system.why_out(one.state)}" for one in found.fighters])
+        raise Refusal(f"Nobody can act: {out}.", "`battle end` ends the battle, and `wait` lets time pass.")
+    for one in found.fighters:
+        if not one.state.in_turns:
+            work.add(one, TurnsJoined())
+    if turn and (waiting := _still_to_act(work, found, able)):
+        work.add(waiting[0], TurnTaken(turn.round))
+        return
+    seconds = system.round_seconds(timeline.house_rules()) if turn else None
+    at, number = moment_at(timeline, timeline.clock + (seconds or 0)), turn.round + 1 if turn else 1
+    work.add(None, RoundBegun(number, seconds), at)
+    work.add(_first_at(work, able, timeline.clock + (seconds or 0)), TurnTaken(number), at)
+
+
+def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
+    """Nobody acts twice in a round, and nobody loses a turn because their initiative has changed in it."""
+    turn, current = found.turn, found.current
+    if not (turn and current) or turn.over:
+        return []
+
+    def waits(one: Chosen) -> bool:
+        last = one.state.turn.round if one.state.turn and one.state.turn.source >= one.state.in_turns > 0 else -1
+        later = rank(work.system.initiative(one.state), one.member.who) > rank(turn.score, current.member.who)
+        return last != turn.round and (later or last == turn.round - 1)
+
+    return list(filter(waits, able))
+
+
+def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
+    """A condition that runs out as the round begins no longer counts for its order."""
+    then = {
+        one.member.who: work.timeline.state(one.member, work.timeline.at(time)) for one in able if one.state.conditions
+    }
+    return min(able, key=lambda one: rank(work.system.initiative(then.get(one.member.who, one.state)), one.member.who))
+
+
+def join(work: Work, newcomers: list[Chosen]) -> None:
+    """Whoever comes into a battle whose turns have begun is in them at once."""
+    if order(work.timeline, work.moment.position).turn:
+        for one in newcomers:
+            work.add(one, TurnsJoined())
+
+
+def end_round(work: Work) -> None:
+    """No character's fold sees a wait, so each fighter is told of it."""
+    if TurnTaken in work.system.rules:
+        for one in order(work.timeline, work.timeline.now).fighters:
+            if one.state.in_turns:
+                work.add(one, RoundEnded())

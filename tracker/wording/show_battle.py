@@ -1,0 +1,65 @@
+"""A battle on the screen: the turn that has just begun, and the fighters in their order."""
+
+from collections.abc import Iterator
+
+from tracker.campaign.answers import Battle, Fighter, Recorded, Turn
+from tracker.rules.events import pool_label
+from tracker.wording.events import Wording, pool_value
+from tracker.wording.rows import Row, Span, cells, pad, row
+
+
+def whose_turn(turn: Turn) -> str:
+    return f"Round {turn.round}: {turn.name or 'the GM'}'s turn"
+
+
+def _numbers(fighter: Fighter) -> str:
+    """The first pool, any other that is not full, and the values that do not depend on the turn."""
+    first, *others = fighter.status.pools.items()
+    pools = [first, *((name, pool) for name, pool in others if pool.max is not None and pool.now != pool.max)]
+    said = [f"{pool_label(name)} {pool_value(pool)}" for name, pool in pools]
+    return ", ".join([*said, *(f"{heading} {value}" for heading, value in fighter.values.items())])
+
+
+def _troubles(words: Wording, fighter: Fighter) -> list[str]:
+    return [said for said in words.standing(fighter.status) if said not in map(words.title, words.system.activities)]
+
+
+def turn(words: Wording, done: Recorded) -> Iterator[Row]:
+    assert done.battle and done.battle.turn
+    begun, (fighter,) = done.battle.turn, done.battle.fighters
+    tag, status = f"#{begun.event} ", fighter.status
+    troubles: list[Span] = [(f", {said}", "warn") for said in _troubles(words, fighter)]
+    yield row(
+        (tag, "id"), f"Round {begun.round}: ", (status.name, "name"), f", {_numbers(fighter)}", *troubles, hang=len(tag)
+    )
+    if status.owed:
+        yield row(
+            " " * len(tag),
+            (f"owes {words.owed(status)}: ", "warn"),
+            words.system.settle_hint(status),
+            hang=len(tag) + 2,
+        )
+    meanwhile = [
+        f"{name}: {said}" for line in done.lines for name, change in line.now if (said := words.change(change))
+    ]
+    if meanwhile:
+        yield row(" " * len(tag), ("; ".join(meanwhile), "dim"), hang=len(tag) + 2)
+
+
+def fighters(words: Wording, battle: Battle) -> Iterator[Row]:
+    yield row(
+        (whose_turn(battle.turn), "name") if battle.turn else ("`next` gives the turn to the first of these.", "dim")
+    )
+    width = min(20, max(cells(one.status.name) for one in battle.fighters))
+    for one in battle.fighters:
+        mark = "> " if battle.turn and battle.turn.name == one.status.name else "  "
+        troubles = _troubles(words, one) + ([f"owes {words.owed(one.status)}"] if one.status.owed else [])
+        numbers = [] if "dead" in one.status.states else [_numbers(one)]
+        yield row(
+            mark,
+            (f"{one.initiative:<5g}", "dim"),
+            (pad(one.status.name, width), "dim" if one.out else "name"),
+            "  " + "".join(numbers) + ", " * bool(numbers and troubles),
+            (", ".join(troubles), "warn"),
+            hang=width + 9,
+        )
