@@ -6,7 +6,7 @@ from typing import TypedDict
 # An event's number; one or more characters; the rolls that were typed; an amount or a duration, as a number or as text.
 Id = int | str
 Who = str | Sequence[str]
-Rolls = int | str | dict[str, int] | None
+Rolls = int | str | Sequence[int] | dict[str, int] | None
 Amount = int | str
 Duration = int | str
 SheetValues = Mapping[str, object]

@@ -21,6 +21,7 @@ from tracker.commands.declare import (
     Completed,
     Declared,
     Inputs,
+    Several,
     argument,
     flag,
     one_of,
@@ -72,7 +73,13 @@ def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
             yield argument(word, WHO)
             continue
         parameter = fields.pop(name)
-        yield argument(word.replace(name, INPUT + name), _type(cls, parameter), parameter.input.label or name)
+        if parameter.input.repeats:
+            yield Several([INPUT + name], nargs=-1, required=True, metavar=f"{name.upper()}...")
+            continue
+        made = argument(word.replace(name, INPUT + name), _type(cls, parameter), parameter.input.label or name)
+        # The pool may be joined to the amount, as in `3fp`.
+        made.required = made.required and not (name == "pool" and "amount" in words)
+        yield made
         if parameter.input.recurs:
             help = f"The {name}, even if it is a player character's name."
             yield option(f"--{parameter.option} {INPUT}{SURE}{name}", "TEXT", help, _type(cls, parameter))

@@ -115,12 +115,16 @@ Inputs = Mapping[str, object]
 NO_INPUTS: Inputs = MappingProxyType({})
 
 
+class Several(click.Argument):
+    """Its words are several values, and not one text."""
+
+
 class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         inputs = {}
         for param in self.params:
             if param.name and param.name.startswith(INPUT) and (value := ctx.params.pop(param.name)) not in (None, ()):
-                between = " " if isinstance(param, click.Argument) else ","
+                between = " " if isinstance(param, click.Argument) and not isinstance(param, Several) else ","
                 inputs[param.name.removeprefix(INPUT)] = between.join(value) if isinstance(value, tuple) else value
         ctx.params |= {"inputs": inputs} if inputs else {}
         return super().invoke(ctx)

@@ -22,7 +22,9 @@ def check(dice: Random | None, typed: object) -> dict[str, object]:
 
 
 def total(typed: object) -> int:
-    return limits.whole(str(typed), "roll", "Give the total of the three dice.")
+    if re.fullmatch(r"[1-6]\+[1-6]\+[1-6]", text := str(typed).replace(" ", "")):
+        return sum(map(int, text.split("+")))
+    return limits.whole(str(typed), "roll", "Give the total of the three dice, or each as in 4+5+6.")
 
 
 def amount(dice: Random | None, typed: object) -> dict[str, object]:

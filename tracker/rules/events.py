@@ -343,7 +343,7 @@ class ConditionRemoved(Event, frozen=True):
     kind = "condition-remove"
     public = ("name",)
     ending = True
-    name: Annotated[Name, Input("The name.")]
+    name: Annotated[Name, Input("The name.", repeats=True)]
 
     def words(self) -> str:
         return f"is rid of {self.name}"
@@ -376,7 +376,10 @@ class Measured(Event, frozen=True):
 
 
 TYPED_ROLL = Input(
-    "What the dice showed: 11, or ada=11,bram=15. Others are rolled for.", "ROLL", is_text=True, repeats=True
+    "What the dice showed: 11; 4+5+6; 11,15 in order; or ada=11, and the others are rolled for.",
+    "ROLL",
+    is_text=True,
+    repeats=True,
 )
 
 
@@ -403,13 +406,25 @@ def pool_label(pool: str) -> str:
     return pool.upper() if len(pool) <= 3 else pool.capitalize()
 
 
+FULL = "full"
+
+
 class Healed(Measured, frozen=True, kw_only=True):
     kind = "heal"
     public = (*AMOUNT, "pool")
     rule = "The GM's healing works anywhere, and stops at the pool's maximum."
     pool: Annotated[Name, POOL._replace(default=lambda system: system.pool_names[0])]
 
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        if str(given.get("amount")).strip().lower() == FULL:
+            # Whatever a correction does to the wound, this fills the pool.
+            return {**given, "amount": limits.AMOUNT, "dice": FULL}
+        return super().with_dice(given, random)
+
     def words(self) -> str:
+        if self.dice == FULL:
+            return f"heals {pool_label(self.pool)} in full"
         return f"heals {self.amount_words()} {pool_label(self.pool)}"
 
 

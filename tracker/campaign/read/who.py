@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tracker.campaign.options import Who
+from tracker.campaign.read.spelling import loosely
 from tracker.campaign.read.view import View, name_pattern
 from tracker.errors import Refusal
 from tracker.history.record import END, Position
-from tracker.rules import dice, limits
+from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.words import listed
 from tracker.store.cache import Member
@@ -99,6 +100,7 @@ class Chooser:
         found = self._matching(f"{word}*")
         exact = sorted((member for member in found if member.folded == word), key=lambda member: -member.present)
         # Years of retired NPCs must not make a player character's short name unclear.
+        found = found or loosely(word, self._matching("*"))
         found = exact[:1] or [member for member in found if not member.retired] or found
         if len(found) > 1:
             raise Refusal(f"{word!r} could be {listed([member.name for member in found])}.", "Type more of the name.")
@@ -117,27 +119,3 @@ class Chooser:
         else:
             hint = f"The characters are {listed(names)}." if names else "Add one with `character add NAME`."
         return Refusal(f"No character is called {word!r}.", hint)
-
-
-def rolls_by_character(chosen: list[Chosen], typed: object) -> dict[int, int]:
-    """ROLL: one number for one character, or `ada=11,bram=15`."""
-    if typed is None:
-        return {}
-    if not isinstance(typed, dict) and "=" not in str(typed):
-        if len(chosen) > 1:
-            example = ",".join(f"{one.member.folded.split()[0]}=11" for one in chosen[:2])
-            raise Refusal(f"One roll cannot stand for {len(chosen)} characters.", f"Name each: --roll {example}.")
-        return {chosen[0].member.who: dice.total(typed)}
-    pairs = typed.items() if isinstance(typed, dict) else (part.partition("=")[::2] for part in str(typed).split(","))
-    rolls: dict[int, int] = {}
-    for name, roll in pairs:
-        word = limits.folded(name)
-        found = [one.member for one in chosen if word and one.member.folded.startswith(word)]
-        found = [member for member in found if member.folded == word] or found
-        if len(found) != 1:
-            names = listed([member.name for member in found or [one.member for one in chosen]])
-            raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")
-        if found[0].who in rolls:
-            raise Refusal(f"{found[0].name} is given two rolls.", "Give each character one.")
-        rolls[found[0].who] = dice.total(roll)
-    return rolls

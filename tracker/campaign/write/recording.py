@@ -1,14 +1,18 @@
 """Recording any action of a game system, and the passing of time and of sessions."""
 
+import re
+
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import sessions
-from tracker.campaign.read.who import Chosen, rolls_by_character
+from tracker.campaign.read.spelling import rolls_by_character
+from tracker.campaign.read.who import Chosen
 from tracker.campaign.write import rolling, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring import mind_recurring
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.rules import events as ev
+from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.inputs import parameters
 from tracker.rules.turns import BattleStarted
@@ -26,7 +30,7 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
         key: work.timeline.from_rounds(value, work.moment.position) if key in LENGTHS else value
         for key, value in given.items()
     }
-    given, for_second = _split(action, given)
+    given, for_second = _split(action, _amount_and_pool(work, given))
     if issubclass(cls, ev.Lasting):
         given = {**given, "seconds": (seconds := work.timeline.calendar.span(given.get("seconds"), now))}
     values = system.values(cls, work.timeline.calendar.with_length(given, now))
@@ -35,13 +39,35 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     elif issubclass(cls, ev.Settled):
         rolling.roll(work, cls, _choose(work, action, who, values), values)
     else:
-        _for_each(work, action, chosen := _choose(work, action, who, values), values)
+        for each in _one_by_one(work, action, who, values):
+            _for_each(work, action, chosen := _choose(work, action, who, each), each)
         mind_recurring(work, cls, values, sure)
         _second(work, action, chosen, values, for_second)
         if issubclass(cls, BattleStarted):
             turns.join(work, chosen)
     if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
         _pass(work, seconds)
+
+
+def _amount_and_pool(work: Work, given: ev.Values) -> ev.Values:
+    """`3fp` is an amount and a pool."""
+    amount, pools = given.get("amount"), "|".join(map(re.escape, work.system.pool_names))
+    found = re.fullmatch(rf"(.*[0-9d]) ?({pools})", amount.lower()) if isinstance(amount, str) else None
+    return {**given, "amount": found[1], "pool": found[2]} if found and not given.get("pool") else given
+
+
+def _one_by_one(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[ev.Values]:
+    """What ends something may name several, with commas between, unless one has that very name."""
+    name = values.get("name")
+    if not (action.passes_over and isinstance(name, str) and "," in name):
+        return [values]
+    if len(name) <= limits.NAME and _applies(work, action, _choose(work, action, who, values)[0], values):
+        return [values]
+    return [{**values, "name": part} for part in dict.fromkeys(map(limits.folded, name.split(","))) if part] or [values]
+
+
+def _applies(work: Work, action: Action, one: Chosen, values: ev.Values) -> bool:
+    return not work.system.objection(one.state, work.system.event(action.event, values))
 
 
 def _split(action: Action, given: ev.Values) -> tuple[ev.Values, ev.Values]:
@@ -63,7 +89,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
 
 def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[Chosen]:
     def applies(one: Chosen) -> bool:
-        return not work.system.objection(one.state, work.system.event(action.event, values))
+        return _applies(work, action, one, values)
 
     if who is None and action.nobody:
         if chosen := work.chooser.without(list(filter(applies, work.chooser.in_play())), work.exclude):
@@ -78,7 +104,9 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
 
 def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
     cls = action.event
-    rolls = rolls_by_character(chosen, values.get("roll")) if issubclass(cls, ev.Checked) else {}
+    rolls = (
+        rolls_by_character([one.member for one in chosen], values.get("roll")) if issubclass(cls, ev.Checked) else {}
+    )
     for one in chosen:
         own = {**values, "roll": rolls.get(one.member.who)} if issubclass(cls, ev.Checked) else values
         work.add(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))

@@ -1,6 +1,7 @@
 """Settling the rolls that are owed."""
 
-from tracker.campaign.read.who import Chosen, rolls_by_character
+from tracker.campaign.read.spelling import rolls_by_character
+from tracker.campaign.read.who import Chosen
 from tracker.campaign.write.draft import Moment
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
@@ -17,7 +18,10 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
     system = work.system
     if kind := str(values.get("check", "")):
         system.known("kind of roll", kind, system.rolls)
-    kinds, typed = [kind] if kind else list(system.rolls), rolls_by_character(chosen, values.get("roll"))
+    kinds, typed = (
+        [kind] if kind else list(system.rolls),
+        rolls_by_character([one.member for one in chosen], values.get("roll")),
+    )
     other_dice = values.keys() - {"check", "roll", "mod"}
     if other_dice and len(chosen) > 1:
         raise Refusal(f"One {min(other_dice)} cannot stand for several characters.", "Settle them one at a time.")

@@ -76,14 +76,19 @@ ACTIONS = [
         single=True,
         second=ev.ConditionAdded,
     ),
-    Action(own.Spent, "who amount pool", "Spend fp or qp by choice. QP cannot be overspent.", "spend ines 3 qp"),
+    Action(
+        own.Spent,
+        "who amount pool",
+        "Spend fp or qp by choice. QP cannot be overspent.",
+        "spend ines 3 qp\nspend ada 3fp",
+    ),
     Action(own.Lost, "who amount pool", "Impose a loss of sp, fp or qp.", "lose party 1d sp --except bram"),
     Action(own.Scarred, "who amount", "Give LSP, which lowers maximum SP.", "scar ada 1"),
     Action(
         ev.Healed,
         "who amount [pool]",
         "Restore HP, or the pool named. For lsp, shed it.",
-        "heal bram 1d\nheal ada 1 lsp",
+        "heal bram 1d\nheal bram full\nheal ada 1 lsp",
     ),
     Action(ev.PoolSet, "who pool", "Override a pool. It causes no LSP and no rolls.", "set ada sp --to -2"),
     Action(
@@ -149,7 +154,7 @@ ACTIONS = [
         ev.ConditionRemoved,
         "who name",
         "Remove a condition, or afflicted, fugue, lasting-damage, mortally-wounded or dead.",
-        "condition remove ada blessed",
+        "condition remove ada blessed\ncondition remove bram stunned prone",
         passes_over=True,
     ),
     Action(
