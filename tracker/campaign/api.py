@@ -26,7 +26,7 @@ from tracker.campaign.read.view import View
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
 from tracker.campaign.upkeep import copying, verifying
-from tracker.campaign.write import amending, characters, effects, recording, recurring, retiming, turns, undoing
+from tracker.campaign.write import amending, characters, effects, groups, recording, recurring, retiming, turns, undoing
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.work import Work
@@ -375,6 +375,13 @@ class Campaign:
     def unretire_character(self, who: Who, **options: Unpack[Placed]) -> Recorded:
         return self.record("character-unretire", who, {}, **options)
 
+    def set_away(self, who: Who, away: bool = True, **options: Unpack[Placed]) -> Recorded:
+        return self.record("away" if away else "back", who, {}, **options)
+
+    def set_group(self, name: str, who: Who | None, **options: Unpack[Options]) -> Recorded:
+        """The group becomes just these characters. With None it is no more."""
+        return self._write(options, groups.set_group, name, who)
+
     def import_characters(
         self, found: Sequence[Imported], *, update: bool = False, **options: Unpack[Placed]
     ) -> Recorded:
@@ -462,6 +469,9 @@ class Campaign:
     def rules(self) -> dict[str, str]:
         """The house rules as they stand."""
         return self._read(False, standing.house_rules)
+
+    def groups(self) -> dict[str, list[str]]:
+        return self._read(False, standing.groups)
 
     def names(self) -> list[str]:
         """Of the characters in play."""

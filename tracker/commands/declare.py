@@ -80,7 +80,7 @@ def _names(call: Call) -> list[str]:
     unique = [
         first if sum(o.lower().startswith(first.lower()) for o in names) == 1 else name for name, first in short.items()
     ]
-    return [*unique, "party", "npcs", "all"]
+    return [*unique, *call.campaign.groups(), "party", "npcs", "all"]
 
 
 def one_of(*choices: str) -> Completed:

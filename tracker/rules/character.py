@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from tracker.rules.clock import DAY
 
+AWAY = "away"
+
 
 class Condition(Struct, array_like=True, gc=False):
     name: str
@@ -56,6 +58,8 @@ class Character(Struct, array_like=True, gc=False):
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}
     owed: list[Owed] = []
+    # The named groups that they are in, folded, each with the event that put them there.
+    groups: dict[str, int] = {}
     # The event since which they have been taking turns, or 0.
     in_turns: int = 0
     turn: LastTurn | None = None
@@ -63,6 +67,10 @@ class Character(Struct, array_like=True, gc=False):
     @property
     def dead(self) -> bool:
         return "dead" in self.marks
+
+    @property
+    def away(self) -> bool:
+        return AWAY in self.marks
 
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]

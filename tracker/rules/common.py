@@ -6,7 +6,7 @@ from functools import partial
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action, Rule
-from tracker.rules.character import Character, Condition
+from tracker.rules.character import AWAY, Character, Condition
 from tracker.rules.trace import Trace
 
 
@@ -39,11 +39,33 @@ def remove_condition(
         trace.remark("held since", source)
 
 
+def go_away(c: Character, event: ev.WentAway, number: int, trace: Trace | None) -> None:
+    c.marks[AWAY] = number
+
+
+def come_back(c: Character, event: ev.CameBack, number: int, trace: Trace | None) -> None:
+    if (source := c.marks.pop(AWAY, 0)) and trace:
+        trace.remark("away since", source)
+
+
+def join_group(c: Character, event: ev.GroupJoined, number: int, trace: Trace | None) -> None:
+    c.groups[limits.folded(event.name)] = number
+
+
+def leave_group(c: Character, event: ev.GroupLeft, number: int, trace: Trace | None) -> None:
+    if (source := c.groups.pop(limits.folded(event.name), 0)) and trace:
+        trace.remark("in it since", source)
+
+
 def rules(activities: Collection[str]) -> list[Rule[Character]]:
     return [
         Rule(ev.Renamed, rename),
         Rule(ev.Retired, retire),
         Rule(ev.Unretired, retire),
+        Rule(ev.WentAway, go_away),
+        Rule(ev.CameBack, come_back),
+        Rule(ev.GroupJoined, join_group),
+        Rule(ev.GroupLeft, leave_group),
         Rule(ev.ConditionAdded, add_condition),
         Rule(ev.ConditionRemoved, partial(remove_condition, activities=activities)),
     ]
@@ -66,6 +88,16 @@ ACTIONS = (
         "condition add ada blessed --for 1h",
     ),
     Action(ev.ConditionRemoved, "who name", "Remove a condition.", "condition remove ada blessed", passes_over=True),
+    Action(
+        ev.WentAway,
+        "who",
+        "Mark a player as absent. Their character shares the party's rests, and no more.",
+        "away bram",
+        passes_over=True,
+    ),
+    Action(
+        ev.CameBack, "who", "Bring an absent player's character back among the party.", "back bram", passes_over=True
+    ),
     Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"'),
     Action(
         ev.Renamed,

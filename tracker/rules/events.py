@@ -325,6 +325,43 @@ class Unretired(Event, frozen=True):
         return "returns from retirement"
 
 
+class WentAway(Event, frozen=True):
+    kind = "away"
+    public = ()
+    rule = "Whoever is away shares the party's rests, and nothing else that befalls a group."
+
+    def words(self) -> str:
+        return "is away"
+
+
+class CameBack(Event, frozen=True):
+    kind = "back"
+    public = ()
+    ending = True
+
+    def words(self) -> str:
+        return "is back"
+
+
+class GroupJoined(Event, frozen=True):
+    kind = "group-join"
+    public = ("name",)
+    name: Name
+
+    def words(self) -> str:
+        return f"is in the group {self.name}"
+
+
+class GroupLeft(Event, frozen=True):
+    kind = "group-leave"
+    public = ("name",)
+    ending = True
+    name: Name
+
+    def words(self) -> str:
+        return f"leaves the group {self.name}"
+
+
 class ConditionAdded(Event, frozen=True):
     kind = "condition-add"
     public = ("name", "mods", "seconds")

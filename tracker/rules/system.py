@@ -126,6 +126,10 @@ class GameSystem(ABC, Generic[C]):
                 return Refusal(f"{c.name} has retired already.", "`character unretire` brings them back.")
             case ev.Unretired() if not c.retired:
                 return Refusal(f"{c.name} has not retired.", "`status` lists who is in play.")
+            case ev.WentAway() if c.away:
+                return Refusal(f"{c.name} is away already.", "`back` brings them back.")
+            case ev.CameBack() if not c.away:
+                return Refusal(f"{c.name} is not away.", "`status` shows who is.")
             case ev.ConditionRemoved(name):
                 held = [*c.conditions, *(mark for mark in c.marks if mark in self.removable)]
                 if limits.folded(name) not in held:
@@ -277,7 +281,7 @@ class GameSystem(ABC, Generic[C]):
 
     def validate(self, event: ev.Event) -> None:
         """Refuses an event that makes no sense in this system, whatever the state."""
-        if isinstance(event, ev.CharacterAdded | ev.Renamed):
+        if isinstance(event, ev.CharacterAdded | ev.Renamed | ev.GroupJoined):
             _check_name(event.name)
         if isinstance(event, ev.CharacterAdded | ev.SheetEdited):
             self._validate_sheet(event.sheet)

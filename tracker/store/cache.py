@@ -36,6 +36,8 @@ class Member(NamedTuple):
     due: int
     # Their earlier names, folded, a line each.
     former: str
+    # Likewise the named groups that they are in.
+    in_groups: str
     fighting: int
 
     @property
@@ -63,6 +65,8 @@ def _members(which: str) -> Select[Any]:
             wanted = r.folded.like(bindparam("pattern"), escape="/")
         case "renamed":
             wanted = r.former != literal_column("''")
+        case "grouped":
+            wanted = (r.in_groups != literal_column("''")) & (r.retired == ZERO)
         case "fighting":
             wanted = r.fighting > ZERO
         case "party":
@@ -121,6 +125,9 @@ class Cache:
 
     def renamed(self) -> list[Member]:
         return self._members("renamed")
+
+    def grouped(self) -> list[Member]:
+        return self._members("grouped")
 
     def fighting(self) -> list[Member]:
         return self._members("fighting")

@@ -41,6 +41,7 @@ roster = Table(
     Column("state", LargeBinary, nullable=False),
     Column("due", Integer, nullable=False),
     Column("former", Text, nullable=False),
+    Column("in_groups", Text, nullable=False),
     Column("fighting", Integer, nullable=False),
 )
 

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from tracker.campaign.answers import Line
 from tracker.history.told import Change, Told
-from tracker.rules.character import Pool, Status
+from tracker.rules.character import AWAY, Pool, Status
 from tracker.rules.clock import Calendar, duration
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.inputs import parameters
@@ -132,7 +132,8 @@ class Wording:
         if any(after is None for _, after in change.pools.values()):
             return "no longer in the campaign"
         gained, lost = (
-            [s for s in states if in_full or s not in self.system.activities] for states in (change.gained, change.lost)
+            [s for s in states if in_full or s not in (AWAY, *self.system.activities)]
+            for states in (change.gained, change.lost)
         )
         if "dead" in gained:
             return ", ".join([*parts, f"now {self.title('dead')}"])

@@ -81,6 +81,7 @@ class PlayersView(View):
         shown.conditions = {key: held for key, held in state.conditions.items() if self.shows(held.source)}
         shown.marks = {mark: source for mark, source in state.marks.items() if self.shows(source)}
         shown.owed = [owed for owed in shown.owed if self.shows(owed.cause) and self.shows(owed.through)]
+        shown.groups = {name: source for name, source in state.groups.items() if self.shows(source)}
         shown.in_turns = state.in_turns if self.shows(state.in_turns) else 0
         return shown
 

@@ -88,3 +88,8 @@ def house_rules(view: View) -> dict[str, str]:
 
 def names(view: View) -> list[str]:
     return [member.name for member in view.timeline.cache.in_play(view.timeline.now)]
+
+
+def groups(view: View) -> dict[str, list[str]]:
+    found = Chooser(view, view.timeline.now).groups()
+    return {name: [one.state.name for one in members] for name, members in found.items()}

@@ -48,10 +48,20 @@ class Chooser:
             members = cache.in_play(self.at) if npcs and not self.view.for_players else cache.party()
         return self._with_states(members, lambda state: not state.retired and (npcs or not state.npc))
 
-    def choose(self, who: Who, exclude: Who = ()) -> list[Chosen]:
-        chosen = {one.member.who: one for word in words(who) for one in self._one_word(word)}
+    def groups(self) -> dict[str, list[Chosen]]:
+        """The named groups as they are today, with those of each who had joined the campaign by this position."""
+        found: dict[str, list[Chosen]] = {}
+        for one in self._with_states(self.timeline.cache.grouped(), lambda state: True):
+            today = self.view.state(one.member.who, self.timeline.system.thaw(one.member.state))
+            for name in today.groups:
+                found.setdefault(name, []).append(one)
+        return found
+
+    def choose(self, who: Who, exclude: Who = (), with_away: bool = True) -> list[Chosen]:
+        """Without `with_away`, a group leaves out those who are away. They can still be named."""
+        chosen = {one.member.who: one for word in words(who) for one in self._one_word(word, with_away)}
         if not (left := self.without(list(chosen.values()), exclude)):
-            hint = "Groups leave out the dead and the retired; name those one by one. `character add` adds a character."
+            hint = "Groups leave out the dead, the retired and the absent; name those one by one. `character add` adds a character."
             raise Refusal(f"{','.join(words(who))!r} leaves nobody.", hint)
         return left
 
@@ -67,17 +77,25 @@ class Chooser:
             )
         return first
 
-    def _one_word(self, word: str) -> list[Chosen]:
+    def _one_word(self, word: str, with_away: bool = True) -> list[Chosen]:
+        def of_a_group(found: list[Chosen]) -> list[Chosen]:
+            return [
+                one for one in found if (self.with_dead or not one.state.dead) and (with_away or not one.state.away)
+            ]
+
         # A character of that name may be older than the group.
         if word in ("party", "all") or (word == "npcs" and not self._matching(word)):
             found = [one for one in self.in_play(npcs=word != "party") if one.state.npc or word != "npcs"]
-            return [one for one in found if self.with_dead or not one.state.dead]
+            return of_a_group(found)
         if "*" in word:
             members = self._matching(re.sub(r"\*+", "*", word))
             if not members:
                 raise self._unknown(word)
             return self._with_states(members, lambda state: not state.retired and (self.with_dead or not state.dead))
-        member = self._named(word)
+        members = self._matching(f"{word}*")
+        if not any(member.folded == word for member in members) and (group := self.groups().get(word)):
+            return of_a_group(group)
+        member = self._named(word, members)
         if not (found := self._with_states([member], lambda state: True)):
             when = self.timeline.calendar.show(self.timeline.time(self.at))
             raise Refusal(f"{self.view.name(member.who)} had not joined by then ({when}).", "Choose a later moment.")
@@ -96,8 +114,8 @@ class Chooser:
             then.append(member._replace(name=state.name, folded=limits.folded(state.name), retired=state.retired))
         return sorted(then) or today
 
-    def _named(self, word: str) -> Member:
-        found = self._matching(f"{word}*")
+    def _named(self, word: str, found: list[Member]) -> Member:
+        """`found` are those whose names begin with the word."""
         exact = sorted((member for member in found if member.folded == word), key=lambda member: -member.present)
         # Years of retired NPCs must not make a player character's short name unclear.
         found = found or loosely(word, self._matching("*"))

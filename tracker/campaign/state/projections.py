@@ -88,7 +88,19 @@ def member_of(timeline: Timeline, who: int, fold: Fold, latest: int) -> Member:
     former = "\n".join(dict.fromkeys(folded(name) for name, _ in state.names[:-1]))
     fighting = int(FIGHTING in state.marks and not state.retired)
     joined = fold.timescale.first(state.joined)[0]
-    return Member(who, name, folded(name), *flags, joined, latest, *fold.snapshot(), fold.due, former, fighting)
+    return Member(
+        who,
+        name,
+        folded(name),
+        *flags,
+        joined,
+        latest,
+        *fold.snapshot(),
+        fold.due,
+        former,
+        "\n".join(state.groups),
+        fighting,
+    )
 
 
 def _created_as(timeline: Timeline, who: int) -> tuple[str, bool]:

@@ -97,7 +97,9 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
         raise Refusal(*action.nobody.typed)
     if (who := action.default_who or None if who is None else who) is None:
         raise Refusal(f"`{action.command}` needs to know who.", "Name a character or a group.")
-    chosen = [work.chooser.one(who)] if action.single else work.choose(who)
+    # Whoever is away rests with the party, and is not left behind in what the party comes out of.
+    with_away = issubclass(action.event, ev.Lasting) or action.event.ending
+    chosen = [work.chooser.one(who)] if action.single else work.choose(who, with_away)
     # If it applies to none of a group, the first one's objection stands.
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 

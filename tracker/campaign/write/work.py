@@ -20,8 +20,8 @@ class Work:
         self.chooser = Chooser(View(timeline), self.moment.position)
         self.exclude = options.get("exclude") or ()
 
-    def choose(self, who: Who) -> list[Chosen]:
-        return self.chooser.choose(who, self.exclude)
+    def choose(self, who: Who, with_away: bool = False) -> list[Chosen]:
+        return self.chooser.choose(who, self.exclude, with_away)
 
     def add(self, one: Chosen | None, event: Event, at: Moment | None = None) -> None:
         """Drafts an event for a character or, with None, a new character or an event that is nobody's."""
