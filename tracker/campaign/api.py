@@ -353,12 +353,13 @@ class Campaign:
         name: str,
         sheet: SheetValues | None = None,
         *,
-        npc: bool = False,
+        npc: bool | None = None,
         count: int | None = None,
+        like: Who | None = None,
         force: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, characters.add, name, sheet or {}, npc, count, force)
+        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like)
 
     def edit_character(
         self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
@@ -383,9 +384,9 @@ class Campaign:
         return self._write(options, groups.set_group, name, who)
 
     def import_characters(
-        self, found: Sequence[Imported], *, update: bool = False, **options: Unpack[Placed]
+        self, found: Sequence[Imported], *, update: bool = False, count: int | None = None, **options: Unpack[Placed]
     ) -> Recorded:
-        return self._write(options, characters.import_all, found, update)
+        return self._write(options, characters.import_all, found, update, count)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
         return self._write(options, recording.wait, duration)

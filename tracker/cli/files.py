@@ -22,22 +22,38 @@ HOLDS_ALL = "It holds everything, secrets and NPCs too."
 
 @sheets.command(
     "character import",
-    "character import ada.gcs bram.json\ncharacter import party.csv --update",
+    "character import ada.gcs bram.json\ncharacter import party.csv --update\n"
+    "character import bestiary.json --only 'Mire Hound' --count 3",
     argument("file...", PATH, callback=matching),
     *options_of(CharacterAdded, "npc"),
     flag("--update", "For a name that is taken, record a sheet edit."),
+    option("--only", "NAME", "Take just this one from the files. It can be given again.", multiple=True),
+    option("--name", "NAME", "Use this name instead of the file's."),
+    option("--count", "N", "Add a numbered mob of so many of each.", NUMBER),
     AT,
     AFTER,
     *RECORDING,
 )
 def import_characters(
-    terminal: Terminal, file: tuple[str, ...], npc: bool, update: bool, full: bool, **options: Unpack[Placed]
+    terminal: Terminal,
+    file: tuple[str, ...],
+    npc: bool,
+    update: bool,
+    only: tuple[str, ...],
+    name: str | None,
+    count: int | None,
+    full: bool,
+    **options: Unpack[Placed],
 ) -> Answer:
-    """Add characters from their sheets' files or from CSV, all or none."""
+    """Add characters from their sheets' files or from a spreadsheet, all or none. `-` is standard input."""
+    if "-" in file and not sys.stdin.isatty():
+        # It would swallow the commands that follow.
+        terminal.outside_only("character import -", allowed_in="run")
     campaign = terminal.campaign
     from tracker.exchange.sheets import import_sheets
 
-    return terminal.recorded(import_sheets(campaign, file, npc=npc, update=update, **options), full)
+    done = import_sheets(campaign, file, npc=npc, update=update, only=only, name=name, count=count, **options)
+    return terminal.recorded(done, full)
 
 
 @topic.command(

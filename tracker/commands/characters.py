@@ -20,6 +20,7 @@ from tracker.commands.declare import (
     option,
 )
 from tracker.rules.events import CharacterAdded, SheetEdited
+from tracker.rules.inputs import parameters
 from tracker.rules.words import either
 from tracker.wording.rows import row
 
@@ -32,9 +33,11 @@ topic.groups = {
 
 @topic.command(
     "character add",
-    "character add Ada\ncharacter add Ghoul --npc --count 3",
+    "character add Ada\ncharacter add Ghoul --npc --count 3\ncharacter add Ghast --like 'ghoul 1'",
     argument("name"),
-    *options_of(CharacterAdded, "npc", "force"),
+    flag("--npc/--no-npc", parameters(CharacterAdded)["npc"].input.help, default=None),
+    *options_of(CharacterAdded, "force"),
+    option("--like", "WHO", "Copy this character's sheet, with full pools. Other options change the copy.", WHO),
     option("--count", "N", "Add a numbered mob of so many.", NUMBER),
     sheet_options,
     AT,
@@ -44,15 +47,17 @@ topic.groups = {
 def add(
     call: Call,
     name: str,
-    npc: bool,
+    npc: bool | None,
     force: bool,
+    like: str | None,
     count: int | None,
     full: bool,
     inputs: Inputs = NO_INPUTS,
     **options: Unpack[Placed],
 ) -> Answer:
     """Add a character. What is not given takes its default."""
-    return call.recorded(call.campaign.add_character(name, inputs, npc=npc, count=count, force=force, **options), full)
+    done = call.campaign.add_character(name, inputs, npc=npc, count=count, like=like, force=force, **options)
+    return call.recorded(done, full)
 
 
 @topic.command(

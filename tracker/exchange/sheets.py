@@ -1,6 +1,5 @@
 """`character import`: tells what each file is by its content, and records them all as one command."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
@@ -10,11 +9,14 @@ from tracker.campaign.api import Campaign
 from tracker.campaign.options import Placed
 from tracker.errors import Refusal
 from tracker.exchange import spreadsheet
-from tracker.exchange.text import SAVE_AS_UTF8, decoded, read_bytes
+from tracker.exchange.picking import picked, typable
+from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
 from tracker.rules import limits, registry
-from tracker.rules.sheets import SheetFile
+from tracker.rules.sheets import Imported, SheetFile
 from tracker.rules.system import System
+from tracker.rules.words import listed
 
+FILES_NAME = "the sheet has no name, so the file's is used"
 SAVE_AS_CSV = 'Save the sheet as "CSV UTF-8", and import that.'
 SIGNATURES = {
     b"PK\x03\x04": ("a workbook or a zip archive", SAVE_AS_CSV),
@@ -33,24 +35,59 @@ def import_sheets(
     *,
     npc: bool = False,
     update: bool = False,
+    only: str | Sequence[str] = (),
+    name: str | None = None,
+    count: int | None = None,
     **options: Unpack[Placed],
 ) -> Recorded:
-    characters, remarks = [], []
-    for file in files:
-        found, said = read(file, campaign.system)
-        characters += [one._replace(npc=one.npc or npc) for one in found]
-        remarks += said
-    if len(characters) > limits.MOB:
-        raise Refusal(f"That is {len(characters):,} characters.", f"Import at most {limits.MOB} at a time.")
-    for index, one in enumerate(characters):
-        # These would be read as a list, a pattern or an option wherever the name is typed.
-        name = " ".join(re.sub(r"[,*=]|^[-\s]+", " ", one.name).split())
-        if name != " ".join(one.name.split()):
-            remarks.append(f"{one.source}: {one.name!r} is called {name!r}, so that it can be typed.")
-        characters[index] = one._replace(name=name)
-    done = campaign.import_characters(characters, update=update, **options)
+    found = [(file, read(file, campaign.system)) for file in files]
+    offered = [
+        (file, _named(one, file, alone=len(sheets.characters) == 1))
+        for file, sheets in found
+        for one in sheets.characters
+    ]
+    taken = [offered[index] for index in picked([one for _, one in offered], [only] if isinstance(only, str) else only)]
+    if name is not None and len(taken) > 1:
+        raise Refusal(f"--name names one character, and there are {len(taken):,}.", "Pick one with --only.")
+    characters, remarks = [], [remark for _, sheets in found for remark in sheets.remarks]
+    for _, one in taken:
+        if one.refusal:
+            raise one.refusal.within(one.source)
+        if name is not None:
+            one = one._replace(name=name, remarks=tuple(remark for remark in one.remarks if remark != FILES_NAME))
+        elif not one.name:
+            raise Refusal("The character has no name.", "Give one in the file, or with --name.").within(one.source)
+        elif (typed := typable(one.name)) != " ".join(one.name.split()):
+            remarks.append(f"{one.source}: {one.name!r} is called {typed!r}, so that it can be typed.")
+            one = one._replace(name=typed)
+        characters.append(one._replace(npc=one.npc or npc))
+    for file, _ in found:
+        remarks += _remarks(
+            label_of(file), [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
+        )
+    done = campaign.import_characters(characters, update=update, count=count, **options)
     done.notices[:0] = remarks
     return done
+
+
+def _named(one: Imported, file: str | Path, alone: bool) -> Imported:
+    if one.name or not alone or file == "-":
+        return one
+    return one._replace(name=Path(file).stem.replace("_", " "), remarks=(FILES_NAME, *one.remarks))
+
+
+def _remarks(label: str, characters: list[Imported]) -> list[str]:
+    """Each thing is said once, with whom it is about, since a bestiary would repeat it hundreds of times."""
+    about: dict[str, list[str]] = {}
+    for one in characters:
+        for remark in dict.fromkeys(one.remarks):
+            about.setdefault(remark, []).append(one.name)
+    together: dict[str, list[str]] = {}
+    for remark, names in about.items():
+        whom = label if len(names) == len(characters) else f"{label} ({listed(names)})"
+        together.setdefault(whom, []).append(remark)
+    # These quote the file, which must not be able to forge a line on the screen.
+    return [limits.UNSAFE.sub(" ", f"{whom}: {'; '.join(remarks)}.") for whom, remarks in together.items()]
 
 
 def reads(system: System) -> str:
@@ -58,7 +95,7 @@ def reads(system: System) -> str:
 
 
 def read(file: str | Path, system: System) -> SheetFile:
-    data, label = read_bytes(file), Path(file).name
+    data, label = read_bytes(file), label_of(file)
     for signature, (what, hint) in SIGNATURES.items():
         if data.startswith(signature):
             raise Refusal(f"{label} is {what}.", hint or reads(system))
@@ -67,10 +104,10 @@ def read(file: str | Path, system: System) -> SheetFile:
         raise Refusal(f"{label} is not UTF-8 text.", SAVE_AS_UTF8)
     if not text.strip():
         raise Refusal(f"{label} is empty.", reads(system))
-    if found := system.read_sheets(text, str(file)):
+    if found := system.read_sheets(text, label):
         return found
     for other in registry.others(system):
-        if other.read_sheets(text, str(file)):
+        if other.read_sheets(text, label):
             cause = f"It is a {other.name.upper()} sheet, and this campaign is {system.name}."
             raise Refusal(cause, "Import a CSV file instead.").within(label)
     return spreadsheet.read(text, label, system)

@@ -57,8 +57,10 @@ def read(text: str, file: str, system: System) -> SheetFile:
     (line, header), body = rows[found[1]], rows[found[1] + 1 :]
     remarks = [f"{file}: what stands above the header (line {line}) is left out."] if found[1] else []
     keys = _columns(header, system, file, remarks)
-    if not 1 <= len(body) <= limits.MOB:
-        raise Refusal(f"{file} has {len(body):,} rows below its header.", f"Give 1 to {limits.MOB}, one a character.")
+    if not 1 <= len(body) <= limits.IN_A_FILE:
+        raise Refusal(
+            f"{file} has {len(body):,} rows below its header.", f"Give 1 to {limits.IN_A_FILE:,}, one a character."
+        )
     characters = []
     for line, cells in body:
         try:

@@ -16,6 +16,10 @@ def unreadable(file: str | Path, error: OSError) -> Refusal:
     return Refusal(f"Cannot read {file}: {error.strerror}.", "Check the file's name and folder.")
 
 
+def label_of(file: str | Path) -> str:
+    return "standard input" if file == "-" else Path(file).name
+
+
 def read_bytes(file: str | Path) -> bytes:
     """`-` is standard input."""
     try:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tracker.errors import Refusal
 from tracker.rules import limits
 
 
@@ -23,15 +24,20 @@ class Field(NamedTuple):
 class Imported(NamedTuple):
     """A character as a file gives it. `pools` holds the current values of those that are not full."""
 
+    # Empty if the file gives none.
     name: str
     npc: bool
     sheet: dict[str, int]
     pools: dict[str, int]
     # Where it stands in its file, for a refusal to name.
     source: str
+    # What was defaulted or left out, each as a part of a sentence.
+    remarks: tuple[str, ...] = ()
+    # Why it cannot be imported. That stops nobody who wants only others from the same file.
+    refusal: Refusal | None = None
 
 
 class SheetFile(NamedTuple):
     characters: list[Imported]
-    # What was defaulted or left out, in whole sentences that name the file.
+    # What holds for the file as a whole, in whole sentences that name it.
     remarks: list[str]

@@ -183,6 +183,12 @@ class GameSystem(ABC, Generic[C]):
         """For an action that has a forecast: the chances of each outcome, whatever roll the event holds."""
         raise NotImplementedError
 
+    def stored_sheet(self, c: C) -> dict[str, int]:
+        """The values that would give a new character this one's sheet."""
+        sheet = self.sheet(c)
+        shown = {key.replace("_", "-"): value for key, value in (sheet.attributes | sheet.traits).items()}
+        return self.sheet_values({key: value for key, value in shown.items() if key in self.fields})
+
     def read_sheets(self, text: str, file: str) -> SheetFile | None:
         """The characters in a file of a kind that is particular to this game, or None if it is no such file."""
         return None

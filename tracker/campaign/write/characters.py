@@ -12,12 +12,45 @@ from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, Values
 from tracker.rules.sheets import Imported
+from tracker.rules.words import listed
+from tracker.store.cache import Member
 
 
-def add(work: Work, name: str, sheet: SheetValues, npc: bool, count: int | None, force: bool) -> None:
+def add(
+    work: Work, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
+) -> None:
     name, values = limits.name(name), work.system.sheet_values(sheet)
+    if like is not None:
+        model = work.chooser.one(like).state
+        npc = model.npc if npc is None else npc
+        values = _sheet_like(work, model, values, force)
+    # Whatever was waived for the model is waived for a copy.
+    _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, waive=like is not None)
+
+
+def _join(work: Work, name: str, count: int | None, values: Values, waive: bool) -> None:
     for each in [name] if count is None else _numbered(work, name, count):
-        work.add(None, work.system.event(CharacterAdded, {"name": each, "npc": npc, "sheet": values, "force": force}))
+        values = {**values, "name": each}
+        if waive:
+            values = _waived(work, _nobody(work), CharacterAdded, values)
+        work.add(None, work.system.event(CharacterAdded, values))
+
+
+def _sheet_like(work: Work, model: Character, changes: dict[str, int], force: bool) -> dict[str, int]:
+    """The model's sheet as `character edit` would leave it, so that what follows from a changed value moves too."""
+    system, state = work.system, work.system.copy(model)
+    if not (changes and SheetEdited in system.rules):
+        return system.stored_sheet(state) | changes
+    event = system.event(SheetEdited, {"sheet": changes, "force": force})
+    if objection := system.objection(state, event):
+        raise objection
+    system.rules[SheetEdited](state, event, 0, None)
+    return system.stored_sheet(state)
+
+
+def _nobody(work: Work) -> Character:
+    """The state of a character who has yet to join, which holds only the house rules."""
+    return Fold(work.timeline.shared).reach(work.moment.position)
 
 
 def _numbered(work: Work, name: str, count: int) -> list[str]:
@@ -45,43 +78,66 @@ def retire(work: Work, who: Who, with_dead: bool) -> None:
         work.add(one, Retired())
 
 
-def import_all(work: Work, characters: Sequence[Imported], update: bool) -> None:
+def import_all(work: Work, characters: Sequence[Imported], update: bool, count: int | None) -> None:
+    if update and count is not None:
+        raise Refusal("--count adds new characters, and --update edits those who are there.", "Give one of the two.")
+    if (total := len(characters) * (count or 1)) > limits.MOB:
+        hint = f"Import at most {limits.MOB} at a time. --only NAME picks from a file."
+        raise Refusal(f"That is {total:,} characters.", hint)
+    renamed = work.timeline.cache.renamed() if update else []
     seen: dict[str, str] = {}
     for character in characters:
         try:
-            character = character._replace(name=limits.name(character.name))
-            if (key := limits.folded(character.name)) in seen:
-                raise Refusal(f"{character.name} is in {seen[key]} too.", "Give each character once.")
+            name = limits.name(character.name)
+            member = _known_as(work, name, renamed) if count is None else None
+            name = member.name if member else name
+            if (key := limits.folded(name)) in seen:
+                raise Refusal(f"{name} is in {seen[key]} too.", "Give each character once.")
             seen[key] = character.source
-            _import(work, character, update)
+            if member and not update:
+                hint = "--update records the file as a sheet edit, and --name or --count adds another."
+                raise Refusal(f"There is a character called {name} already.", hint)
+            if member:
+                _update(work, name, character)
+            else:
+                values = {"npc": character.npc, "sheet": character.sheet, "pools": character.pools}
+                _join(work, name, count, values, waive=True)
         except Refusal as refusal:
             raise refusal.within(character.source) from None
     if not work.draft.records:
         raise Refusal("There is nothing to import.", "The files give no values.")
 
 
-def _import(work: Work, character: Imported, update: bool) -> None:
-    name, timeline = character.name, work.timeline
-    if not any(m.present and m.folded == limits.folded(name) for m in timeline.cache.named(limits.folded(name))):
-        values = {"name": name, "npc": character.npc, "sheet": character.sheet, "pools": character.pools}
-        work.add(None, _waived(work, Fold(timeline.shared).reach(work.moment.position), CharacterAdded, values))
-    elif not update:
-        raise Refusal(f"There is a character called {name} already.", "--update records the file as a sheet edit.")
-    elif SheetEdited not in work.system.rules:
+def _known_as(work: Work, name: str, renamed: list[Member]) -> Member | None:
+    """Whoever has the name now or, failing that, the one among `renamed` who had it."""
+    key = limits.folded(name)
+    if now := [member for member in work.timeline.cache.named(key) if member.present and member.folded == key]:
+        return now[0]
+    once = [member for member in renamed if member.present and key in member.former.splitlines()]
+    if len(once) > 1:
+        cause = f"{name} is an earlier name of {listed([member.name for member in once])}."
+        raise Refusal(cause, "Say which one is meant, with --name.")
+    if once:
+        work.draft.notices.append(f"{name} is called {once[0].name} now, and keeps that name.")
+    return once[0] if once else None
+
+
+def _update(work: Work, name: str, character: Imported) -> None:
+    if SheetEdited not in work.system.rules:
         raise work.system.lacks(SheetEdited.command())
-    elif character.sheet:
+    if character.sheet:
         one = work.chooser.one([name])
-        work.add(one, _waived(work, one.state, SheetEdited, {"sheet": character.sheet}))
+        values = _waived(work, one.state, SheetEdited, {"sheet": character.sheet})
+        work.add(one, work.system.event(SheetEdited, values))
         if character.pools:
             work.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
 
 
-def _waived(work: Work, state: Character, cls: type[Event], values: Values) -> Event:
+def _waived(work: Work, state: Character, cls: type[Event], values: Values) -> Values:
     """A sheet beyond the limits keeps its true values, under a waiver."""
-    event = work.system.event(cls, values)
-    if objection := work.system.objection(state, event):
-        event = work.system.event(cls, {**values, "force": True})
-        if work.system.objection(state, event):
+    if objection := work.system.objection(state, work.system.event(cls, values)):
+        values = {**values, "force": True}
+        if work.system.objection(state, work.system.event(cls, values)):
             raise objection
         work.draft.notices.append(f"{objection.message} The true values stand, under a waiver.")
-    return event
+    return values

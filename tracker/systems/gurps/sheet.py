@@ -53,6 +53,11 @@ def _maximum(c: Hero, pool: str) -> int:
     return 0 if bought is None else max(0, int(getattr(c, POOLS[pool][0])) + bought)
 
 
+def bought_maxima(c: Hero) -> dict[str, int]:
+    """The maxima that do not simply follow their attribute."""
+    return {pool: _maximum(c, pool) for pool, bought in c.bought.items() if bought != 0}
+
+
 def _write(c: Hero, values: dict[str, int]) -> None:
     if "dr" in values:
         c.dr_at = {}

@@ -141,6 +141,9 @@ class Gurps(GameSystem[Hero]):
         fugue = f", or `fugue {quoted(status.name)}` to do nothing" if "crisis" in status.owed else ""
         return super().settle_hint(status) + fugue
 
+    def stored_sheet(self, c: Hero) -> dict[str, int]:
+        return super().stored_sheet(c) | sheet.bought_maxima(c)
+
     def read_sheets(self, text: str, file: str) -> SheetFile | None:
         from tracker.systems.gurps.files import read
 

@@ -1,7 +1,6 @@
 """GURPS sheets from other programs, with one format a module. This one tells them apart."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,8 +14,7 @@ from tracker.systems.gurps.files.reading import SheetReading
 READS = "`character import` reads GCS sheets, Foundry actors and CSV."
 
 
-def read(text: str, file: str) -> SheetFile | None:
-    label = Path(file).name
+def read(text: str, label: str) -> SheetFile | None:
     if text.lstrip().startswith("<"):
         hint = "If it is an old GCS sheet, save it from GCS 4, or else type it in with `character add`."
         raise Refusal(f"{label} is XML, which holds no computed values.", hint)
@@ -30,11 +28,9 @@ def read(text: str, file: str) -> SheetFile | None:
         raise Refusal(
             f"{label} is damaged, or is not a character sheet: {error}.", "Save or export it again."
         ) from None
-    if not (name := reading.name.strip()):
-        name = Path(file).stem.replace("_", " ")
-        reading.remarks.insert(0, "the sheet has no name, so the file's is used")
-    remarks = [f"{label}: {'; '.join(reading.remarks)}."] if reading.remarks else []
-    return SheetFile([Imported(name, False, reading.sheet, reading.pools, label)], remarks)
+    return SheetFile(
+        [Imported(reading.name.strip(), False, reading.sheet, reading.pools, label, tuple(reading.remarks))], []
+    )
 
 
 def _read_json(data: Any) -> SheetReading:
