@@ -1,29 +1,9 @@
-import json
-from pathlib import Path
-
 import pytest
 
+from tests.exchange.samples import actor, gcs, saved
 from tests.support import Gm
 
 PARTY = "Name,ST,Will,HP,Fearlessness,Combat Reflexes,NPC\nInés O'Neil,9,14,,2,no,no\nSexton,13,9,15,,yes,yes\n"
-
-
-def gcs(name="Cleo", version=5, traits=(), more=(), **changes):
-    scores = {"st": 12, "dx": 11, "iq": 14, "ht": 11, "will": 13, "per": 12}
-    rows = {key: {"adj": 7, "calc": {"value": value}} for key, value in scores.items()}
-    rows |= {
-        "hp": {"damage": 3, "calc": {"value": 12, "current": 9}},
-        "fp": {"calc": {"value": 11}},
-        "line": {},
-    } | changes
-    attributes = [{"attr_id": key, **row} for key, row in rows.items() if row is not None]
-    where = "advantages" if version == 2 else "traits"
-    return {"version": version, "profile": {"name": name}, "attributes": attributes, where: list(traits), **dict(more)}
-
-
-def saved(name, content):
-    Path(name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return name
 
 
 def test_a_gcs_sheet_gives_its_computed_values(gm):
@@ -64,6 +44,54 @@ def test_a_foundry_actor_gives_its_imported_values(gm, key):
     assert [gm.pool("Dov the Bold", pool) for pool in ("hp", "qp", "sp")] == ["8/13", "10/10", "12/12"]
     assert gm.json("sheet dov")["fearlessness"] == 3
     assert "0 points" in said
+
+
+def bonus(attribute, amount, per_level=False):
+    return [{"type": "attribute_bonus", "attribute": attribute, "amount": amount, "per_level": per_level}]
+
+
+def test_stability_that_was_bought_as_a_trait_counts(gm):
+    settings = {"settings": {"attributes": [{"id": "sp", "name": "Stability"}]}}
+    modifiers = [{"features": bonus("sp", 1)}, {"features": bonus("sp", 5), "disabled": True}]
+    traits = [{"name": "Steady", "levels": 2, "features": bonus("sp", 1, True), "modifiers": modifiers}]
+    said = gm(f"character import {saved('a.gcs', gcs(traits=traits, more=settings, sp={'calc': {'value': 17}}))}")
+    assert gm.pool("Cleo", "sp") == "16/16" and "SP is 17" in said
+
+
+def test_gcs_traits_are_known_in_any_language(gm):
+    traits = [
+        {"name": "Stridsreflexer", "reference": "B43", "features": bonus("fright_check", 2)},
+        {"name": "Orädd", "reference": "B55,MA44", "levels": 3, "features": bonus("fright_check", 1, True)},
+        {"name": "Rädd", "reference": "B136", "levels": 1, "features": bonus("fright_check", -1, True)},
+        {"name": "Sunt förnuft", "reference": "B43"},
+    ]
+    said = gm(f"character import {saved('a.gcs', gcs(traits=traits, fright_check={'calc': {'value': 17}}))}")
+    assert [gm.json("sheet cleo")[key] for key in ("combat_reflexes", "fearlessness")] == [True, 3]
+    assert "Rädd is left out" in said and "-1 is left out" in said and "Sunt" not in said
+
+
+@pytest.mark.parametrize("names", [("Kampfreflexe", "Furchtlosigkeit 3"), ("Боевые рефлексы", "бесстрашие (3)")])
+def test_foundry_traits_are_known_by_translated_names(gm, names):
+    said = gm(f"character import {saved('a.json', actor(traits=[{'name': name} for name in names], frightcheck=16))}")
+    assert [gm.json("sheet cleo")[key] for key in ("combat_reflexes", "fearlessness")] == [True, 3]
+    assert "left out" not in said
+
+
+@pytest.mark.parametrize(
+    ("sheet", "named"),
+    [
+        (gcs(mana={"calc": {"value": 8, "current": 8}}), "pool 'mana'"),
+        (gcs(fright_check={"adj": 2, "calc": {"value": 15}}), "+2 is left out"),
+        (gcs(traits=[{"name": "Combat Paralysis"}, {"name": "Fit"}]), "Combat Paralysis is left out"),
+        (gcs(traits=[{"name": "Zeal", "features": [{"situation": "to Fright Checks in church"}]}]), "Zeal is left out"),
+        (actor(traits=[{"name": "Hard to Kill 2"}]), "Hard to Kill is left out"),
+        (actor(traits=[{"name": "Stridsreflexer"}], frightcheck=13), "+2 is left out"),
+        (actor(traits=[{"name": "Orädd 2"}]), "not understood"),
+        (actor(additionalresources={"tracker": {"0000": {"name": "Sanity", "max": 9}}}), "pool 'Sanity'"),
+    ],
+)
+def test_what_bears_on_a_pool_or_on_fright_is_named(gm, sheet, named):
+    assert named in gm(f"character import {saved('a.json', sheet)}")
 
 
 def test_update_keeps_the_damage_that_the_log_knows_of(gm):

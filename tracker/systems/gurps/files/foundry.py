@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tracker.errors import Refusal
+from tracker.systems.gurps.files import traits
 from tracker.systems.gurps.files.reading import SCORES, SheetReading
 
 
@@ -29,12 +30,22 @@ class _Advantage(Struct):
     collapsed: "dict[str, _Advantage] | None" = None
 
 
+class _Tracker(Struct):
+    name: str | None = None
+
+
+class _Resources(Struct):
+    tracker: dict[str, _Tracker] = {}
+
+
 class _Actor(Struct, rename={"hp": "HP", "fp": "FP", "qp": "QP"}):
     attributes: dict[str, _Score]
     hp: _Pool
     fp: _Pool | None = None
     qp: _Pool | None = None
     ads: dict[str, _Advantage] | None = None
+    frightcheck: float | str | None = None
+    additionalresources: _Resources = msgspec.field(default_factory=_Resources)
 
 
 def _advantages(rows: dict[str, _Advantage] | None) -> Iterator[_Advantage]:
@@ -54,16 +65,19 @@ def read_foundry(name: str, data: dict[str, Any]) -> SheetReading:
     for key, pool in (("hp", actor.hp), ("fp", actor.fp), ("qp", actor.qp)):
         if pool and (key != "qp" or pool.max):
             reading.pool(key, pool.max, pool.value)
-    for row in _advantages(actor.ads):
-        found = re.fullmatch(
-            r"([a-z ]*[a-z]) *(?:\([^0-9()]*\))? *\(?([0-9]{1,4})?\)? *(?:\(.*\))?", row.name.strip(), re.I
-        )
-        levels = found[2] or str(row.level or 1) if found else ""
-        if (
-            found
-            and re.fullmatch(r"[0-9.]+", levels)
-            and reading.trait(found[1], float(levels))
-            and row.points in (0, "0")
-        ):
-            reading.remarks.append(f"{found[1]} counts, but costs 0 points: it may be switched off on the sheet")
+    rows = list(_advantages(actor.ads))
+    for row in rows:
+        level = float(row.level) if row.level and re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(row.level)) else None
+        name, in_name = traits.title(row.name)
+        if reading.trait(row.name, level if in_name is None else in_name) and row.points in (0, "0"):
+            reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
+    fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
+    if not fright and not all(row.name.isascii() for row in rows):
+        reading.remarks.append("its traits may be in a language that is not understood, so check the sheet")
+    # An actor that was typed in has plain Will there, whatever its traits.
+    elif fright and fright != reading.sheet.get("will"):
+        reading.compare_fright(fright)
+    for tracker in actor.additionalresources.tracker.values():
+        if tracker.name:
+            reading.other_pool(tracker.name)
     return reading.finish()

@@ -1,5 +1,6 @@
 """A sheet from GCS, the GURPS Character Sheet program."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,10 @@ from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.systems.gurps.files.reading import SCORES, SheetReading
+from tracker.systems.gurps.files.traits import title
+
+# Where each stands in the Basic Set and in Dungeon Fantasy, what it adds to a Fright Check, and whether by the level.
+MARKS = {"combat-reflexes": ({"B43", "DFA48"}, 2, False), "fearlessness": ({"B55", "DFA49"}, 1, True)}
 
 
 class _Calc(Struct):
@@ -23,16 +28,30 @@ class _Attribute(Struct):
     calc: _Calc | None = None
 
 
+class _Feature(Struct):
+    attribute: str = ""
+    situation: str = ""
+    amount: float = 0
+    per_level: bool = False
+
+
 class _Trait(Struct):
     name: str = ""
+    reference: str = ""
     disabled: bool = False
-    levels: float = 0
+    levels: float | None = None
     calc: _Calc | None = None
+    features: list[_Feature] | None = None
+    modifiers: "list[_Trait] | None" = None
     children: "list[_Trait] | None" = None
+
+    def level(self) -> float | None:
+        return self.levels if self.calc is None or self.calc.current_level is None else self.calc.current_level
 
 
 class _Named(Struct):
     id: str = ""
+    type: str = ""
     name: str = ""
     full_name: str = ""
 
@@ -69,18 +88,51 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
             reading.pool(key, calc.value, calc.value - row.damage if calc.current is None else calc.current)
     if "lsp" in rows and (lsp := reading.whole("lsp", rows["lsp"][1].value)):
         reading.pools["lsp"] = lsp
-    if "sp" in rows:
-        titles = [f"{a.name} {a.full_name}" for a in (gcs.settings or _Settings()).attributes if a.id == "sp"]
-        if any("stability" in title.casefold() for title in titles):
-            # GCS bases SP on IQ, and these rules on Will: only what was bought and lost carries over.
-            row = rows["sp"][0]
-            reading.pool("sp", reading.sheet.get("will", 10) + row.adj, None)
-            if row.damage > 0:
-                maximum = max(0, reading.sheet["sp"] - reading.pools.get("lsp", 0))
-                reading.pools["sp"] = maximum - reading.whole("sp", row.damage)
-        else:
+    traits = list(_enabled(gcs.traits + gcs.advantages))
+    for trait in traits:
+        _read_trait(reading, trait)
+    defined = {one.id: one for one in (gcs.settings or _Settings()).attributes}
+    for key, (row, calc) in rows.items():
+        named = defined.get(key, _Named())
+        if key == "sp" and "stability" in f"{named.name} {named.full_name}".casefold():
+            _read_stability(reading, row, calc, traits)
+        elif key == "sp":
             reading.remarks.append("its `sp` is not named Stability, and is left out")
-    for trait in _enabled(gcs.traits + gcs.advantages):
-        level = trait.calc.current_level if trait.calc else None
-        reading.trait(trait.name, trait.levels if level is None else level)
+        elif key == "fright_check":
+            reading.compare_fright(calc.value)
+        elif key not in (*SCORES, "hp", "fp", "qp", "lsp") and ("pool" in named.type or calc.current is not None):
+            reading.other_pool(named.full_name or named.name or key)
     return reading.finish()
+
+
+def _features(trait: _Trait) -> Iterator[tuple[_Feature, float]]:
+    """Its own and its modifiers', each with all that it adds."""
+    for owner in (trait, *_enabled(trait.modifiers or [])):
+        for feature in owner.features or []:
+            yield feature, feature.amount * ((owner.level() or trait.level() or 0) if feature.per_level else 1)
+
+
+def _read_trait(reading: SheetReading, trait: _Trait) -> None:
+    said = len(reading.remarks)
+    if reading.trait(trait.name, trait.level() or title(trait.name).levels or 0) or len(reading.remarks) > said:
+        return
+    # A translation changes the name, but neither the page nor the features.
+    pages = set(re.findall(r"\w+", trait.reference))
+    bonuses = [(one.amount, one.per_level) for one in trait.features or [] if one.attribute == "fright_check"]
+    for key, (its_pages, amount, per_level) in MARKS.items():
+        if pages & its_pages and bonuses == [(amount, per_level)]:
+            reading.count(key, trait.level() or 0)
+            return
+    if any("fright" in f"{feature.attribute} {feature.situation}".casefold() for feature, _ in _features(trait)):
+        reading.leave_out(trait.name)
+
+
+def _read_stability(reading: SheetReading, row: _Attribute, calc: _Calc, traits: list[_Trait]) -> None:
+    """GCS bases SP on IQ, and these rules on Will: only what was bought and lost carries over."""
+    bought = row.adj + sum(adds for trait in traits for feature, adds in _features(trait) if feature.attribute == "sp")
+    reading.pool("sp", reading.sheet.get("will", 10) + bought, None)
+    maximum = max(0, reading.sheet["sp"] - reading.pools.get("lsp", 0))
+    if row.damage > 0:
+        reading.pools["sp"] = maximum - reading.whole("sp", row.damage)
+    if calc.value != maximum:
+        reading.remarks.append(f"its maximum SP is {calc.value:g}, but Will, purchases and LSP make {maximum}")

@@ -3,10 +3,10 @@
 import math
 
 from tracker.errors import Refusal
+from tracker.rules.limits import folded
+from tracker.systems.gurps.files import traits
 
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
-# They bear on fright in GURPS, but not in these rules.
-UNCOUNTED = ("unfazeable", "fearfulness", "enhanced time sense")
 
 
 class SheetReading:
@@ -32,16 +32,32 @@ class SheetReading:
         elif now is not None and now < maximum:
             self.pools[key] = self.whole(key, now)
 
-    def trait(self, name: str, levels: float) -> bool:
-        """Whether the rules count it."""
-        key = name.strip().casefold()
-        if key == "fearlessness":
-            self.sheet[key] += self.whole(key, levels)
-        elif key == "combat reflexes":
-            self.sheet["combat-reflexes"] = 1
-        elif key in UNCOUNTED:
-            self.remarks.append(f"{name.strip()} is left out, as these rules do not count it")
-        return key in ("fearlessness", "combat reflexes")
+    def other_pool(self, name: str) -> None:
+        self.remarks.append(f"the pool {name[:40].strip()!r} is left out, as these rules do not have it")
+
+    def trait(self, text: str, levels: float | None = None) -> bool:
+        """Whether the rules count it. Levels that the sheet states go before any in the name."""
+        name, in_name = traits.title(text)
+        if key := traits.COUNTED.get(folded(name)):
+            self.count(key, levels if levels is not None else 1 if in_name is None else in_name)
+        elif folded(name) in traits.UNCOUNTED:
+            self.leave_out(name)
+        return key is not None
+
+    def count(self, key: str, levels: float) -> None:
+        self.sheet[key] = self.sheet[key] + self.whole(key, levels) if key == "fearlessness" else 1
+
+    def leave_out(self, name: str) -> None:
+        self.remarks.append(f"{name[:80].strip()} is left out, as these rules do not count it")
+
+    def compare_fright(self, theirs: float) -> None:
+        """The sheet's own total shows whatever was bought, or came from a trait that was not recognised."""
+        ours = self.sheet.get("will", 10) + self.sheet["fearlessness"] + 2 * self.sheet["combat-reflexes"]
+        if theirs != ours:
+            self.remarks.append(
+                f"its Fright Check is {theirs:g}, but Will, Fearlessness and Combat Reflexes make {ours}, "
+                f"so {theirs - ours:+g} is left out"
+            )
 
     def finish(self) -> "SheetReading":
         if missing := [key.upper() for key in SCORES if key not in self.sheet]:

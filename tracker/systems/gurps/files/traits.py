@@ -1,0 +1,42 @@
+"""The traits that an import looks for, by the names that sheets give them."""
+
+import re
+from typing import NamedTuple
+
+from tracker.rules.limits import folded
+
+# In English, German, Spanish, French, Portuguese and Russian.
+NAMES = {
+    "combat-reflexes": (
+        "Combat Reflexes",
+        "Kampfreflexe",
+        "Reflejos de Combate",
+        "Réflexes de combat",
+        "Reflexos em Combate",
+        "Reflexos de Combate",
+        "Боевые рефлексы",
+    ),
+    "fearlessness": ("Fearlessness", "Furchtlosigkeit", "Intrepidez", "Intrépidité", "Destemor", "Бесстрашие"),
+}
+COUNTED = {folded(name): key for key, names in NAMES.items() for name in names}
+# They bear on a Fright Check or a pool in GURPS, but not in these rules.
+UNCOUNTED = {
+    *("unfazeable", "fearfulness", "enhanced time sense", "combat paralysis", "cowardice", "brave"),
+    *("fit", "very fit", "unfit", "very unfit", "energy reserve"),
+    *("rapid healing", "very rapid healing", "slow healing", "unhealing", "regeneration"),
+    *("hard to kill", "easy to kill", "hard to subdue", "unkillable", "supernatural durability", "fragile"),
+}
+
+
+class Title(NamedTuple):
+    name: str
+    levels: int | None
+
+
+def title(text: str) -> Title:
+    """Takes apart `Fearlessness 2`, `Fearlessness (2)`, `Fearlessness (Racial) +2 [4]` and the like."""
+    text = " ".join(text[:200].split())
+    found = re.fullmatch(r"([^0-9(\[+]*)(?:\([^0-9()]*\))? ?\(?\+?([0-9]{1,4})?\)? ?(?:\(.*\))? ?(?:\[.*\])?", text)
+    if not found:
+        return Title(text, None)
+    return Title(found[1].strip(" :"), int(found[2]) if found[2] else None)
