@@ -1,9 +1,10 @@
 """More of the same monster, and picking from a file."""
 
-from pathlib import Path
+import json
 
 import pytest
 
+from tests.exchange.samples import actor, saved
 from tests.support import Gm
 
 BEASTS = 'Name,ST,NPC\nRat,3,yes\n"Rat, Giant",9,yes\nMire Hound,12,yes\nHell Hound,15,yes\nWisp,1,yes\nWisp,2,yes\n'
@@ -11,7 +12,7 @@ BEASTS = 'Name,ST,NPC\nRat,3,yes\n"Rat, Giant",9,yes\nMire Hound,12,yes\nHell Ho
 
 @pytest.fixture
 def beasts():
-    Path("beasts.csv").write_text(BEASTS)
+    saved("beasts.csv", BEASTS)
     return "character import beasts.csv"
 
 
@@ -81,3 +82,26 @@ def test_an_update_finds_whoever_was_renamed(gm, beasts):
 def test_a_piped_play_keeps_its_commands_from_an_import(gm):
     out, err = gm.start("play").communicate("character import -\ninjure ada 1\n")
     assert "inside `play`" in out + err and gm.json("sheet ada")["pools"]["hp"]["now"] == 9
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [json.dumps, lambda actors: json.dumps({"actors": actors}), lambda actors: "\n".join(map(json.dumps, actors))],
+)
+def test_a_bestiary_gives_each_actor_and_says_each_thing_once(gm, pack):
+    traits = [{"name": "Combat Reflexes", "points": 0}]
+    actors = [actor(f"Beast {number}", "enemy", traits) for number in range(30)]
+    actors.append(actor("Statue", "enemy", attributes={"ST": {"import": 20}, "IQ": {"import": "—"}}, FP={"max": "N/A"}))
+    said = gm(f"character import {saved('all.json', pack(actors))}")
+    assert said.count("no QP or SP") == 1 and "(Statue): the sheet has no DX, IQ" in said and "0 points" not in said
+    assert gm.pool("Statue", "fp") == "0/0" and gm.json("sheet 'beast 29'")["combat_reflexes"]
+    assert len(gm.json("status --players")["characters"]) == 2
+
+
+def test_one_actor_can_be_picked_from_a_bestiary_that_is_too_long_or_partly_damaged(gm):
+    actors = [actor(f"Beast {number}") for number in range(501)]
+    assert "--only" in gm.refused(f"character import {saved('all.json', actors)}")
+    saved("all.json", [actor("Ooze", HP={"max": "varies"}), *actors])
+    assert "number 1 ('Ooze'): Its HP is 'varies'" in gm.refused("character import all.json")
+    gm("character import all.json --only 'beast 7'")
+    assert gm.pool("Beast 7", "hp") == "12/12"

@@ -52,7 +52,7 @@ def import_sheets(
     characters, remarks = [], [remark for _, sheets in found for remark in sheets.remarks]
     for _, one in taken:
         if one.refusal:
-            raise one.refusal.within(one.source)
+            raise one.refusal.within(one.source if len(offered) == 1 else f"{one.source} ({one.name[: limits.NAME]!r})")
         if name is not None:
             one = one._replace(name=name, remarks=tuple(remark for remark in one.remarks if remark != FILES_NAME))
         elif not one.name:

@@ -1,9 +1,15 @@
 """A character's sheet as it is typed or imported."""
 
+import re
 from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+
+
+def is_dash(text: str) -> bool:
+    """Whether this is how people write that a value does not apply."""
+    return re.fullmatch(r"[-‐‑‒–—―−]+|n/?a|n\.a\.?|none", text.strip(), re.IGNORECASE) is not None
 
 
 class Field(NamedTuple):

@@ -9,17 +9,17 @@ from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.systems.gurps.files import traits
-from tracker.systems.gurps.files.reading import SCORES, SheetReading
+from tracker.systems.gurps.files.reading import SCORES, SheetReading, number
 
 
 class _Score(Struct):
     # `value`, beside it, is stale.
-    imported: float | None = msgspec.field(default=None, name="import")
+    imported: float | str | None = msgspec.field(default=None, name="import")
 
 
 class _Pool(Struct):
-    max: float = 0
-    value: float | None = None
+    max: float | str | None = None
+    value: float | str | None = None
 
 
 class _Advantage(Struct):
@@ -53,23 +53,26 @@ def _advantages(rows: dict[str, _Advantage] | None) -> Iterator[_Advantage]:
         yield from [*_advantages(row.contains), *_advantages(row.collapsed)] or [row]
 
 
-def read_foundry(name: str, data: dict[str, Any]) -> SheetReading:
-    actor, reading = msgspec.convert(data, _Actor, strict=False), SheetReading(name)
+def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetReading:
+    actor, reading = msgspec.convert(data, _Actor, strict=False), SheetReading()
+    reading.npc = enemy
     for key in SCORES:
-        if (score := actor.attributes.get(key.upper())) and score.imported is not None:
-            reading.sheet[key] = reading.whole(key, score.imported)
+        if (score := actor.attributes.get(key.upper())) and (value := number(key, score.imported)) is not None:
+            reading.sheet[key] = reading.whole(key, value)
     if not reading.sheet.keys() & set(SCORES):
         raise Refusal("It is a Foundry actor with no GURPS attributes.", "Export one from the GURPS Game Aid.")
     if not reading.sheet.get("qn"):
         reading.sheet.pop("qn", None)
     for key, pool in (("hp", actor.hp), ("fp", actor.fp), ("qp", actor.qp)):
-        if pool and (key != "qp" or pool.max):
-            reading.pool(key, pool.max, pool.value)
+        if pool and (maximum := number(key, pool.max)):
+            reading.pool(key, maximum, number(key, pool.value))
     rows = list(_advantages(actor.ads))
     for row in rows:
         level = float(row.level) if row.level and re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(row.level)) else None
         name, in_name = traits.title(row.name)
-        if reading.trait(row.name, level if in_name is None else in_name) and row.points in (0, "0"):
+        counted = reading.trait(row.name, level if in_name is None else in_name)
+        # Nobody pays points for a monster's traits.
+        if counted and row.points in (0, "0") and not (enemy or in_bestiary):
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):

@@ -62,7 +62,6 @@ class _Settings(Struct):
 
 class _Gcs(Struct):
     attributes: list[_Attribute]
-    profile: _Named | None = None
     settings: _Settings | None = None
     traits: list[_Trait] = []
     advantages: list[_Trait] = []
@@ -77,7 +76,7 @@ def _enabled(traits: list[_Trait]) -> Iterator[_Trait]:
 
 def read_gcs(data: dict[str, Any]) -> SheetReading:
     gcs = msgspec.convert(data, _Gcs, strict=False)
-    reading = SheetReading(gcs.profile.name if gcs.profile else "")
+    reading = SheetReading()
     rows = {row.attr_id: (row, row.calc) for row in gcs.attributes if row.calc}
     if not rows.keys() & set(SCORES):
         raise Refusal("It is a GCS sheet with no computed values.", "Open it in a current GCS, and save it.")

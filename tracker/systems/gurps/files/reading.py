@@ -1,19 +1,47 @@
 """What is kept of a GURPS sheet in any format. Speed, Move, Dodge and all that is personal stay behind."""
 
 import math
+import re
+from collections.abc import Callable
 
 from tracker.errors import Refusal
 from tracker.rules.limits import folded
+from tracker.rules.sheets import Imported, is_dash
 from tracker.systems.gurps.files import traits
 
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 
 
+def number(key: str, value: float | str | None) -> float | None:
+    """A value that may be written as text. None if it is blank, or a dash."""
+    if not isinstance(value, str):
+        return value
+    if not value.strip() or is_dash(value):
+        return None
+    # Three digits after the point could be a thousand.
+    if not re.fullmatch(r"[-+−]?[0-9]{1,12}([.,][0-9]{1,2})?", value.strip()):
+        raise Refusal(f"Its {key.upper()} is {value[:40]!r}, which is not one plain number.", "Write one such as 12.")
+    return float(value.replace("−", "-").replace(",", "."))
+
+
+def imported(name: str, source: str, read: "Callable[[], SheetReading]") -> Imported:
+    """One character of a file, or the reason why they cannot be imported."""
+    try:
+        reading = read()
+    except Refusal as refusal:
+        return Imported(name.strip(), False, {}, {}, source, refusal=refusal)
+    return Imported(name.strip(), reading.npc, reading.sheet, reading.pools, source, tuple(reading.remarks))
+
+
+def place(label: str, index: int, among: int) -> str:
+    return label if among == 1 else f"{label}, number {index + 1}"
+
+
 class SheetReading:
     """What has been read of one sheet, and what the GM should hear about it."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self) -> None:
+        self.npc = False
         self.sheet = {"fearlessness": 0, "combat-reflexes": 0}
         self.pools: dict[str, int] = {}
         self.remarks: list[str] = []
