@@ -156,6 +156,7 @@ def test_any_other_file_is_told_for_what_it_is(gm, content, cause):
         lambda text: text.replace(",", " , "),
         lambda text: text.replace("Name,ST,Will,HP", "NAME,strength,WILL,Hit Points").replace("yes", "TRUE"),
         lambda text: text.replace("13", "13.0"),
+        lambda text: text + ",,,,,FALSE,FALSE\n" * 600,
         lambda text: "".join(",".join(reversed(line.split(","))) + ",\n" for line in text.splitlines()),
     ],
 )
@@ -169,6 +170,14 @@ def test_a_spreadsheet_reads_the_same_however_it_was_saved(gm, resave):
         13,
         15,
     )
+
+
+@pytest.mark.parametrize("dash", ["-", "—", "N/A", "n/a"])
+def test_a_dash_is_an_unused_pool_or_a_default(gm, dash):
+    saved("a.csv", f"Name,IQ,HT,FP,NPC\nStatue,{dash},12,{dash},{dash}")
+    said = gm("character import a.csv")
+    assert (gm.pool("Statue", "fp"), gm.json("sheet statue")["attributes"]["iq"]) == ("0/0", 10)
+    assert "no FP" in said and "dx, iq" in said
 
 
 def test_an_unknown_column_is_named(gm):

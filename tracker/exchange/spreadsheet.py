@@ -7,10 +7,11 @@ from difflib import get_close_matches
 
 from tracker.errors import Refusal
 from tracker.rules import limits, registry
-from tracker.rules.sheets import Imported, SheetFile
+from tracker.rules.events import pool_label
+from tracker.rules.sheets import Imported, SheetFile, is_dash
 from tracker.rules.system import System
 
-YES, NO = ("yes", "y", "true", "1", "x", "✓"), ("no", "n", "false", "0")
+YES, NO = ("yes", "y", "true", "1", "x", "✓", "✔", "☑"), ("no", "n", "false", "0", "☐")
 # How far down the header may be, below a title.
 HEADER_WITHIN = 30
 
@@ -57,6 +58,7 @@ def read(text: str, file: str, system: System) -> SheetFile:
     (line, header), body = rows[found[1]], rows[found[1] + 1 :]
     remarks = [f"{file}: what stands above the header (line {line}) is left out."] if found[1] else []
     keys = _columns(header, system, file, remarks)
+    body = [(line, cells) for line, cells in body if not _unfilled(cells, keys)]
     if not 1 <= len(body) <= limits.IN_A_FILE:
         raise Refusal(
             f"{file} has {len(body):,} rows below its header.", f"Give 1 to {limits.IN_A_FILE:,}, one a character."
@@ -68,9 +70,16 @@ def read(text: str, file: str, system: System) -> SheetFile:
                 characters.append(_character(cells, header, keys, system, f"{file}, line {line}"))
         except Refusal as refusal:
             raise refusal.within(f"{file}, line {line}") from None
-    if absent := [key for key in system.fields if any(key not in one.sheet for one in characters)]:
+    whole = [key for key, field in system.fields.items() if not field.part_of]
+    if absent := [key for key in whole if any(key not in one.sheet for one in characters)]:
         remarks.append(f"{file}: defaults stand in where it gives no {', '.join(absent)}.")
     return SheetFile(characters, remarks)
+
+
+def _unfilled(cells: list[str], keys: list[str | None]) -> bool:
+    """A column of checkboxes runs on below the last character, and is saved as FALSE in every row."""
+    name = "".join(cells[keys.index("name") :][:1])
+    return not name and all(not cell or cell.casefold() in NO or is_dash(cell) for cell in cells)
 
 
 def _columns(header: list[str], system: System, file: str, remarks: list[str]) -> list[str | None]:
@@ -106,14 +115,17 @@ def _character(cells: list[str], header: list[str], keys: list[str | None], syst
         raise Refusal(
             f"{name[:40]!r} is a column's heading, not a name.", "Turn the table: one row for each character."
         )
+    dashed = [key for key, cell in given.items() if is_dash(cell)]
+    given = {key: cell for key, cell in given.items() if key not in dashed}
     npc = "npc" in given and bool(_flag("NPC", given.pop("npc")))
-    sheet = {}
+    sheet = {key: 0 for key in dashed if key in system.pool_names}
+    remarks = tuple(f"no {pool_label(key)}, so that pool is unused" for key in sheet)
     for key, cell in given.items():
         field = system.fields[key]
         # A spreadsheet may write 12 as 12.0 or 12,00. Three zeros could be a thousand.
         number = re.sub(r"[.,]00?$", "", cell)
         sheet[key] = _flag(field.label, cell) if field.flag else limits.whole(number, field.label)
-    return Imported(name, npc, sheet, {}, source)
+    return Imported(name, npc, sheet, {}, source, remarks)
 
 
 def _flag(what: str, cell: str) -> int:
