@@ -31,3 +31,24 @@ def saved(name, content):
     text = content if isinstance(content, str | bytes) else json.dumps(content)
     Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
     return name
+
+
+def gca5(*characters):
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<gca5 xmlns="gca5">{"".join(characters)}</gca5>'
+
+
+def gca5_character(name="Cleo", advantages="", more="", **changes):
+    scores = {
+        "ST": 12,
+        "DX": 11,
+        "IQ": 14,
+        "HT": 11,
+        "Will": 13,
+        "Perception": 9,
+        "Hit Points": 13,
+        "Fatigue Points": 8,
+    }
+    scores |= {key.replace("_", " "): score for key, score in changes.items()}
+    rows = "".join(f"<trait><name>{k}</name><level>1</level><score>{v}</score></trait>" for k, v in scores.items())
+    traits = f"<traits><attributes>{rows}</attributes><advantages>{advantages}</advantages></traits>"
+    return f"<character><author><name>GCA</name></author><name>{name}</name>{traits}{more}</character>"

@@ -60,7 +60,7 @@ class Gurps(GameSystem[Hero]):
     activities = ACTIVITIES
     labels = {key: key.upper() for key in ("st", "dx", "iq", "ht", "qn", "dr", "bsm", "bsr")}
     own_rules, own_actions, groups = actions.RULES, actions.ACTIONS, actions.GROUPS
-    sheet_files = "GCS sheets, Foundry actors"
+    sheet_files = "GCS and GCA5 sheets, Foundry actors"
     story = Path(__file__).with_name("story.txt")
 
     advance = staticmethod(recovery.advance)

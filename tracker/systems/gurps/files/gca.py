@@ -1,0 +1,62 @@
+"""A file from GURPS Character Assistant 5, which may hold several characters."""
+
+import re
+from functools import partial
+from xml.etree.ElementTree import Element
+
+from tracker.errors import Refusal
+from tracker.rules import markup
+from tracker.rules.limits import folded
+from tracker.rules.sheets import SheetFile
+from tracker.systems.gurps.files.reading import SCORES, SheetReading, imported, number, place
+
+KEYS = {
+    **{key: key for key in (*SCORES, "hp", "fp", "qp")},
+    "perception": "per",
+    "quintessence": "qn",
+    "hit points": "hp",
+    "fatigue points": "fp",
+    "quintessence points": "qp",
+}
+# GCA lists a pool among some 140 attributes, with nothing but its name to tell it by.
+POOL = re.compile(r"\b(points|reserve|pool|stability|sanity|stress|sp|lsp|er)\b")
+NOT_TRAITS = ("attributes", "skills", "spells", "equipment", "languages", "cultures")
+
+
+def read_gca5(text: str, label: str) -> SheetFile:
+    root = markup.parse(text.lstrip(), label)
+    if root.tag != "gca5":
+        hint = "Import the sheet itself, as GCA5 or GCS 4 or later saves it, or type it in with `character add`."
+        raise Refusal(f"{label} is XML, but not a GCA5 file.", hint)
+    if not (found := root.findall("character")):
+        raise Refusal(f"{label} is a GCA5 file with no character.", "Save one from GCA5, and import that.")
+    characters = [
+        imported(_text(one, "name"), place(label, index, len(found)), partial(_read, one))
+        for index, one in enumerate(found)
+    ]
+    return SheetFile(characters, [])
+
+
+def _text(element: Element, tag: str) -> str:
+    return " ".join(element.findtext(tag, "").split())
+
+
+def _read(character: Element) -> SheetReading:
+    reading = SheetReading()
+    # `level`, beside it, is only what was bought.
+    scores = {_text(row, "name"): _text(row, "score") for row in character.iterfind("traits/attributes/trait")}
+    for name, score in scores.items():
+        if key := KEYS.get(folded(name)):
+            if (value := number(key, score)) is not None and (value or key not in ("qn", "qp")):
+                reading.sheet[key] = reading.whole(key, value)
+        elif POOL.search(folded(name)) and score not in ("", "0"):
+            reading.other_pool(name)
+    if not reading.sheet.keys() & set(SCORES):
+        raise Refusal("It is a GCA5 character with no computed attributes.", "Open it in GCA5, and save it.")
+    for group in character.iterfind("traits/*"):
+        for row in group.iterfind("trait") if group.tag not in NOT_TRAITS else ():
+            level = _text(row, "level")
+            reading.trait(_text(row, "name"), float(level) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", level) else None)
+    if (fright := number("fright check", scores.get("Fright Check"))) is not None:
+        reading.compare_fright(fright)
+    return reading.finish()
