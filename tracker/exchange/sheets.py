@@ -104,10 +104,13 @@ def read(file: str | Path, system: System) -> SheetFile:
         raise Refusal(f"{label} is not UTF-8 text.", SAVE_AS_UTF8)
     if not text.strip():
         raise Refusal(f"{label} is empty.", reads(system))
-    if found := system.read_sheets(text, label):
-        return found
-    for other in registry.others(system):
-        if other.read_sheets(text, label):
-            cause = f"It is a {other.name.upper()} sheet, and this campaign is {system.name}."
-            raise Refusal(cause, "Import a CSV file instead.").within(label)
+    for one in (system, *registry.others(system)):
+        found = one.read_sheets(text, label)
+        if not (found or spreadsheet.is_table(text, system)):
+            found = one.read_stat_blocks(text, label)
+        if found and one is not system:
+            cause = f"It is a {one.name.upper()} sheet, and this campaign is {system.name}."
+            raise Refusal(cause, "Import a spreadsheet instead.").within(label)
+        if found:
+            return found
     return spreadsheet.read(text, label, system)

@@ -45,12 +45,24 @@ def _find_header(text: str, headings: dict[str, str]) -> tuple[str, int] | None:
     return (best[2], -best[1]) if best else None
 
 
+def is_table(text: str, system: System) -> bool:
+    headings = _headings(system)
+    try:
+        if not (found := _find_header(text, headings)):
+            return False
+        known = [cell for cell in _rows(text[:100_000], found[0])[found[1]][1] if _plain(cell) in headings]
+    except csv.Error:
+        return False
+    # `Name:` and a tab, with no other heading beside it, begins a form that was filled in.
+    return len(known) > 1 or not known[0].endswith(":")
+
+
 def read(text: str, file: str, system: System) -> SheetFile:
     headings = _headings(system)
     try:
         if not (found := _find_header(text, headings)):
             hint = "A table needs a header row with a Name column. docs/sheets.md lists the other kinds of file."
-            raise Refusal(f"{file} is text, but has no Name column.", hint)
+            raise Refusal(f"{file} is text, but has no Name column and no stat block.", hint)
         # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
         rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
     except csv.Error as error:

@@ -27,6 +27,7 @@ MOVES = 20_000  # events that one retime must name, as they do not simply follow
 ROLLS = 100_000
 FILE_BYTES = 20_000_000
 LINE = 10_000
+STAT_BLOCKS = 1_000_000
 XML_DEPTH = 100
 XML_TAGS = 1_000_000
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob

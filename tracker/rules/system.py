@@ -193,6 +193,10 @@ class GameSystem(ABC, Generic[C]):
         """The characters in a file of a kind that is particular to this game, or None if it is no such file."""
         return None
 
+    def read_stat_blocks(self, text: str, file: str) -> SheetFile | None:
+        """The same, for free text. It is asked only if the text is not a table."""
+        return None
+
     # The same for every system.
 
     def copy(self, c: C) -> C:

@@ -60,7 +60,7 @@ class Gurps(GameSystem[Hero]):
     activities = ACTIVITIES
     labels = {key: key.upper() for key in ("st", "dx", "iq", "ht", "qn", "dr", "bsm", "bsr")}
     own_rules, own_actions, groups = actions.RULES, actions.ACTIONS, actions.GROUPS
-    sheet_files = "GCS and GCA5 sheets, Foundry actors"
+    sheet_files = "GCS and GCA5 sheets, Foundry actors, stat blocks"
     story = Path(__file__).with_name("story.txt")
 
     advance = staticmethod(recovery.advance)
@@ -148,6 +148,11 @@ class Gurps(GameSystem[Hero]):
         from tracker.systems.gurps.files import read
 
         return read(text, file)
+
+    def read_stat_blocks(self, text: str, file: str) -> SheetFile | None:
+        from tracker.systems.gurps.files.stat_blocks import read_stat_blocks
+
+        return read_stat_blocks(text, file)
 
     def counted(self, c: Hero, check: str) -> int:
         if check == "survival":

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from tracker.errors import Refusal
 from tracker.rules.limits import folded
 from tracker.rules.sheets import Imported, is_dash
+from tracker.rules.words import either
 from tracker.systems.gurps.files import traits
+from tracker.systems.gurps.sheet import POOLS
 
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 
@@ -87,12 +89,13 @@ class SheetReading:
                 f"so {theirs - ours:+g} is left out"
             )
 
-    def finish(self) -> "SheetReading":
+    def finish(self, pools_follow: bool = False) -> "SheetReading":
+        """With `pools_follow`, HP and FP that are not given follow their attributes, and are not unused."""
+        if not pools_follow:
+            self.sheet |= {key: 0 for key in ("hp", "fp") if key not in self.sheet}
         if missing := [key.upper() for key in SCORES if key not in self.sheet]:
             self.remarks.append(f"the sheet has no {', '.join(missing)} (default 10)")
-        if missing := [key.upper() for key in ("qp", "sp") if key not in self.sheet]:
-            self.remarks.append(f"no {' or '.join(missing)} (default: as its attribute)")
-        for key in ("hp", "fp"):
-            if not self.sheet.setdefault(key, 0):
-                self.remarks.append(f"no {key.upper()}, so that pool is unused")
+        if missing := [key.upper() for key in POOLS if key not in self.sheet]:
+            self.remarks.append(f"no {either(missing)} (default: as its attribute)")
+        self.remarks += [f"no {key.upper()}, so that pool is unused" for key in POOLS if self.sheet.get(key) == 0]
         return self
