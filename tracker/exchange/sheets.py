@@ -17,10 +17,8 @@ from tracker.rules.system import System
 from tracker.rules.words import listed
 
 FILES_NAME = "the sheet has no name, so the file's is used"
-SAVE_AS_CSV = 'Save the sheet as "CSV UTF-8", and import that.'
 SIGNATURES = {
-    b"PK\x03\x04": ("a workbook or a zip archive", SAVE_AS_CSV),
-    b"\xd0\xcf\x11\xe0": ("an old Excel or Word file", SAVE_AS_CSV),
+    b"\xd0\xcf\x11\xe0": ("an old Excel or Word file, or a workbook with a password", "Save it as .xlsx with none."),
     b"%PDF": ("a PDF", "Import the file that it was printed from."),
     b"SQLite format": ("a database", "A campaign is opened with --db."),
     b"\x89PNG": ("a picture", ""),
@@ -91,11 +89,15 @@ def _remarks(label: str, characters: list[Imported]) -> list[str]:
 
 
 def reads(system: System) -> str:
-    return f"`character import` reads {system.sheet_files}{' and ' * bool(system.sheet_files)}CSV."
+    return f"`character import` reads {system.sheet_files}{', ' * bool(system.sheet_files)}CSV, .xlsx and .ods."
 
 
 def read(file: str | Path, system: System) -> SheetFile:
     data, label = read_bytes(file), label_of(file)
+    if data.startswith(b"PK\x03\x04"):
+        from tracker.exchange import workbook
+
+        return workbook.read(data, label, system)
     for signature, (what, hint) in SIGNATURES.items():
         if data.startswith(signature):
             raise Refusal(f"{label} is {what}.", hint or reads(system))

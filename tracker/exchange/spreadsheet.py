@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits, registry
@@ -14,6 +16,15 @@ from tracker.rules.system import System
 YES, NO = ("yes", "y", "true", "1", "x", "✓", "✔", "☑"), ("no", "n", "false", "0", "☐")
 # How far down the header may be, below a title.
 HEADER_WITHIN = 30
+# The rows that hold anything, each with its number.
+Rows = list[tuple[int, list[str]]]
+
+
+class Header(NamedTuple):
+    # How many of its headings are known, where it stands among the rows, and how it heads the names.
+    known: int
+    position: int
+    name: str
 
 
 def _plain(heading: str) -> str:
@@ -26,49 +37,58 @@ def _headings(system: System) -> dict[str, str]:
     return known | {"name": "name", "character": "name", "charactername": "name", "npc": "npc"}
 
 
-def _rows(text: str, separator: str, strict: bool = False) -> list[tuple[int, list[str]]]:
-    """The rows that hold anything, each with its line."""
+def filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Rows:
+    tidy = ((line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows)
+    return [(line, cells) for line, cells in tidy if any(cells)]
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-    rows = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return filled((reader.line_num, row) for row in reader)
 
 
-def _find_header(text: str, headings: dict[str, str]) -> tuple[str, int] | None:
-    """The separator, and the index of the row, that give a Name column and the most known ones."""
+def header_of(rows: Rows, system: System) -> Header | None:
+    """The first of the rows that have a Name column and the most known ones."""
+    headings = _headings(system)
     found = [
-        (sum(key is not None for key in keys), -index, separator)
-        for separator in ",;\t|"
-        for index, (_, cells) in enumerate(_rows(text[:100_000], separator)[:HEADER_WITHIN])
+        Header(sum(key is not None for key in keys), index, cells[keys.index("name")])
+        for index, (_, cells) in enumerate(rows[:HEADER_WITHIN])
         if "name" in (keys := [headings.get(_plain(cell)) for cell in cells])
     ]
-    best = max(found, key=lambda candidate: candidate[:2], default=None)
-    return (best[2], -best[1]) if best else None
+    return max(found, key=lambda header: header.known, default=None)
+
+
+def _find_header(text: str, system: System) -> tuple[str, Header] | None:
+    """With the separator that gives the best one."""
+    found = [(mark, header) for mark in ",;\t|" if (header := header_of(_rows(text[:100_000], mark), system))]
+    return max(found, key=lambda pair: (pair[1].known, -pair[1].position), default=None)
 
 
 def is_table(text: str, system: System) -> bool:
-    headings = _headings(system)
     try:
-        if not (found := _find_header(text, headings)):
-            return False
-        known = [cell for cell in _rows(text[:100_000], found[0])[found[1]][1] if _plain(cell) in headings]
+        found = _find_header(text, system)
     except csv.Error:
         return False
     # `Name:` and a tab, with no other heading beside it, begins a form that was filled in.
-    return len(known) > 1 or not known[0].endswith(":")
+    return found is not None and (found[1].known > 1 or not found[1].name.endswith(":"))
 
 
 def read(text: str, file: str, system: System) -> SheetFile:
-    headings = _headings(system)
     try:
-        if not (found := _find_header(text, headings)):
+        if not (found := _find_header(text, system)):
             hint = "A table needs a header row with a Name column. docs/sheets.md lists the other kinds of file."
             raise Refusal(f"{file} is text, but has no Name column and no stat block.", hint)
         # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
         rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
     except csv.Error as error:
         raise Refusal(f"{file} is not a table: {error}.", "Look for a quote that is not closed.") from None
-    (line, header), body = rows[found[1]], rows[found[1] + 1 :]
-    remarks = [f"{file}: what stands above the header (line {line}) is left out."] if found[1] else []
+    return read_rows(rows, found[1].position, file, system, "line")
+
+
+def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -> SheetFile:
+    """`position` is the header's among the rows, and `unit` is what their numbers count."""
+    (line, header), body = rows[position], rows[position + 1 :]
+    remarks = [f"{file}: what stands above the header ({unit} {line}) is left out."] if position else []
     keys = _columns(header, system, file, remarks)
     body = [(line, cells) for line, cells in body if not _unfilled(cells, keys)]
     if not 1 <= len(body) <= limits.IN_A_FILE:
@@ -79,9 +99,9 @@ def read(text: str, file: str, system: System) -> SheetFile:
     for line, cells in body:
         try:
             if cells != header:
-                characters.append(_character(cells, header, keys, system, f"{file}, line {line}"))
+                characters.append(_character(cells, header, keys, system, f"{file}, {unit} {line}"))
         except Refusal as refusal:
-            raise refusal.within(f"{file}, line {line}") from None
+            raise refusal.within(f"{file}, {unit} {line}") from None
     whole = [key for key, field in system.fields.items() if not field.part_of]
     if absent := [key for key in whole if any(key not in one.sheet for one in characters)]:
         remarks.append(f"{file}: defaults stand in where it gives no {', '.join(absent)}.")

@@ -28,6 +28,7 @@ ROLLS = 100_000
 FILE_BYTES = 20_000_000
 LINE = 10_000
 STAT_BLOCKS = 1_000_000
+CELLS = 1_000_000  # from the first cell of each sheet of a workbook to its last filled row and column
 XML_DEPTH = 100
 XML_TAGS = 1_000_000
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob

@@ -1,0 +1,61 @@
+"""An .xlsx or .ods workbook: finds the sheet that holds the party, and reads it as CSV is read."""
+
+import io
+from collections.abc import Sequence
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from tracker.errors import Refusal
+from tracker.exchange import spreadsheet, workbook_limits
+from tracker.rules.sheets import SheetFile
+from tracker.rules.system import System
+from tracker.rules.words import listed
+
+
+def read(data: bytes, file: str, system: System) -> SheetFile:
+    workbook_limits.check(data, file)
+    sheets = _sheets(data, file)
+    headers = {name: header for name, rows in sheets.items() if (header := spreadsheet.header_of(rows, system))}
+    # Any list has names. One that has a sheet's values too is of characters.
+    tables = [name for name, header in headers.items() if header.known > 1] or list(headers)
+    if not tables:
+        raise Refusal(
+            f"{file} has no sheet with a Name column.", "Give the characters' sheet a header row, and show it."
+        )
+    if len(tables) > 1:
+        cause = f"{file} has characters on the sheets {listed([repr(name) for name in tables])}."
+        raise Refusal(cause, 'Hide all but one, or save that one as "CSV UTF-8".')
+    found = spreadsheet.read_rows(sheets[tables[0]], headers[tables[0]].position, file, system, "row")
+    if others := [repr(name) for name, rows in sheets.items() if rows and name != tables[0]]:
+        found.remarks.insert(0, f"{file}: the sheet {tables[0]!r} is read, and not {listed(others)}.")
+    return found
+
+
+def _sheets(data: bytes, file: str) -> dict[str, spreadsheet.Rows]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return {
+            sheet.name: _rows(book, sheet.name)
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        }
+    except CalamineError as error:
+        raise workbook_limits.damaged(file, error) from None
+
+
+def _rows(book: CalamineWorkbook, name: str) -> spreadsheet.Rows:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    cells: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = spreadsheet.filled((number, map(_text, row)) for number, row in enumerate(cells, 1))
+    for _, row in rows:
+        # Without its padding, a note below the table is told from a character.
+        while not row[-1]:
+            row.pop()
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    # To 15 digits, as a spreadsheet shows it: a formula's 12.000000000000002 is 12.
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
