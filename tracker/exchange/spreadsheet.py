@@ -37,6 +37,12 @@ def _headings(system: System) -> dict[str, str]:
     return known | {"name": "name", "character": "name", "charactername": "name", "npc": "npc"}
 
 
+def _in_words(system: System, key: str) -> bool:
+    """Whether it is more than one number. Tables describe those freely, so a slip is named and stops nothing."""
+    field = system.fields.get(key)
+    return bool(field and (field.words or field.part_of or any(one.part_of == key for one in system.fields.values())))
+
+
 def filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Rows:
     tidy = ((line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows)
     return [(line, cells) for line, cells in tidy if any(cells)]
@@ -123,8 +129,11 @@ def _columns(header: list[str], system: System, file: str, remarks: list[str]) -
             raise Refusal(f"{file}: the columns {both} mean the same.", "Keep one of them.")
         if cell and not key:
             # A slip, or the wrong system's sheet, would leave a default where the table gives a value.
-            missing = [heading for heading, meant in headings.items() if meant not in keys]
-            foreign = any(_plain(cell) in _headings(other) for other in registry.others(system))
+            missing = [
+                heading for heading, meant in headings.items() if meant not in keys and not _in_words(system, meant)
+            ]
+            theirs = ((other, _headings(other).get(_plain(cell))) for other in registry.others(system))
+            foreign = any(meant and not _in_words(other, meant) for other, meant in theirs)
             if foreign or get_close_matches(_plain(cell), missing, cutoff=0.75):
                 hint = f"Rename or remove it. The columns are name, npc, {', '.join(system.fields)}."
                 raise Refusal(f"{file}: the {system.name} system has no column {cell[:40]!r}.", hint)
@@ -151,13 +160,20 @@ def _character(cells: list[str], header: list[str], keys: list[str | None], syst
     given = {key: cell for key, cell in given.items() if key not in dashed}
     npc = "npc" in given and bool(_flag("NPC", given.pop("npc")))
     sheet = {key: 0 for key in dashed if key in system.pool_names}
-    remarks = tuple(f"no {pool_label(key)}, so that pool is unused" for key in sheet)
+    remarks = [f"no {pool_label(key)}, so that pool is unused" for key in sheet]
     for key, cell in given.items():
         field = system.fields[key]
         # A spreadsheet may write 12 as 12.0 or 12,00. Three zeros could be a thousand.
         number = re.sub(r"[.,]00?$", "", cell)
-        sheet[key] = _flag(field.label, cell) if field.flag else limits.whole(number, field.label)
-    return Imported(name, npc, sheet, {}, source, remarks)
+        if not _in_words(system, key):
+            sheet[key] = _flag(field.label, cell) if field.flag else limits.whole(number, field.label)
+            continue
+        close = get_close_matches(cell.casefold(), field.words, cutoff=0.9)
+        try:
+            sheet |= system.sheet_values({key: 0 if cell.casefold() in NO else close[0] if close else number})
+        except Refusal:
+            remarks.append(f"the {field.label} {cell[:40]!r} is not understood, and is left out")
+    return Imported(name, npc, sheet, {}, source, tuple(remarks))
 
 
 def _flag(what: str, cell: str) -> int:

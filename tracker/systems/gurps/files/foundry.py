@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.systems.gurps.files import traits
+from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, number
 
 
@@ -24,10 +25,23 @@ class _Pool(Struct):
 
 class _Advantage(Struct):
     name: str = ""
+    notes: str | None = None
     points: float | str | None = None
     level: float | str | None = None
     contains: "dict[str, _Advantage] | None" = None
     collapsed: "dict[str, _Advantage] | None" = None
+
+
+class _Location(Struct):
+    where: str | None = None
+    # `dr`, beside it, is stale.
+    imported: float | str | None = msgspec.field(default=None, name="import")
+    split: dict[str, Any] | None = None
+
+    def covered(self) -> Covered:
+        dr = f"{self.imported:g}" if isinstance(self.imported, float) else self.imported
+        # A location that is left blank has none.
+        return Covered(self.where or "", dr or "0", tuple(self.split or ()))
 
 
 class _Tracker(Struct):
@@ -44,6 +58,7 @@ class _Actor(Struct, rename={"hp": "HP", "fp": "FP", "qp": "QP"}):
     fp: _Pool | None = None
     qp: _Pool | None = None
     ads: dict[str, _Advantage] | None = None
+    hitlocations: dict[str, _Location] | None = None
     frightcheck: float | str | None = None
     additionalresources: _Resources = msgspec.field(default_factory=_Resources)
 
@@ -74,6 +89,8 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
         # Nobody pays points for a monster's traits.
         if counted and row.points in (0, "0") and not (enemy or in_bestiary):
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
+        read_tolerance(reading, row.name, re.split(r"<[^<>]*>", row.notes or ""))
+    read_dr(reading, [location.covered() for location in (actor.hitlocations or {}).values()])
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):
         reading.remarks.append("its traits may be in a language that is not understood, so check the sheet")

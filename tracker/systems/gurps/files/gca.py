@@ -8,6 +8,7 @@ from tracker.errors import Refusal
 from tracker.rules import markup
 from tracker.rules.limits import folded
 from tracker.rules.sheets import SheetFile
+from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, imported, number, place
 
 KEYS = {
@@ -57,6 +58,15 @@ def _read(character: Element) -> SheetReading:
         for row in group.iterfind("trait") if group.tag not in NOT_TRAITS else ():
             level = _text(row, "level")
             reading.trait(_text(row, "name"), float(level) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", level) else None)
+            modifiers = [_text(modifier, "name") for modifier in row.iterfind("modifiers/modifier")]
+            read_tolerance(reading, _text(row, "name"), [_text(row, "nameext"), *modifiers])
+    # The parts that GCA does not show are groups, such as Full Suit, or sides that it does not tell apart.
+    parts = [
+        one
+        for one in character.iterfind("body/bodyitem")
+        if _text(one, "display") != "0" or _text(one, "name") == "Vitals"
+    ]
+    read_dr(reading, [Covered(_text(part, "name"), _text(part, "dr")) for part in parts])
     if (fright := number("fright check", scores.get("Fright Check"))) is not None:
         reading.compare_fright(fright)
     return reading.finish()

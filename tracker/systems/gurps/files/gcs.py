@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tracker.errors import Refusal
+from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
 from tracker.systems.gurps.files.reading import SCORES, SheetReading
 from tracker.systems.gurps.files.traits import title
 
@@ -38,6 +39,8 @@ class _Feature(Struct):
 class _Trait(Struct):
     name: str = ""
     reference: str = ""
+    notes: str = ""
+    local_notes: str = ""
     disabled: bool = False
     levels: float | None = None
     calc: _Calc | None = None
@@ -56,8 +59,25 @@ class _Named(Struct):
     full_name: str = ""
 
 
+class _Defence(Struct):
+    # Against `all`, and what is added to that against each type of damage. The oldest sheets have one number.
+    dr: dict[str, int] | int | None = None
+
+
+class _Location(Struct):
+    id: str = ""
+    calc: _Defence | None = None
+    sub_table: "_Body | None" = None
+
+
+class _Body(Struct):
+    locations: list[_Location] | None = None
+
+
 class _Settings(Struct):
     attributes: list[_Named] = []
+    body_type: _Body | None = None
+    hit_locations: _Body | str | None = None
 
 
 class _Gcs(Struct):
@@ -90,7 +110,11 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
     traits = list(_enabled(gcs.traits + gcs.advantages))
     for trait in traits:
         _read_trait(reading, trait)
-    defined = {one.id: one for one in (gcs.settings or _Settings()).attributes}
+        modifiers = [modifier.name for modifier in _enabled(trait.modifiers or [])]
+        read_tolerance(reading, trait.name, [*modifiers, trait.notes, trait.local_notes])
+    settings = gcs.settings or _Settings()
+    read_dr(reading, _covered(settings.body_type or settings.hit_locations))
+    defined = {one.id: one for one in settings.attributes}
     for key, (row, calc) in rows.items():
         named = defined.get(key, _Named())
         if key == "sp" and "stability" in f"{named.name} {named.full_name}".casefold():
@@ -102,6 +126,15 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
         elif key not in (*SCORES, "hp", "fp", "qp", "lsp") and ("pool" in named.type or calc.current is not None):
             reading.other_pool(named.full_name or named.name or key)
     return reading.finish()
+
+
+def _covered(body: _Body | str | None) -> Iterator[Covered]:
+    for location in body.locations or [] if isinstance(body, _Body) else []:
+        if location.calc and (dr := location.calc.dr) is not None:
+            by_type = {kind.casefold(): amount for kind, amount in dr.items()} if isinstance(dr, dict) else {"all": dr}
+            against = tuple(kind for kind, amount in by_type.items() if amount and kind != "all")
+            yield Covered(location.id, str(by_type.get("all", 0)), against)
+        yield from _covered(location.sub_table)
 
 
 def _features(trait: _Trait) -> Iterator[tuple[_Feature, float]]:

@@ -44,7 +44,7 @@ class SheetReading:
 
     def __init__(self) -> None:
         self.npc = False
-        self.sheet = {"fearlessness": 0, "combat-reflexes": 0}
+        self.sheet = {"fearlessness": 0, "combat-reflexes": 0, "tolerance": 0}
         self.pools: dict[str, int] = {}
         self.remarks: list[str] = []
 

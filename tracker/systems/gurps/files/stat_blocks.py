@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import partial
 
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.sheets import SheetFile
-from tracker.systems.gurps.files import traits
+from tracker.systems.gurps.files import armour, traits
 from tracker.systems.gurps.files.reading import SheetReading, imported, number, place
 from tracker.systems.gurps.sheet import ATTRIBUTES, FIELDS, POOLS
 
@@ -31,6 +32,17 @@ TITLE_WORDS = 8
 NAME = re.compile(r"name ?: ?(.*)", re.IGNORECASE)
 KNOWN = "|".join(r"\s".join(map(re.escape, name.split())) for name in sorted({*traits.COUNTED, *traits.UNCOUNTED}))
 TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
+TOLERANCE = r"injury\stolerance(?:[:,]?\s?\([^()]{0,200}\)|: ?[a-z ]+)?"
+WOUNDING = re.compile(rf"\b(?:{TOLERANCE}|(?:{'|'.join(armour.KINDS)}|{armour.UNCOUNTED.pattern})\b)", re.IGNORECASE)
+DR = re.compile(
+    r"\b(?:DR|Damage\sResistance) ?:?\s?([0-9]+\*?(?:/[0-9]+\*?)*)((?:\s?\([^()]{0,200}\))?[^\n;,.:\[]{0,40})",
+    re.IGNORECASE,
+)
+# What may follow a DR that holds everywhere and against everything: nothing, a harmless remark, or the next label.
+PLAIN_DR = re.compile(
+    r"\s*(\((tough skin|flexible|can[’']t wear armou?r|natural|[;,\s])+\))?\s*((dodge|parry|block|sm|move|speed)\b.*)?",
+    re.IGNORECASE,
+)
 OTHER_POOL = re.compile(r"\b(ER|MP|LSP|Mana|Sanity|Stress) ?:? ?[0-9]")
 
 
@@ -100,22 +112,42 @@ def _read(above: list[str], lines: list[str]) -> SheetReading:
     _read_values(reading, head)
     for name in OTHER_POOL.findall(head):
         reading.other_pool(name)
-    counted = False
+    blank = dict(reading.sheet)
     for text in (head, *listed):
-        for found in TRAIT.finditer(text):
-            # In a list, and not in a sentence such as `without Combat Reflexes`.
-            if re.search(r"(^|[\n;:,.•\]*-]) ?$", text[max(0, found.start() - 3) : found.start()]):
-                counted |= reading.trait(found[0])
+        for name in _in_a_list(TRAIT, text):
+            reading.trait(name)
+        for name in _in_a_list(WOUNDING, text):
+            armour.read_tolerance(reading, name)
+    has_traits = bool(listed) or reading.sheet != blank
+    _read_dr(reading, head, listed)
     for found in TRAIT.finditer(block):
         name = traits.title(found[0]).name
         if (key := traits.COUNTED.get(limits.folded(name))) and not reading.sheet[key]:
             reading.remarks.append(f"{name} is mentioned, but not in a list of traits, and is left out")
     if fright := re.search(r"\bFright Check ?:? ?([0-9]{1,3})\b", head, re.IGNORECASE):
         reading.compare_fright(int(fright[1]))
-    if not (listed or counted):
+    if not has_traits:
         # It says nothing of traits, so an update leaves them as they are.
-        del reading.sheet["fearlessness"], reading.sheet["combat-reflexes"]
+        del reading.sheet["fearlessness"], reading.sheet["combat-reflexes"], reading.sheet["tolerance"]
     return reading.finish(pools_follow=True)
+
+
+def _in_a_list(pattern: re.Pattern[str], text: str) -> Iterator[str]:
+    """And not in a sentence, such as `without Combat Reflexes`."""
+    for found in pattern.finditer(text):
+        if re.search(r"(^|[\n;:,.•\]*-]) ?$", text[max(0, found.start() - 3) : found.start()]):
+            yield " ".join(found[0].split())
+
+
+def _read_dr(reading: SheetReading, head: str, listed: list[str]) -> None:
+    """The one among the values is the total. Otherwise it is the traits'."""
+    found = list(DR.finditer(head)) or [one for text in listed for one in DR.finditer(text)]
+    plain = [one for one in found if PLAIN_DR.fullmatch(one[2]) or VALUE.match(one[2].strip())]
+    if len({one[1] for one in plain}) == 1:
+        armour.read_dr(reading, [armour.Covered("torso", plain[0][1])])
+        found = [one for one in found if one not in plain]
+    for one in found:
+        reading.remarks.append(f"{' '.join(one[0].split())[:80]!r} is left out, as it is not one plain DR")
 
 
 def _read_values(reading: SheetReading, head: str) -> None:

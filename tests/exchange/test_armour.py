@@ -1,0 +1,87 @@
+"""DR and Injury Tolerance, from each kind of file."""
+
+import pytest
+
+from tests.exchange.samples import actor, gca5, gca5_character, gcs, saved
+from tests.support import Gm
+
+DRS = {"Eyes": 0, "Skull": 5, "Torso": 3, "Left Arm": 4, "Right Arm": 1, "Feet": 3, "Wing": 7, "Tail": 3}
+BLOCK = "Cleo: ST 12; DX 10; IQ 10; HT 10"
+
+
+def imported(gm, content, options=""):
+    said = gm(f"character import {saved('sheet', content)} {options}")
+    sheet = gm.json("sheet cleo")
+    return sheet["dr"], sheet["tolerance"], said
+
+
+def from_gcs(key):
+    places = [{"id": name.split()[-1].lower(), "calc": {"dr": {"all": dr}}} for name, dr in DRS.items()]
+    places[2]["calc"]["dr"]["crushing"] = -2
+    modifiers = [{"name": "Diffuse", "disabled": True}, {"name": "Unliving"}, {"name": "No Brain"}]
+    traits = [{"name": "Injury Tolerance", "modifiers": modifiers}]
+    return gcs(traits=traits, more={"settings": {key: {"locations": places}}})
+
+
+def from_foundry():
+    places = {name: {"where": name, "import": str(dr), "dr": 0} for name, dr in (DRS | {"Torso": "3/1"}).items()}
+    return actor(traits=[{"name": "Injury Tolerance", "notes": "No Brain; Unliving"}], hitlocations=places)
+
+
+def from_gca5():
+    parts = "".join(f"<bodyitem><name>{k}</name><dr>{v}</dr></bodyitem>" for k, v in (DRS | {"Torso": "3/1*"}).items())
+    parts += "<bodyitem><name>Arms</name><display>0</display><dr>0</dr></bodyitem>"
+    trait = "<trait><name>Injury Tolerance</name><nameext>No Brain, Unliving</nameext></trait>"
+    return gca5(gca5_character(advantages=trait, more=f"<body>{parts}</body>"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [from_gcs("body_type"), from_gcs("hit_locations"), from_foundry(), from_gca5()],
+    ids=["gcs", "old gcs", "foundry", "gca5"],
+)
+def test_a_sheet_gives_its_dr_by_location_and_names_the_rest(gm, content):
+    gm("character add Cleo --dr 9,neck=1 --tolerance diffuse")
+    dr, tolerance, said = imported(gm, content, "--update")
+    assert (dr, tolerance) == ("3,arm=1", "unliving")
+    assert all(part in said for part in ("(arm), and the lower", "different DR against", "ing 7)", "No Brain is left"))
+
+
+def test_dr_with_no_torso_is_named(gm):
+    dr, _, said = imported(gm, actor(hitlocations={"0": {"where": "Rumpf", "import": 4}}))
+    assert dr == 0 and "its DR is left out" in said
+
+
+@pytest.mark.parametrize(
+    ("rest", "dr", "tolerance", "named"),
+    [
+        ("\nDodge: 8 DR: 2 Parry: 9\nTraits: DR 1; Injury Tolerance (No Blood,\nUnliving).", 2, "unliving", "No Blood"),
+        (".\nTraits: Damage Resistance 3 (Tough Skin) [9]; Homogeneous; No Neck.", 3, "homogenous", "No Neck"),
+        ("; DR 4/2*; Injury Tolerance: Diffuse", 4, "diffuse", "different DR"),
+        ("; DR 1; DR 4 (torso only)", 1, "none", "'DR 4 (torso only)' is left out"),
+        ("; DR 6 vs. fire\nNotes: Some are Diffuse.", 0, "none", "'DR 6 vs' is left out"),
+        ("; DR 1; DR 2", 0, "none", "'DR 2' is left out"),
+    ],
+)
+def test_a_stat_block_gives_what_is_plain(gm, rest, dr, tolerance, named):
+    *found, said = imported(gm, BLOCK + rest)
+    assert found == [dr, tolerance] and named in said
+
+
+@pytest.mark.parametrize(
+    ("cells", "dr", "tolerance"),
+    [
+        ("3,skull=6;;Unliving", "3,skull=6", "unliving"),
+        ("2.0;0;Homogeneous", "2,hand=0", "homogenous"),
+        ("—;;no", 0, "none"),
+    ],
+)
+def test_a_spreadsheet_has_columns_for_them(gm, cells, dr, tolerance):
+    *found, said = imported(gm, f"Name;DR;DR Hand;Injury Tolerance\nCleo;{cells}\n")
+    assert found == [dr, tolerance] and "left out" not in said
+
+
+def test_armour_that_a_table_only_describes_is_named(gm, new_file):
+    dr, _, said = imported(gm, "Name,DR,DR Head\nCleo,mail 4/2,3\n")
+    assert dr == 0 and "'mail 4/2' is not understood" in said and "'DR Head' is left out" in said
+    assert "'DR' is left out" in Gm(new_file("prime"))("character import sheet")

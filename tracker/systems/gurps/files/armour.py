@@ -1,0 +1,70 @@
+"""DR by hit location, and Injury Tolerance, as sheets give them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tracker.rules.limits import folded
+from tracker.rules.words import listed
+from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.damage import LOCATIONS, TOLERANCES
+from tracker.systems.gurps.files.reading import SheetReading
+
+PLACES = {word: place for place in LOCATIONS for word in (place, f"{place}s")} | {"feet": "foot", "chest": "torso"}
+WHICH_ONE = re.compile(r"\b(left|right|upper|lower|front|rear)\b|\b(fore|hind|mid) ?|[^a-z ]")
+KINDS = {word: TOLERANCES.index(word) for word in TOLERANCES[1:]} | {"homogeneous": TOLERANCES.index("homogenous")}
+# The other kinds of Injury Tolerance, and what else changes a wound.
+UNCOUNTED = re.compile(r"no (blood|brain|eyes|head|neck|vitals)|damage reduction|unbreakable bones|vulnerability")
+
+
+class Covered(NamedTuple):
+    where: str
+    # As the sheet writes it, such as `3`, or `4/2*` where it depends on the type of damage.
+    dr: str
+    # The types of damage against which it differs.
+    against: tuple[str, ...] = ()
+
+
+def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
+    found: dict[str, list[int]] = {}
+    elsewhere: list[Covered] = []
+    split: dict[str, None] = {}
+    for row in rows:
+        place = PLACES.get(WHICH_ONE.sub("", folded(row.where)).strip())
+        plain = re.fullmatch(r"([0-9]{1,4})(?:\.0)?\*?((?: ?/ ?[0-9]+\*?)*)", row.dr.strip())
+        if place and plain:
+            found.setdefault(place, []).append(int(plain[1]))
+            split |= dict.fromkeys(row.against or ["some types of damage"] * bool(plain[2]))
+        elif row.dr.strip():
+            elsewhere.append(row)
+    if "torso" not in found:
+        if any(row.dr != "0" for row in elsewhere) or any(map(max, found.values())):
+            reading.remarks.append("its DR is left out, as it gives no plain one for the torso")
+        return
+    body = Hero(dr=min(found["torso"]))
+    reading.sheet["dr"] = body.dr
+    reading.sheet |= {f"dr-{place}": min(drs) for place, drs in found.items() if min(drs) != body.armour(place)}
+    if uneven := [place for place, drs in found.items() if len(set(drs)) > 1]:
+        reading.remarks.append(f"the sides differ in DR ({', '.join(uneven)}), and the lower is taken")
+    if split:
+        reading.remarks.append(f"its different DR against {listed([kind[:40] for kind in split])} is left out")
+    if odd := [f"{row.where[:40]} {row.dr[:40]}" for row in elsewhere if row.dr != str(body.dr)]:
+        reading.remarks.append(f"some DR is left out ({listed(odd)})")
+
+
+def read_tolerance(reading: SheetReading, trait: str, details: Iterable[str] = ()) -> None:
+    """From any trait. The kind may be its name, follow its name, or be among its modifiers or notes."""
+    name = folded(trait)
+    if name.startswith("injury tolerance"):
+        words = re.split(r"[;,:()\[\].\n]", ";".join([trait[len("injury tolerance") :], *details]))
+    elif name in KINDS or UNCOUNTED.match(name):
+        words = [trait]
+    else:
+        return
+    kinds = {KINDS[folded(word)] for word in words if folded(word) in KINDS}
+    others = [word for word in words if UNCOUNTED.match(folded(word))]
+    if kinds:
+        # Each kind does more than the one before.
+        reading.sheet["tolerance"] = max(reading.sheet["tolerance"], *kinds)
+    for other in others if others or kinds else [trait]:
+        reading.leave_out(other)
