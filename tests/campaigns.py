@@ -7,6 +7,7 @@ from tracker import Campaign, Refusal
 
 NAMES = ("Ada", "Bram", "Ghoul")
 DURATIONS = ("1s", "7m", "10m", "35m", "1h", "5h", "23h", "1d", "3d")
+CALENDAR = {"months": [{"name": "Thaw", "days": 3}, {"name": "Feast", "days": 0, "leap_days": 1}], "leap": 2}
 
 
 def started(path, seed):
@@ -34,6 +35,7 @@ def a_step(random, system="gurps", word=None):
         ("edit_character", (who, {"will" if system == "gurps" else "phys": random.randint(4, 14)}), {}),
         ("start_session", (text,), {}),
         ("end_session", (), {}),
+        ("set_calendar", (CALENDAR | {"name": text}, f"2 Thaw {amount}"), {}),
     ]
     gurps = [
         *[("fright", (who, text), {"roll": random.randint(3, 18), "mod": random.randint(-4, 2)})] * 4,
@@ -80,7 +82,7 @@ def a_correction(random, campaign):
     method, arguments, options = a_step(random, campaign.system.name)
     waits = [one.id for one in lines if one.event.kind in ("wait", "rest")] or [1]
     retimes = [one.id for one in lines if one.event.kind == "retime"] or [1]
-    backdated = method not in ("wait", "note", "start_session", "end_session", "set_rule")
+    backdated = method not in ("wait", "note", "start_session", "end_session", "set_rule", "set_calendar")
     return random.choice(
         [
             ("undo", (), {}),
@@ -89,6 +91,7 @@ def a_correction(random, campaign):
             ("redo", (line.id,), {}),
             ("amend", (line.id, {"amount": random.randint(0, 12)}), {}),
             ("amend", (line.id, {"roll": random.randint(3, 18)}), {}),
+            ("amend", (line.id, {"today": "1 Feast 4 7pm"}), {}),
             ("amend", (line.id,), {"who": who}),
             ("amend", (line.id,), {"at": random.randint(0, clock)}),
             *[("retime", (random.choice(waits), random.choice(DURATIONS)), {"absorb": random.random() < 0.3})] * 2,

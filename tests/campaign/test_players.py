@@ -33,7 +33,7 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
             word = f"word{number}x"
             secret, later = random.random() < 0.3, random.random() < 0.2
             step = a_step(random, system, word)
-            later = later and step[0] != "set_rule"
+            later = later and step[0] not in ("set_rule", "set_calendar")
             if not (done := take(campaign, step, secret=secret, note=f"note{word}")):
                 continue
             for line in done.lines if later else ():

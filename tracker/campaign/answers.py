@@ -10,6 +10,8 @@ from tracker.history.ledger import LedgerRow
 from tracker.history.refold import Ripple
 from tracker.history.told import Change, Told
 from tracker.rules.character import Status
+from tracker.rules.clock import Calendar
+from tracker.rules.dates import Date
 from tracker.rules.events import Event
 
 
@@ -82,6 +84,8 @@ class Recorded(Struct, kw_only=True):
     changes: list[Shift]
     time_before: int
     time: int
+    # As the command leaves it.
+    calendar: Calendar
     # Only for a command that reaches into the past.
     ripple: Ripple | None
     notices: list[str]
@@ -101,7 +105,13 @@ class Table(Struct):
     rest: dict[str, dict[str, str]]
     # The last event counted.
     as_of: int
+    # As of that event.
+    calendar: Calendar
     turn: Turn | None = None
+
+    @property
+    def date(self) -> Date | None:
+        return self.calendar.date(self.time)
 
 
 class Audit(Struct):

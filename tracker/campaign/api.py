@@ -26,7 +26,18 @@ from tracker.campaign.read.view import View
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
 from tracker.campaign.upkeep import copying, verifying
-from tracker.campaign.write import amending, characters, effects, groups, recording, recurring, retiming, turns, undoing
+from tracker.campaign.write import (
+    amending,
+    calendars,
+    characters,
+    effects,
+    groups,
+    recording,
+    recurring,
+    retiming,
+    turns,
+    undoing,
+)
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.work import Work
@@ -36,6 +47,7 @@ from tracker.history.refold import Ripple
 from tracker.rules.actions import Odds
 from tracker.rules.character import Sheet
 from tracker.rules.clock import Calendar
+from tracker.rules.dates import Definition
 from tracker.rules.events import SessionEnded, Values
 from tracker.rules.registry import DEFAULT
 from tracker.rules.sheets import Imported
@@ -116,12 +128,15 @@ class Campaign:
         *,
         system: str = DEFAULT,
         start: str = "",
+        calendar: Definition | Values | None = None,
+        today: str = "",
         by: str | None = None,
         note: str = "",
         secret: bool = False,
         dice: Random | None = None,
     ) -> Self:
-        copying.create(where, copying.beginning(name, system, start), Options(by=by, note=note, secret=secret))
+        own = calendars.setting(calendar or {}, today) if calendar is not None or today else None
+        copying.create(where, copying.beginning(name, system, start), Options(by=by, note=note, secret=secret), own)
         return cls.open(where, dice=dice)
 
     @classmethod
@@ -174,7 +189,9 @@ class Campaign:
 
     @property
     def calendar(self) -> Calendar:
-        return self._connection.premise().calendar
+        """As the log now stands, whoever set it."""
+        with self._connection.timeline() as timeline:
+            return timeline.calendar
 
     @property
     def location(self) -> str:
@@ -394,6 +411,10 @@ class Campaign:
     def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
         """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
         return self._write(options, turns.next_turn, after_turn)
+
+    def set_calendar(self, calendar: Definition | Values, today: str, **options: Unpack[Options]) -> Recorded:
+        """`calendar` has the keys of a calendar's TOML file, and `today` is the present game day's date in it."""
+        return self._write(options, Work.add, None, calendars.setting(calendar, today))
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
         return self._write(options, recording.start_session, title)

@@ -1,7 +1,9 @@
 """`init`: starting a campaign."""
 
+from tracker.cli.calendars import TODAY, WHICH
+from tracker.cli.paths import PATH
 from tracker.cli.terminal import Terminal
-from tracker.commands.call import Answer
+from tracker.commands.call import Answer, Misuse
 from tracker.commands.declare import BY, DRY_RUN, NOTE, Completed, Topic, argument, flag, option
 from tracker.rules import registry
 from tracker.wording.rows import row
@@ -22,6 +24,9 @@ SYSTEM = option(
     argument("name"),
     SYSTEM,
     option("--start", "DATE", "The game date and time at which it begins.", default=""),
+    option("--calendar", "FILE", "A calendar of its own, as for `calendar set`.", PATH),
+    TODAY,
+    WHICH,
     NOTE,
     BY,
     # It is refused, with the reason.
@@ -29,22 +34,50 @@ SYSTEM = option(
     DRY_RUN,
 )
 def init(
-    terminal: Terminal, name: str, system: str, start: str, note: str, by: str | None, secret: bool, dry_run: bool
+    terminal: Terminal,
+    name: str,
+    system: str,
+    start: str,
+    calendar: str | None,
+    today: str,
+    which: str,
+    note: str,
+    by: str | None,
+    secret: bool,
+    dry_run: bool,
 ) -> Answer:
     """Start a campaign, in campaign.db here unless --db says where."""
     terminal.outside_only("init")
     new = terminal.load()
     from tracker.campaign.upkeep.copying import beginning
 
+    definition = None
+    if calendar is not None:
+        from tracker.exchange.calendars import read_calendar
+
+        # With no other date given, the start is one of the calendar's own.
+        today, start = (today, start) if today else (start, "")
+        definition, today = read_calendar(calendar, today, which)
+    elif today or which:
+        raise Misuse("--today and --which are about a calendar's file.", "Give --calendar FILE too, or use --start.")
     began = beginning(name, system, start)
     if dry_run:
         data = {"events": [], "changes": [], "dry_run": True}
         return Answer(lambda: data, lambda: [row(began.words()), row(("Dry run: nothing was recorded.", "warn"))])
     terminal.campaign = made = new.create(
-        terminal.new_location, name, system=system, start=start, by=by, note=note, secret=secret
+        terminal.new_location,
+        name,
+        system=system,
+        start=start,
+        calendar=definition,
+        today=today,
+        by=by,
+        note=note,
+        secret=secret,
     )
+    events = [1, 2] if definition else [1]
     return Answer(
-        lambda: {"events": [1], "changes": [], "name": made.name, "system": began.system, "db": made.location},
+        lambda: {"events": events, "changes": [], "name": made.name, "system": began.system, "db": made.location},
         lambda: [
             row(("#1 ", "id"), f"{began.words()}, in {made.location}. It is {made.calendar.show(0)}."),
             row("It will hold everything, secrets too. Next: `character add NAME`."),

@@ -9,6 +9,7 @@ from msgspec import json
 
 from tracker.campaign.answers import Recorded
 from tracker.errors import Refusal
+from tracker.rules.clock import Calendar
 from tracker.rules.system import System
 from tracker.wording import as_json, show_events
 from tracker.wording.events import Wording
@@ -74,7 +75,11 @@ class Call:
 
     @property
     def words(self) -> Wording:
-        return Wording(self.campaign.system, self.campaign.calendar)
+        return self.words_by(self.campaign.calendar)
+
+    def words_by(self, calendar: Calendar) -> Wording:
+        """For an answer that brings its calendar, which spares reading the campaign again."""
+        return Wording(self.campaign.system, calendar)
 
     @property
     def latest_in_log(self) -> int | None:
@@ -93,4 +98,6 @@ class Call:
         raise Refusal("No file can be written from here.", "Leave out the file's name, and the answer holds the text.")
 
     def recorded(self, done: Recorded, full: bool) -> Answer:
-        return Answer(lambda: as_json.recorded(done), lambda: show_events.recorded(self.words, done, full))
+        return Answer(
+            lambda: as_json.recorded(done), lambda: show_events.recorded(self.words_by(done.calendar), done, full)
+        )

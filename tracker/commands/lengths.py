@@ -8,6 +8,7 @@ from click.shell_completion import CompletionItem
 from tracker.commands.call import Call, Misuse
 from tracker.commands.declare import WHO
 from tracker.errors import Refusal
+from tracker.rules.clock import Calendar
 
 
 def _complete(context: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
@@ -28,7 +29,9 @@ def _accepts(read: Callable[[str], object], typed: str) -> bool:
 def length_and_who(call: Call, words: tuple[str, ...]) -> tuple[str, str | None]:
     if len(words) == 1:
         return words[0], None
-    whole, head, last, calendar = " ".join(words), " ".join(words[:-1]), words[-1], call.campaign.calendar
+    whole, head, last = " ".join(words), " ".join(words[:-1]), words[-1]
+    # Only a date needs the campaign's own calendar.
+    calendar = call.campaign.calendar if "until" in whole.lower() else Calendar()
     # Counted from the campaign's start no time has passed, so this asks only about the form.
     as_whole, as_head = (_accepts(lambda typed: calendar.span(typed, 0), typed) for typed in (whole, head))
     if as_whole != as_head:

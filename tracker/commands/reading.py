@@ -26,10 +26,11 @@ Names = tuple[str, ...]
 def status(call: Call, who: str | None, exclude: Names, at: str | None, as_of: str | None, players: bool) -> Answer:
     """Show the clock, the pools, the states and the rolls owed."""
     found = call.campaign.status(who, exclude=exclude, at=at, as_of=as_of, players=players)
+    words = call.words_by(found.calendar)
     remark = f" (as the log stood at #{found.as_of})" if as_of else " (in the past)" if at else ""
     return Answer(
-        lambda: as_json.table(call.words, found),
-        lambda: show_party.table(call.words, call.campaign.name, found, remark, call.has_blocks),
+        lambda: as_json.table(words, found),
+        lambda: show_party.table(words, call.campaign.name, found, remark, call.has_blocks),
     )
 
 

@@ -21,7 +21,7 @@ ABOUT = """A campaign tracker that keeps every change, so that any of them can b
 \b
 WHO       a name or its beginning; ada,bram; party; npcs; all; 'ghoul*'
 DURATION  30s, 10m, 1h30m, 1.5h, 2d, 1w, 3 months, 1y, 3r (rounds); until 7am
-TIME      "day 3 14:00", or "1923-11-02 14:00" if there is a start date
+TIME      "day 3 14:00"; with dates, "1923-11-02 14:00" or "3 Hammer 1492"
 AMOUNT    a whole number, or dice: 2d, 1d-1, 2d6+3
 ID        an event's number, as shown beside it"""
 

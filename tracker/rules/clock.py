@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.dates import GREGORIAN, Dates
+from tracker.rules.dates import GREGORIAN, LAST_YEAR, Date, Dates, Definition
 
 MINUTE, HOUR, DAY, WEEK = 60, 3_600, 86_400, 604_800
 
@@ -106,22 +108,73 @@ def parse_date(typed: str) -> datetime:
         raise Refusal(f"There is no date {typed!r}: {error}.", "Write year-month-day.") from None
 
 
+def _date_and_time(dates: Dates, typed: str) -> tuple[int, int | None]:
+    """A day's number, and the time of day if one follows the date."""
+    words = typed.replace(",", " ").split()
+    # The time may be two words, as in `7 pm`.
+    for size in (1, 2):
+        if len(words) > size and (seconds := _time_of_day(" ".join(words[-size:]))) is not None:
+            return dates.parse(" ".join(words[:-size])), seconds
+    return dates.parse(typed), None
+
+
+def _hours(seconds: int) -> str:
+    return f"{seconds // HOUR:02}:{seconds % HOUR // MINUTE:02}" + (
+        f":{seconds % MINUTE:02}" if seconds % MINUTE else ""
+    )
+
+
+def read_today(definition: Definition, typed: str) -> str:
+    """The date that a calendar is set to, as it is stored."""
+    day, seconds = _date_and_time(dates := Dates(definition), typed)
+    if abs(dates.date(day).year) > LAST_YEAR:
+        raise Refusal(f"The year of {typed[:60]!r} is out of range.", f"Give one within {LAST_YEAR:,} of the year 0.")
+    return dates.show(day) + ("" if seconds is None else f" {_hours(seconds)}")
+
+
+class Anchor(NamedTuple):
+    """A campaign's own calendar, and the date that it gives to one game time."""
+
+    definition: Definition
+    today: str
+    time: int
+
+
 class Calendar:
     """Reads and writes one campaign's times. Day 1 is the day on which it starts."""
 
-    def __init__(self, start: str = "") -> None:
-        self.start = parse_date(start) if start else None
+    def __init__(self, start: str = "", anchor: Anchor | None = None) -> None:
+        self.start, self.anchor, self._start_typed = parse_date(start) if start else None, anchor, start
         if self.start and self.start.year > 8_999:
             raise Refusal(f"The start {start!r} is too late.", "Start in a year before 9000, or give no date.")
         self._offset = self.start.hour * HOUR + self.start.minute * MINUTE + self.start.second if self.start else 0
-        self._dates = Dates(GREGORIAN) if self.start else None
-        # The number of day 1 among the dates. Python counts from 1 in the year 1, and the year 0 had 366 days.
-        self._first = self.start.toordinal() + 365 if self.start else 0
+        # `_first` is the number of day 1 among the dates.
+        self._dates, self._first = None, 0
+        if anchor:
+            self._dates = Dates(anchor.definition)
+            day, seconds = _date_and_time(self._dates, anchor.today)
+            self._offset = self._offset if seconds is None else (seconds - anchor.time) % DAY
+            self._first = day - (anchor.time + self._offset) // DAY
+        elif self.start:
+            # Python counts from 1 in the year 1, and the year 0 had 366 days.
+            self._dates, self._first = Dates(GREGORIAN), self.start.toordinal() + 365
+
+    def anchored(self, anchor: Anchor | None) -> "Calendar":
+        """The same campaign's, with that calendar of its own or with none."""
+        return self if anchor == self.anchor else _calendar_of(self._start_typed, anchor)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Calendar) and (self.start, self.anchor) == (other.start, other.anchor)
+
+    def date(self, time: int) -> Date | None:
+        """None in a campaign with no dates."""
+        return self._dates.date(self._first + (time + self._offset) // DAY) if self._dates else None
 
     def show(self, time: int) -> str:
         day, rest = divmod(time + self._offset, DAY)
-        hours = f"{rest // HOUR:02}:{rest % HOUR // MINUTE:02}" + (f":{rest % MINUTE:02}" if rest % MINUTE else "")
-        return f"{self.start.date() + timedelta(days=day)} {hours}" if self.start else f"day {day + 1} {hours}"
+        if self.anchor and self._dates:
+            return f"{self._dates.show(self._first + day)} {_hours(rest)}"
+        return f"{self.start.date() + timedelta(days=day) if self.start else f'day {day + 1}'} {_hours(rest)}"
 
     def parse(self, typed: str | int, now: int) -> int:
         """A time that has come already. A bare time of day is the last time that the clock showed it."""
@@ -138,6 +191,9 @@ class Calendar:
         found = re.fullmatch(r"day ?([0-9]{1,7})(?:,? (.+))?", limits.folded(typed))
         if found and (seconds := _time_of_day(found[2] or "0:00")) is not None:
             return (int(found[1]) - 1) * DAY + seconds - self._offset
+        if self.anchor and self._dates:
+            day, seconds = _date_and_time(self._dates, typed)
+            return (day - self._first) * DAY + (seconds or 0) - self._offset
         if self.start and not found:
             return int((parse_date(typed) - self.start).total_seconds())
         raise Refusal(f"{typed[:40]!r} is not a time in this campaign.", 'Write it like "day 3 14:00".')
@@ -153,6 +209,8 @@ class Calendar:
                     hint = f"Write {duration(seconds)} for the length, or 0{found[0]} for the time of day."
                     raise Refusal(f"{found[0]} could be a length or a time of day.", hint)
                 return self._until(typed, now)
+            if first.lower() == "day":
+                raise Refusal(f"{typed!r} is a time, not a duration.", "Put `until` before it.")
         return self._length(typed, now)
 
     def _until(self, typed: str, now: int) -> int:
@@ -177,3 +235,7 @@ class Calendar:
             if {*re.findall(r"[a-z]+", str(values[key]).lower())} & {*MONTHS, *YEARS}:
                 values[key] = self._length(values[key], now)
         return values
+
+
+# Every command asks for its campaign's, and nearly always finds it unchanged.
+_calendar_of = lru_cache(maxsize=16)(Calendar)

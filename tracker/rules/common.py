@@ -73,7 +73,7 @@ def rules(activities: Collection[str]) -> list[Rule[Character]]:
 
 # Events that no character's fold sees.
 UNFOLDED = (
-    *(ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded),
+    *(ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded, ev.CalendarSet),
     *(ev.Retimed, ev.Undone, ev.Redone, ev.RetimeUndone, ev.RetimeRedone),
 )
 

@@ -5,11 +5,13 @@ A day's number counts from the first day of the year 0, and is negative before i
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from tracker.errors import Refusal
 from tracker.rules import limits
@@ -191,6 +193,27 @@ class Dates:
             has = f"runs from {first} to {first + length - 1}" if length else "has no days"
             raise Refusal(f"There is no {day} {month.name} {year}: that year, {month.name} {has}.", "Give another day.")
         return self._number(year, index, day - first)
+
+
+def define(given: Definition | Mapping[str, object]) -> Definition:
+    """A checked definition with clean names, from its fields as TOML or a program gives them."""
+    try:
+        # A struct that was made by hand has not had its limits checked.
+        found = msgspec.convert(msgspec.to_builtins(given), Definition)
+    except msgspec.ValidationError as error:
+        cause = limits.UNSAFE.sub("?", str(error))[:200].replace("`$.", "`")
+        hint = (
+            f"It needs `months`, each with a `name` and `days`: at most {MOST_MONTHS} months of {MOST_DAYS:,} days, "
+            f"and {MOST_WEEKDAYS} `weekdays`. Lists count from 0 here."
+        )
+        raise Refusal(f"The calendar cannot be used: {cause}.", hint) from None
+    months = tuple(replace(m, name=limits.name(m.name), first_weekday=_clean(m.first_weekday)) for m in found.months)
+    week, first = tuple(map(limits.name, found.weekdays)), _clean(found.first_weekday)
+    return Dates(replace(found, months=months, name=_clean(found.name), weekdays=week, first_weekday=first)).definition
+
+
+def _clean(name: str | None) -> str | None:
+    return limits.name(name or "") or None
 
 
 GREGORIAN = Definition(

@@ -14,7 +14,8 @@ from msgspec.structs import asdict
 
 from tracker.errors import Refusal
 from tracker.rules import dice, limits
-from tracker.rules.clock import duration, parse_duration
+from tracker.rules.clock import duration, parse_duration, read_today
+from tracker.rules.dates import Definition
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Roll, Score, Seconds, Title
 
@@ -179,6 +180,21 @@ class RuleSet(CampaignEvent, frozen=True):
 
     def words(self) -> str:
         return f"House rule: {self.name} is {self.value}"
+
+
+class CalendarSet(CampaignEvent, frozen=True):
+    kind = "calendar-set"
+    public = ("calendar", "today")
+    shows = "it shows in every date"
+    rule = "The latest calendar in force names all times, earlier ones too. It changes nothing else."
+    calendar: Definition
+    today: Annotated[Title, Input("The date at the moment when the calendar was set.", "DATE")]
+
+    def words(self) -> str:
+        return f"Calendar: today is {self.today}" + (f" ({self.calendar.name})" if self.calendar.name else "")
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended({"today": read_today(self.calendar, str(changes.get("today", self.today)))})
 
 
 # A second as the log stores it. history/timescale.py turns it into a game time.

@@ -13,6 +13,7 @@ from tracker.rules import common, inputs, limits, turns
 from tracker.rules import events as ev
 from tracker.rules.actions import Action, Odds, Rule
 from tracker.rules.character import Character, Pool, Sheet, Status
+from tracker.rules.clock import read_today
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.trace import Trace
 from tracker.rules.words import either, quoted
@@ -308,6 +309,8 @@ class GameSystem(ABC, Generic[C]):
                     raise Refusal(f"{name!r} is a state that the rules give.", "Choose another name for the condition.")
                 for value in mods:
                     self.known("value for a condition to modify called", value, self.modifiable)
+            case ev.CalendarSet(calendar, today):
+                read_today(calendar, today)
             case ev.RuleSet(name, value):
                 self.known("house rule", name, self.settings)
                 number = value.isascii() and value.isdigit() and int(value) <= limits.SCORE

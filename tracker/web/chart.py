@@ -115,7 +115,7 @@ def chart(words: Wording, who: int, replays: list[Replay]) -> Chart | None:
         [_panel(words, name, points) for name in moving],
         [f"{pool_label(name)} {pool_value(now.pools[name])}" for name in barred if name not in moving],
         [Mark(p.x, 0, _caption(words, p.line), p.line.id) for p in points if p.line],
-        _spaced(times, width, LABEL, 1),
+        _spaced(times, width, max([LABEL, *(7 * len(one.text) for one in times)]), 1),
         _spaced(gaps, width, LABEL // 2, 0),
         _spaced([Mark(round(100 * x / steps, 2), 0, f"Session {number}") for x, number in starts], width, 70, 0.5),
     )

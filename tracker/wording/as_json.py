@@ -31,7 +31,8 @@ def status(one: Status | None) -> Json | None:
 
 def table(words: Wording, found: Table) -> Json:
     characters = list(map(status, found.characters))
-    return {"time": found.time, "when": words.when(found.time), "characters": characters, "turn": turn(found.turn)}
+    clock = {"time": found.time, "when": words.when(found.time), "date": found.date and found.date._asdict()}
+    return {**clock, "characters": characters, "turn": turn(found.turn)}
 
 
 def turn(found: Turn | None) -> Json | None:

@@ -66,7 +66,7 @@ def markdown(words: Wording, replay: Replay) -> Iterator[str]:
     time = None
     for line, clock, _ in worth_reading(words, replay.steps):
         if clock != time:
-            yield from ("", f"**{words.when(time := clock)}**")
+            yield from ("", f"**{_escaped(words.when(time := clock))}**")
         headline = _escaped(words.headline(line))
         headline = f"~~{headline}~~" if line.standing in ("amended", "undone") else headline
         flags = "".join(f" *({flag})*" for flag in words.flags(line))

@@ -35,7 +35,8 @@ def status(
         for one, s in zip(chosen, statuses, strict=True)
         if any(p.now != (p.max or 0) for p in s.pools.values())
     )
-    return Table(time, statuses, {state.name: system.rest_needed(state) for state in hurt}, timeline.upto, turn)
+    rest = {state.name: system.rest_needed(state) for state in hurt}
+    return Table(time, statuses, rest, timeline.upto, timeline.calendar, turn)
 
 
 def _as_of(timeline: Timeline, typed: Id | datetime) -> Timeline:

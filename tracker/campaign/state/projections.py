@@ -10,6 +10,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, END, START, Entry
+from tracker.rules.clock import Anchor
 from tracker.rules.events import CharacterAdded, RuleSet
 from tracker.rules.limits import folded
 from tracker.rules.system import System
@@ -31,6 +32,7 @@ class Summary(msgspec.Struct):
     members: int
     settings: list[tuple[int, str, int, int, RuleSet]]
     retimes: tuple[int, bytes]
+    calendar: Anchor | None
 
 
 _decode = msgspec.msgpack.Decoder(Summary).decode
@@ -51,7 +53,7 @@ def stored_summary(timeline: Timeline) -> Summary | None:
 
 
 def load(bare: Timeline) -> Timeline | None:
-    """The timeline with its clock, house rules and retimes, from the projections. None if those are stale."""
+    """The timeline with its clock, calendar, house rules and retimes, from the projections. None if those are stale."""
     summary, log = stored_summary(bare), bare.log
     if not summary or summary.events < bare.upto:
         return None
@@ -62,19 +64,21 @@ def load(bare: Timeline) -> Timeline | None:
     if log.retimes.stamp != summary.retimes:
         log.retimes = bare.read_retimes()
     settings = [Entry(*rule) for rule in summary.settings]
+    if summary.calendar:
+        bare = replace(bare, calendar=bare.calendar.anchored(summary.calendar))
     return replace(bare, clock=summary.clock, members=summary.members, settings=settings, retimes=log.retimes)
 
 
 def from_the_log(bare: Timeline) -> Timeline:
-    """The timeline with its house rules and retimes, trusting no projection. Its clock needs the roster."""
+    """The timeline with its calendar, house rules and retimes, trusting no projection. Its clock needs the roster."""
     timeline = replace(bare, retimes=bare.read_retimes())
-    return replace(timeline, settings=timeline.read_settings())
+    return replace(timeline, settings=timeline.read_settings(), calendar=timeline.read_calendar())
 
 
 def summary_of(timeline: Timeline) -> Summary:
     settings = [astuple(entry) for entry in timeline.settings]
     counts = timeline.upto, timeline.head, timeline.clock, timeline.members
-    return Summary(projector(timeline.system), *counts, settings, timeline.retimes.stamp)
+    return Summary(projector(timeline.system), *counts, settings, timeline.retimes.stamp, timeline.calendar.anchor)
 
 
 def save_summary(timeline: Timeline) -> None:

@@ -13,8 +13,8 @@ from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, Seal,
 from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.character import Character
-from tracker.rules.clock import Calendar
-from tracker.rules.events import Event, Retimed, RuleSet, Shifting
+from tracker.rules.clock import Anchor, Calendar
+from tracker.rules.events import CalendarSet, Event, Retimed, RuleSet, Shifting
 from tracker.rules.system import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
@@ -95,7 +95,7 @@ class Timeline:
         if number == self.upto:
             return self
         past = replace(self, upto=number, head=self.record(number).hash, retimes=self.retimes.as_of(number))
-        past = replace(past, settings=past.read_settings())
+        past = replace(past, settings=past.read_settings(), calendar=past.read_calendar())
         differences = [entry.time for entry in {*self.settings} ^ {*past.settings}]
         differences += [record.time for record, _ in self.retimes.steps if record.id > number]
         touched = self.log.touched_since(number)
@@ -112,6 +112,20 @@ class Timeline:
 
     def read_settings(self) -> list[Entry]:
         return in_order(map(self.entry, self.log.campaign_events(self.system.versions(RuleSet.kind), self.upto)))
+
+    def calendars_set(self) -> list[Entry]:
+        """Those in force."""
+        return list(map(self.entry, self.log.campaign_events(self.system.versions(CalendarSet.kind), self.upto)))
+
+    def read_calendar(self) -> Calendar:
+        return self.calendar_from(self.calendars_set())
+
+    def calendar_from(self, entries: Iterable[Entry]) -> Calendar:
+        """The last to be set holds, and its date goes with it wherever a retime has moved it."""
+        last = max(entries, key=lambda entry: entry.origin, default=None)
+        if not (last and isinstance(last.event, CalendarSet)):
+            return self.calendar.anchored(None)
+        return self.calendar.anchored(Anchor(last.event.calendar, last.event.today, self.time(last.position)))
 
     def read_retimes(self) -> Retimes:
         records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))

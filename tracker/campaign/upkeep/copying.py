@@ -16,7 +16,7 @@ from tracker.errors import Refusal, is_url
 from tracker.history.record import CAMPAIGN, Record, Seal
 from tracker.rules import inputs, limits
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Began
+from tracker.rules.events import Began, CalendarSet
 from tracker.rules.registry import system_named
 from tracker.store import schema
 from tracker.store.database import Database
@@ -48,7 +48,7 @@ def beginning(name: str, system: str, start: str) -> Began:
     return inputs.build(Began, Began.command(), values)
 
 
-def create(where: str | Path, began: Began, options: Options) -> None:
+def create(where: str | Path, began: Began, options: Options, calendar: CalendarSet | None = None) -> None:
     with schema.creating(where, NEVER_OVER) as db:
         new = Connection(db)
         new.begin(began)
@@ -57,6 +57,12 @@ def create(where: str | Path, began: Began, options: Options) -> None:
         draft = Draft(timeline, options.get("by"), options.get("note", ""), options.get("secret", False))
         draft.add(CAMPAIGN, began, Moment(0))
         commit(draft)
+        if calendar:
+            # It is a command of its own, so that it can be undone.
+            with new.timeline(write=True) as timeline:
+                draft = Draft(timeline, options.get("by"))
+                draft.add(CAMPAIGN, calendar, Moment(0))
+                commit(draft)
 
 
 def restore(

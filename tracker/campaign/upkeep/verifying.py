@@ -117,7 +117,7 @@ def _projections(connection: Connection) -> None:
         snapshots, latest = timeline.cache.snapshots(), projections.latest_times(timeline)
         fresh_summary = projections.summary_of(replace(timeline, clock=timeline.read_clock(), members=len(members)))
         if summary != fresh_summary or {*latest} != {CAMPAIGN, *members}:
-            raise Fault(None, f"The stored clock, house rules or roster differ from the log. {REBUILD}")
+            raise Fault(None, f"The stored clock, calendar, house rules or roster differ from the log. {REBUILD}")
     done = 0
     for who, member in members.items():
         fold, waiting = Fold(timeline.shared), snapshots.get(who, [])[::-1]

@@ -17,6 +17,7 @@ def commit(draft: Draft, dry_run: bool = False) -> Recorded:
         changes=effects.changes,
         time_before=effects.before.clock,
         time=effects.after.clock,
+        calendar=effects.after.calendar,
         ripple=effects.ripple,
         notices=effects.notices,
         dry_run=dry_run,

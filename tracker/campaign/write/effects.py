@@ -11,6 +11,7 @@ from tracker.campaign.options import Id
 from tracker.campaign.read.battles import fighter
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline, event_number
+from tracker.campaign.write import calendars
 from tracker.campaign.write.draft import Draft, encode
 from tracker.campaign.write.names import refuse_shared_names
 from tracker.campaign.write.refolding import Refolded, refold, timeline_after
@@ -44,7 +45,7 @@ def work_out(draft: Draft) -> Effects:
     before, after = draft.timeline, timeline_after(draft)
     characters = refold(draft, after)
     refuse_shared_names(draft, characters)
-    after = replace(after, clock=_clock(draft, after))
+    after = replace(after, clock=_clock(draft, after), calendar=calendars.calendar_after(draft, after))
     in_the_past = _reaches_back(draft, characters)
     telling = tell(draft, after, characters, in_the_past)
     records = _hashed(draft, telling.told)
@@ -59,6 +60,7 @@ def work_out(draft: Draft) -> Effects:
     lines = [view.full_line(record, draft.families[record.origin], telling.told[record.id]) for record in records]
     said = [(notice, one.after.name) for one in characters.values() for notice in one.refold.notices]
     notices = draft.notices + _worded([*draft.shared_notices, *said, *telling.advice])
+    notices += calendars.moved(before, after)
     ripple = _ripple(characters) if in_the_past else None
     return Effects(
         before,
