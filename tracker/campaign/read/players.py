@@ -5,19 +5,22 @@ field, state or kind of event stays hidden until someone lets it through: an eve
 state by being among the system's `from_pools` or by coming from an event that the players may see.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
 
 from tracker.campaign.answers import Line
 from tracker.campaign.read.secrecy import Secrecy
-from tracker.campaign.read.view import NEAREST, View, name_pattern
+from tracker.campaign.read.view import NEAREST, Tag, View, name_pattern
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.commitments import to_the_second
 from tracker.history.family import Family
+from tracker.history.fold import Fold
 from tracker.history.ledger import LedgerRow
-from tracker.history.record import Position, Record
+from tracker.history.record import START, Position, Record, in_order
 from tracker.history.told import Change, Told, decode_told
-from tracker.rules.character import Character, Status
-from tracker.rules.events import CharacterAdded, Event, Renamed, SessionMark, Switch
+from tracker.rules.character import Character, Sheet, Status
+from tracker.rules.events import CharacterAdded, Event, PoolSet, Renamed, SessionMark, SheetEdited, Switch
 from tracker.rules.limits import folded
 from tracker.rules.trace import Check
 from tracker.store.cache import Member
@@ -91,8 +94,31 @@ class PlayersView(View):
         states = {member.who: timeline.state(member, at) for member in party}
         return {who: timeline.system.status(s) for who, s in states.items() if s.retired and not self.has_retired(s)}
 
-    def glance(self, who: int, status: Status) -> Status:
-        return Status(self.name(who), False, False, status.pools, self._from_pools(status.states), [], {})
+    def sheet(self, who: int, shown: Character) -> Sheet:
+        """After a secret edit, it is made afresh from the open ones, and given the true pools."""
+        timeline, system = self.timeline, self.timeline.system
+        if not timeline.log.secrets(who, system.versions(SheetEdited.kind), 1):
+            return system.sheet(shown)
+        edits = timeline.in_force(timeline.log.uncaused_after(who, START, SheetEdited.kind))
+        records = [timeline.family(who).current, *(edit for edit in edits if not self.is_secret(edit.id))]
+        fold = Fold(timeline.shared)
+        fold.run(in_order(map(timeline.entry, records)))
+        known, pools = fold.state, system.pools(shown)
+        for name, pool in pools.items() if PoolSet in system.rules else ():
+            if pool.max is not None:
+                system.rules[PoolSet](known, PoolSet(name, pool.now), 0, None)
+        known.name, known.npc, known.conditions, known.marks = shown.name, False, shown.conditions, shown.marks
+        return replace(system.sheet(known), pools=pools)
+
+    def open_tags(self, state: Character) -> set[Tag]:
+        tags = {("state", mark) for mark, source in state.marks.items() if self.shows(source)}
+        return tags | {("condition", held.name) for held in state.conditions.values() if self.shows(held.source)}
+
+    def glance(self, who: int, status: Status, open_tags: Collection[Tag] = ()) -> Status:
+        from_pools = self.timeline.system.from_pools
+        states = [state for state in status.states if state in from_pools or ("state", state) in open_tags]
+        conditions = [name for name in status.conditions if ("condition", name) in open_tags]
+        return Status(self.name(who), False, False, status.pools, states, conditions, {})
 
     def _from_pools(self, states: list[str]) -> list[str]:
         return [state for state in states if state in self.timeline.system.from_pools]

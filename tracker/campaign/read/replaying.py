@@ -1,13 +1,15 @@
 """A game session replayed: as it was played, or as it stands."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from tracker.campaign.answers import Line, Replay, Session, Step
 from tracker.campaign.read import sessions
-from tracker.campaign.read.view import View
+from tracker.campaign.read.tags import HeardTags
+from tracker.campaign.read.view import Tag, View
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, just_before
@@ -36,11 +38,11 @@ def replay(view: View, number: int | None, as_it_stands: bool) -> Replay:
     return (corrected if as_it_stands else as_played)(view, session, sessions.span(view.timeline, session))
 
 
-def _seals(view: View, session: Session) -> tuple[str, str]:
-    return view.seal(), view.seal(session.last)
+def _seals(view: View, session: Session, wanted: bool) -> tuple[str, str]:
+    return (view.seal(), view.seal(session.last)) if wanted else ("", "")
 
 
-def as_played(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
+def as_played(view: View, session: Session, span: tuple[Position, Position], sealed: bool = True) -> Replay:
     """From what the table was told, so neither a correction nor a later release changes it."""
     timeline = view.timeline
     records = [record for page in timeline.log.pages(session.first, session.last) for record in page]
@@ -55,21 +57,23 @@ def as_played(view: View, session: Session, span: tuple[Position, Position]) -> 
     # No roll call has them, so they stay as they were when they left.
     unseen = view.unseen_retirees(span[0])
     party = dict(sorted((party | unseen).items())) if unseen else party
-    start = shown = _glances(view, party, party, {})
+    tags = HeardTags(view, party, span[0])
+    start = shown = _glances(view, party, party, {}, tags.of)
     steps = []
     for record, line, time in zip(timeline.counting("Replaying", records), lines, times, strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
         if record.is_a(*MARKS) and (unseen := view.unseen_retirees(timeline.retimes.position(record))):
             party = dict(sorted((party | unseen).items()))
-        shown = _glances(view, party, before, shown)
         if said.clock is not None or (record.is_a(Waited, RoundBegun) and record.origin == record.id):
             clock = time if said.clock is None else said.clock
+        tags.hear(record, said, line, before, party, clock)
+        shown = _glances(view, party, before, shown, tags.of)
         if line:
             steps.append(Step(line, clock, shown))
     later = [record for record in _in_span(view, *span) if record.origin > session.last]
     added = [line for line in view.lines(sorted(later)) if line and line.event]
-    return Replay(session, False, start, steps, added, *_seals(view, session))
+    return Replay(session, False, start, steps, added, *_seals(view, session, sealed))
 
 
 def _between_retimes(timeline: Timeline, records: list[Record]) -> list[list[Record]]:
@@ -102,12 +106,12 @@ def _heard(view: View, party: Party, record: Record, told: Told) -> Party:
     return {who: status for who, status in party.items() if status.pools}
 
 
-def _glances(view: View, party: Party, before: Party, shown: Party) -> Party:
+def _glances(view: View, party: Party, before: Party, shown: Party, open_tags: Callable[[int], set[Tag]]) -> Party:
     """The party as the view shows it. What did not change is shared with the step before."""
     if party is before and shown:
         return shown
     return {
-        who: shown[who] if who in shown and before.get(who) is status else view.glance(who, status)
+        who: shown[who] if who in shown and before.get(who) is status else view.glance(who, status, open_tags(who))
         for who, status in party.items()
         if view.sees(view.member(who))
     }
@@ -119,12 +123,12 @@ def _in_span(view: View, after: Position, until: Position) -> list[Record]:
     return [record for who in everyone for record in timeline.between(who, after, until)]
 
 
-def corrected(view: View, session: Session, span: tuple[Position, Position]) -> Replay:
+def corrected(view: View, session: Session, span: tuple[Position, Position], sealed: bool = True) -> Replay:
     timeline = view.timeline
     after, until = span
     members = {member.who: member for member in (*timeline.cache.party(), *timeline.cache.busy(after[0], until[0]))}
     start, steps = walk(view, list(members.values()), after, until)
-    return Replay(session, True, start, steps, [], *_seals(view, session))
+    return Replay(session, True, start, steps, [], *_seals(view, session, sealed))
 
 
 def walk(
@@ -147,8 +151,11 @@ def walk(
         states = {who: fold.reach(at) for who, fold in heroes.items()}
         return {who: timeline.system.status(s) for who, s in states.items() if s.name and not view.has_retired(s)}
 
+    def open_tags(who: int) -> set[Tag]:
+        return view.open_tags(folds[who].state)
+
     party, clock = party_at(after), timeline.time(after)
-    start = shown = _glances(view, party, party, {})
+    start = shown = _glances(view, party, party, {}, open_tags)
     told: dict[int, Told] = {}
     frames: list[tuple[int | Line, int, Party]] = []
     for entry, who in timeline.counting("Replaying", merged):
@@ -157,7 +164,7 @@ def walk(
             party, clock = party_at(just_before(entry.position)), time
             if who != CAMPAIGN:
                 # A roll or a backdated event falls within a rest, and what came before it is not its doing.
-                was, shown = shown, _glances(view, party, before, shown)
+                was, shown = shown, _glances(view, party, before, shown, open_tags)
                 if now := [(s.name, change) for w, s in shown.items() if (change := difference(w, was.get(w), s))]:
                     frames.append((Line(time=clock, event=Meanwhile(), told=Told(), now=now), clock, shown))
         if who == CAMPAIGN:
@@ -167,7 +174,7 @@ def walk(
             told[entry.id], _, status = folds[who].tell(entry, Trace())
             if status and not status.npc:
                 party = party | {who: status}
-        shown = _glances(view, party, before, shown)
+        shown = _glances(view, party, before, shown, open_tags)
         frames.append((entry.id, clock, shown))
     records = timeline.log.numbered(told)
     lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))

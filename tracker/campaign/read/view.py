@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Self
 
 from tracker.campaign.answers import Line
@@ -11,12 +11,14 @@ from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import CAMPAIGN, Position, Record, Seal
 from tracker.history.told import Told, decode_told
-from tracker.rules.character import Character, Status
+from tracker.rules.character import Character, Sheet, Status
 from tracker.rules.events import Lasting, Switch, Waited
 from tracker.store.cache import Member
 
 # A line names at most this many of the corrections after it.
 NEAREST = 20
+# One thing that a card says of a character: ("state", "dead") or ("condition", "blessed").
+Tag = tuple[str, str]
 
 
 def name_pattern(pattern: str) -> Callable[[str], bool]:
@@ -81,8 +83,16 @@ class View:
         """The player characters who had retired by then, and whom this view shows in play all the same."""
         return {}
 
-    def glance(self, who: int, status: Status) -> Status:
-        """A status for which no state is at hand, as in a replay."""
+    def sheet(self, who: int, shown: Character) -> Sheet:
+        """Of a character as this view shows them."""
+        return self.timeline.system.sheet(shown)
+
+    def open_tags(self, state: Character) -> set[Tag]:
+        """For a view that hides some: the states and conditions that open events gave."""
+        return set()
+
+    def glance(self, who: int, status: Status, open_tags: Collection[Tag] = ()) -> Status:
+        """A status as a replay shows it."""
         return status
 
     def rows(self, rows: list[LedgerRow]) -> list[LedgerRow]:
