@@ -1,11 +1,14 @@
 """Ways to drive the program, shared by all the tests."""
 
+import base64
 import contextlib
 import io
 import json
+import re
 import sqlite3
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +79,15 @@ class Gm:
         """As a process of its own."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen([*TRACKER, "--db", str(self.db), *words], **pipes | options)
+
+
+def report_text(file):
+    """All that a report holds, with its compressed blocks opened."""
+    html, block = Path(file).read_text(), re.compile(r'<script type="text/plain" id="[^"]+">([^<]+)</script>')
+    opened, count = block.subn(lambda found: zlib.decompress(base64.b64decode(found[1])).decode(), html)
+    # Any script but the page's own would be one that this cannot see into.
+    assert count and html.count("<script") == count + 1
+    return opened
 
 
 def ask(process, line):

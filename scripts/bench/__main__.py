@@ -84,7 +84,7 @@ def print_targets(
     for name in ("rebuild", "verify", "export", "import"):
         rows.append((f"peak memory of `{name}`, MB", large[name, "memory"] / 1e6, "200", "100"))
     rows.append(("file size, bytes an event", large["file", "bytes"] / events, "350", "200"))
-    rows.append(("default report, MB", large["report", "bytes"] / 1e6, "", ""))
+    rows.append(("report of one session, MB", large["report", "bytes"] / 1e6, "", ""))
     print("| What | Measured | Target | Goal |\n|---|--:|--:|--:|")
     for what, value, must, goal in rows:
         print(f"| {what} | {value:.3g} | {must} | {goal} |")

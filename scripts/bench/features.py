@@ -11,9 +11,26 @@ from random import Random
 from scripts.bench.generate import PARTY
 from scripts.bench.timing import TRACKER, Play, floor, median, process, single
 from tracker import Campaign
-from tracker.web.page import render
+from tracker.web.live import LiveView
+from tracker.web.report import make_report
 
 Figures = dict[tuple[str, str], float]
+
+
+def _live_page(campaign: Campaign) -> float:
+    """What the server does for a page that is open on the latest session, after each event."""
+    live = LiveView(campaign, gm=False)
+
+    def catch_up() -> None:
+        live.overview("")
+        live.part(campaign.status().as_of, "")
+
+    def record() -> None:
+        campaign.note("Something stirs.")
+
+    catch_up()
+    record()
+    return median(catch_up, 9, record)
 
 
 def everyday(db: Path, scratch: Path) -> Figures:
@@ -60,9 +77,14 @@ def everyday(db: Path, scratch: Path) -> Figures:
                 nothing,
             ),
             ("audit, whole", "audit ada sp", lambda: c.audit("ada", "sp"), nothing),
-            ("report", f"report {scratch / 'report.html'} --force", lambda: render(c), nothing),
+            (
+                "report, one session",
+                f"report {scratch / 'report.html'} --force --session {middle.number}",
+                lambda: make_report(c, session=middle.number),
+                nothing,
+            ),
         ]
-        figures["live page", "page"] = median(lambda: render(c, live=True), 9)
+        figures["live page", "page"] = _live_page(c)
         features += [
             ("undo, recent", f"undo {recent}", lambda: c.undo(recent), redo),
             ("undo, first event", f"undo {first}", lambda: c.undo(first), redo),

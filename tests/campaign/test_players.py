@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.campaigns import a_correction, a_step, started, take
-from tests.support import Gm, sql
+from tests.support import Gm, report_text, sql
 from tracker.systems.gurps.events import Frightened, Indulged
 
 
@@ -21,7 +21,7 @@ def everything_for_players(gm, events, who="ada"):
     lines += [f"explain {number}" for number in events] + ["status nobody", "audit g", "log --who '*'"]
     results = [gm.raw(f"{form} {line} --players") for line in lines for form in ("", "--json")]
     gm("report page.html --force")
-    return "".join(result.out + result.err for result in results) + Path("page.html").read_text()
+    return "".join(result.out + result.err for result in results) + report_text("page.html")
 
 
 @settings(max_examples=settings().max_examples // 3)
@@ -212,3 +212,13 @@ def test_the_end_of_a_secret_condition_stays_secret_when_corrected(gm, correctio
 def test_a_group_does_not_give_a_secret_death_away(gm):
     gm("injure ada 60 --secret")
     assert gm.character("Ada", "party --players")["states"] == ["collapsing"]
+
+
+@pytest.mark.parametrize("how", ["", "--corrected"])
+def test_a_replay_shows_the_tags_that_open_events_gave_and_no_others(gm, how):
+    gm("condition add ada dread", "dread enter ada --secret", "condition add bram hexed", "session start")
+    gm("condition remove bram hexed", "condition add bram hexed --secret", "injure bram 60 --secret")
+    gm("condition add ada lucky", "condition add ada marked --secret", "undo 11 12", "redo 11 12", "session end")
+    ada, bram = gm.json(f"replay {how} --players")["end"]
+    assert (ada["states"], ada["conditions"]) == ([], ["dread", "lucky"])
+    assert (bram["states"], bram["conditions"]) == (["collapsing"], [])

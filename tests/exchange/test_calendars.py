@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.campaigns import play, started
-from tests.support import TRACKER, Gm, ask, invoke
+from tests.support import TRACKER, Gm, ask, invoke, report_text
 from tests.test_docs import blocks
 from tracker import Campaign, Refusal
 from tracker.commands import Asker, interpret
@@ -150,7 +150,7 @@ def test_every_answer_goes_by_it(gm):
     assert "today is 28 Thaw 412" in gm("explain 6 --players")
     assert "it is 29 Thaw 412 00:00" in gm.refused('status --at "1 Frost 412"')
     gm("report page.html")
-    assert "29 Thaw 412 00:00" in Path("page.html").read_text()
+    assert "29 Thaw 412 00:00" in report_text("page.html")
 
 
 def test_a_months_name_is_escaped(gm):

@@ -82,7 +82,9 @@ def test_every_ledger_adds_up(new_file, seed, system):
 def test_a_replay_as_played_follows_what_the_table_saw(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         seen = {done.events[-1]: picture(campaign) for done in play(campaign, seed)}
-        for replay, _ in campaign.chronicle(players=False).replays:
+        chronicle = campaign.chronicle(players=False)
+        for part in chronicle.parts:
+            replay = campaign.chapter(part, chronicle.table.as_of, players=False).played
             for line, time, party in replay.steps:
                 if line.id in seen:
                     clock, characters = seen[line.id]

@@ -50,10 +50,10 @@ def test_play_opens_the_new_file(gm, other, replace):
 def test_the_live_page_shows_the_new_file(gm, other):
     with Campaign.open(gm.db) as campaign:
         client = create_app(campaign, gm=False, token="").test_client()
-        assert "Bram" in client.get("/").text
+        assert "Bram" in client.get("/overview").text
         os.replace(other, gm.db)
-        assert client.get("/seal").text == gm.json("seal --players")["seal"]
-        page = client.get("/").text
+        assert client.get("/overview").json["change"][0]["seal"] == gm.json("seal --players")["seal"]
+        page = client.get("/overview").text
         assert "Zed" in page and "Other" in page and "Bram" not in page
 
 

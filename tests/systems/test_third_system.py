@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import Gm, invoke
+from tests.support import Gm, invoke, report_text
 from tracker import Campaign
 from tracker.commands import Asker, complete
 from tracker.rules import registry
@@ -40,7 +40,7 @@ def test_its_action_is_a_command_that_can_be_corrected_and_audited(candles):
 
 def test_it_has_an_export_and_a_page(candles):
     candles("burn ada 5", "export log.jsonl", "report page.html")
-    assert "Ada burns 5 wax" in Path("page.html").read_text()
+    assert "Ada burns 5 wax" in report_text("page.html")
     Gm("copy.db")("import log.jsonl")
     assert Gm("copy.db").json("status") == candles.json("status")
 

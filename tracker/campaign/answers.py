@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from tracker.history.family import Standing
 from tracker.history.ledger import LedgerRow
+from tracker.history.record import Position
 from tracker.history.refold import Ripple
 from tracker.history.told import Change, Told
-from tracker.rules.character import Status
+from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.clock import Calendar
 from tracker.rules.dates import Date
 from tracker.rules.events import Event
@@ -131,8 +132,6 @@ class Session(Struct):
     end: int
     recorded: int
     open: bool
-    # Only its latest events are given.
-    cut: bool = False
 
 
 class Step(NamedTuple):
@@ -169,15 +168,48 @@ class Explanation(Struct):
     sources: dict[int, Line]
 
 
+class Part(Struct):
+    """What the pages show at a time: a session, the events between two, or a piece of either if it is very long."""
+
+    session: Session
+    # Counted from 1, or 0 for one that is whole.
+    piece: int
+    # The session that it comes after, or belongs to.
+    follows: int
+    # Its part of the timeline.
+    span: tuple[Position, Position]
+
+
+class Course(NamedTuple):
+    """How one pool went through one part."""
+
+    start: int
+    lowest: int
+    end: Pool
+
+
 class Chronicle(Struct):
-    """All that the pages show."""
+    """What the pages open on."""
 
     table: Table
-    sessions: list[Session]
-    # Each stretch as it was played, and as it stands.
-    replays: list[tuple[Replay, Replay]]
-    explanations: dict[int, Explanation]
+    # By the number of each character's creation, in the table's order.
+    sheets: dict[int, Sheet]
+    parts: list[Part]
+    # For each part: by character and pool.
+    courses: list[dict[int, dict[str, Course]]]
+    # Of everyone who has been in the party.
+    names: dict[int, str]
     seal: str
+    # It tells whether the log has only grown since. It must never reach the players.
+    head: bytes
+
+
+class Chapter(Struct):
+    """All that the pages show of one part."""
+
+    played: Replay
+    corrected: Replay
+    explanations: dict[int, Explanation]
 
 
 class Verified(Struct):

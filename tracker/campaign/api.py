@@ -10,9 +10,11 @@ from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 from tracker.campaign.answers import (
     Audit,
     Battle,
+    Chapter,
     Chronicle,
     Explanation,
     Line,
+    Part,
     Recorded,
     Replay,
     Session,
@@ -539,10 +541,16 @@ class Campaign:
         self._catch_up(players)
         return self._read(players, replaying.replay, session, corrected)
 
-    def chronicle(self, session: int | None = None, *, players: bool = True, events: int = 1_500) -> Chronicle:
-        """All that the pages show: one session, or the latest ones, up to about so many `events`."""
+    def chronicle(
+        self, session: int | None = None, *, players: bool = True, earlier: Chronicle | None = None
+    ) -> Chronicle:
+        """What the pages open on, for every session or one. What still holds of an `earlier` answer is used again."""
         self._catch_up(players)
-        return self._read(players, chronicle.chronicle, session, events)
+        return self._read(players, chronicle.chronicle, session, earlier)
+
+    def chapter(self, part: Part, as_of: int, *, players: bool = True, explained: bool = True) -> Chapter:
+        """One of a chronicle's parts, as of the last event that the chronicle counted."""
+        return self._read(players, chronicle.chapter, part, as_of, explained)
 
     # Keeping.
 

@@ -162,20 +162,26 @@ def restore(terminal: Terminal, file: str) -> Answer:
     "report",
     "report chapel.html\nreport third.html --session 3",
     FILE,
-    option("--session", "N", "Only that game session (default: the latest few).", NUMBER),
+    option("--session", "N", "Only that game session.", NUMBER),
+    option("--until", "ID", "No session that begins after this event: for what did not fit in 10 MB."),
     GM,
     FORCE,
 )
-def report(terminal: Terminal, file: str, session: int | None, gm: bool, overwrite: bool) -> Answer:
-    """Write one HTML file to post to the group: the party, charts and replays."""
+def report(terminal: Terminal, file: str, session: int | None, until: str | None, gm: bool, overwrite: bool) -> Answer:
+    """Write the whole campaign as one HTML file to post: the party, charts and replays."""
     terminal.outside_only("report", allowed_in="play")
     campaign = terminal.campaign
-    from tracker.exchange.text import write_text
-    from tracker.web.page import render
+    from tracker.store.files import new_file
+    from tracker.web.report import make_report
 
-    write_text(campaign, Path(file), render(campaign, session, gm), overwrite)
+    # A name that is taken is refused before the long part, not after it.
+    campaign.refuse_own_file(Path(file))
+    with new_file(Path(file), overwrite) as draft:
+        made = make_report(campaign, gm, session, until)
+        draft.write_bytes(made.html.encode())
     view = HOLDS_ALL if gm else "It is the players' view: no NPCs and no secrets."
-    return Answer(lambda: {"file": file, "gm": gm}, lambda: [row(f"Wrote {file}. ", (view, "warn" * gm))])
+    said = [row(f"Wrote {file}. ", (view, "warn" * gm)), *(row((text, "warn")) for text in made.left_out)]
+    return Answer(lambda: {"file": file, "gm": gm, "left_out": made.left_out}, lambda: said)
 
 
 @topic.command(

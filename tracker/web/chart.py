@@ -1,184 +1,93 @@
-"""A character's pools over game time, as shapes for the page to draw.
+"""A character's pools through one part of the campaign, as points for the page to draw.
 
 The axis is elastic. Every event gets the same room, and a gap in time gets room by its logarithm, so weeks of downtime
-cannot squash an evening's frights. Across is in percent, and down in pixels.
+cannot squash an evening's frights. It is measured from the left, so a new event moves none of the points before it.
 """
 
 import math
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from tracker.campaign.answers import Line, Replay
-from tracker.rules.character import Status
-from tracker.rules.clock import HOUR, duration
+from tracker.rules.character import Pool
 from tracker.rules.events import pool_label
+from tracker.wording import pages
 from tracker.wording.events import Wording, pool_value
 
-PIXELS_A_STEP = 8
-# The widths that labels are spaced for, and the room that one needs.
-WIDE, NARROW, LABEL = 860, 280, 125
+# The room that one event gets.
+ROOM = 10
 
 
 class Point(NamedTuple):
-    x: float
+    x: int
     time: int
-    status: Status
-    # The character's own event, if one led here.
-    line: Line | None
+    pools: dict[str, Pool]
+    # The step of the replay that has this time, counting its start as 0.
+    step: int
+    # The step's event is the character's own. Otherwise the point is where time has brought them.
+    own: bool
 
 
-class Mark(NamedTuple):
-    x: float
-    y: float
-    text: str
-    event: int = 0
-    # A falling value for a dot; too crowded for a phone for a label.
-    flag: bool = False
+def _is_own(line: Line, who: int) -> bool:
+    if line.event:
+        return line.who == who
+    # A secret wait changes the whole party, and a secret event only its own character.
+    return len(line.now) == 1 and line.now[0][1].who == who
 
 
-class Panel(NamedTuple):
-    label: str
-    height: int
-    summary: str
-    value: str
-    maximum: str
-    lost: str
-    bands: list[tuple[str, Mark]]
-    ticks: list[Mark]
-    dots: list[Mark]
+def _points(who: int, replay: Replay) -> list[Point]:
+    start = replay.start.get(who)
+    points = [Point(0, replay.session.start, start.pools, 0, False)] if start else []
+    for step, (line, time, party) in enumerate(replay.steps, 1):
+        if not (status := party.get(who)):
+            continue
+        own, pools = _is_own(line, who), status.pools
+        if not points:
+            points.append(Point(0, time, pools, step, False))
+            continue
+        last = points[-1]
+        if time > last.time:
+            # Others' events do not divide a stretch in which nothing happened to this character.
+            quiet = len(points) > 1 and not last.own and points[-2].time < last.time
+            if quiet and pools == last.pools == points[-2].pools:
+                points.pop()
+                last = points[-1]
+            x = last.x + round(ROOM * (0.7 + math.log10(1 + (time - last.time) / 300)))
+            points.append(last := Point(x, time, last.pools if own else pools, step, False))
+        if own or (pools is not last.pools and pools != last.pools):
+            points.append(Point(last.x + ROOM, time, pools, step, own))
+    return points
 
 
-class Chart(NamedTuple):
-    name: str
-    width: int
-    panels: list[Panel]
-    # The pools that never moved.
-    steady: list[str]
-    events: list[Mark]
-    times: list[Mark]
-    gaps: list[Mark]
-    sessions: list[Mark]
-
-
-def _points(who: int, replays: list[Replay]) -> tuple[list[Point], list[tuple[float, int]]]:
-    points: list[Point] = []
-    starts = []
-    for replay in replays:
-        if not points and who in replay.start:
-            points.append(Point(0, replay.session.start, replay.start[who], None))
-        if replay.session.number:
-            starts.append((points[-1].x if points else 0, replay.session.number))
-        for line, time, party in replay.steps:
-            if not (status := party.get(who)):
-                continue
-            own = line if line.who == who else None
-            if not points:
-                points.append(Point(0, time, status, own))
-                continue
-            last = points[-1]
-            if time > last.time:
-                # Others' events do not divide a stretch in which nothing happened to this character.
-                if (
-                    len(points) > 1
-                    and not last.line
-                    and points[-2].time < last.time
-                    and status.pools == last.status.pools == points[-2].status.pools
-                ):
-                    points.pop()
-                    last = points[-1]
-                x = last.x + 0.7 + math.log10(1 + (time - last.time) / 300)
-                points.append(last := Point(x, time, last.status if own else status, None))
-            if own or status.pools != last.status.pools:
-                points.append(Point(last.x + 1, time, status, own))
-    return points, starts
-
-
-def chart(words: Wording, who: int, replays: list[Replay]) -> Chart | None:
-    points, starts = _points(who, replays)
-    if not points:
+def chart(words: Wording, who: int, replay: Replay) -> dict[str, Any] | None:
+    if not (points := _points(who, replay)):
         return None
-    points.append(points[-1]._replace(x=points[-1].x + 1, line=None))
-    steps = points[-1].x
-    points = [point._replace(x=round(100 * point.x / steps, 2)) for point in points]
-    now, width = points[-1].status, round(steps * PIXELS_A_STEP)
-    barred = [name for name, pool in now.pools.items() if pool.max is not None]
-    moving = [name for name in barred if any(point.status.pools[name] != now.pools[name] for point in points)]
-    gaps = [
-        Mark((a.x + b.x) / 2, 0, f"+{duration((b.time - a.time) // HOUR * HOUR)}")
-        for a, b in pairwise(points)
-        if b.time - a.time >= 6 * HOUR
-    ]
-    times = [Mark(b.x, 0, words.when(b.time)) for a, b in pairwise([None, *points]) if b and (not a or a.time < b.time)]
-    return Chart(
-        now.name,
-        width,
-        [_panel(words, name, points) for name in moving],
-        [f"{pool_label(name)} {pool_value(now.pools[name])}" for name in barred if name not in moving],
-        [Mark(p.x, 0, _caption(words, p.line), p.line.id) for p in points if p.line],
-        _spaced(times, width, max([LABEL, *(7 * len(one.text) for one in times)]), 1),
-        _spaced(gaps, width, LABEL // 2, 0),
-        _spaced([Mark(round(100 * x / steps, 2), 0, f"Session {number}") for x, number in starts], width, 70, 0.5),
-    )
+    barred = {name: pool for name, pool in points[-1].pools.items() if pool.max is not None}
+    panels = {name: panel for name in barred if (panel := _panel(words, name, points))}
+    gaps = ((a, b, pages.gap(b.time - a.time)) for a, b in pairwise(points) if b.time > a.time)
+    return {
+        "who": who,
+        "width": points[-1].x + ROOM,
+        "panels": panels,
+        "steady": ", ".join(f"{pool_label(name)} {pool_value(barred[name])}" for name in barred if name not in panels),
+        "times": [(0, points[0].step), *((b.x, b.step) for a, b in pairwise(points) if a.time < b.time)],
+        "gaps": [((a.x + b.x) // 2, label, b.time - a.time) for a, b, label in gaps if label],
+    }
 
 
-def _caption(words: Wording, line: Line) -> str:
-    return f"#{line.id} {words.headline(line)}"
-
-
-def _spaced(labels: list[Mark], width: int, room: int, overhang: float) -> list[Mark]:
-    """Those that fit side by side. `overhang` is how much of its room a label needs before the right edge."""
-    wide, narrow = (100 * room / max(width, least) for least in (WIDE, NARROW))
-    kept: list[Mark] = []
-    last_narrow = -math.inf
-    for label in labels:
-        if (not kept or label.x - kept[-1].x >= wide) and label.x + overhang * wide <= 100:
-            fits = label.x - last_narrow >= narrow and label.x + overhang * narrow <= 100
-            last_narrow = label.x if fits else last_narrow
-            kept.append(label._replace(flag=not fits))
-    return kept
-
-
-def _panel(words: Wording, name: str, points: list[Point]) -> Panel:
-    values = [point.status.pools[name].now for point in points]
-    maxima = [point.status.pools[name].max or 0 for point in points]
-    top, bottom = max(maxima), min(0, *values) - 1
-    height = max(84, min(170, 9 * (top - bottom)))
-
-    def y(value: float) -> float:
-        return round(8 + (height - 12) * (top - value) / (top - bottom), 1)
-
-    def path(levels: list[float] | list[int], sloped: bool = False) -> str:
-        """Recovery is a slope, and an event a step."""
-        moves = [f"M0 {y(levels[0])}"]
-        for index in range(1, len(points)):
-            if levels[index] != levels[index - 1]:
-                before, at = points[index - 1], points[index]
-                slope = sloped and at.time > before.time
-                moves.append(f"H{before.x}L{at.x} {y(levels[index])}" if slope else f"H{at.x}V{y(levels[index])}")
-        return "".join(moves) + "H100"
-
-    # A band's edge runs half a point above its highest value, so that a value is plainly in it or out of it.
-    bands = []
-    for index, band in enumerate(words.system.bands(name, maxima[0])):
-        edges = [words.system.bands(name, maximum)[index].top + 0.5 for maximum in maxima]
-        bands.append((f"{path(edges)}V{height}H0Z", Mark(0, y(edges[0]), band.label)))
-    dots = [
-        Mark(
-            at.x, y(now.now), f"{_caption(words, at.line)}: {pool_label(name)} {pool_value(now)}", at.line.id, now < was
-        )
-        for before, at in pairwise(points)
-        if at.line and (now := at.status.pools[name]) != (was := before.status.pools[name])
-    ]
-    ticks = [top, 0] + [min(values)] * (y(min(values)) - y(0) > 14)
-    lowered = f", maximum {top} to {maxima[-1]}" if top != maxima[-1] else ""
-    return Panel(
-        pool_label(name),
-        height,
-        f"{pool_label(name)} from {values[0]} to {values[-1]}, lowest {min(values)}{lowered}",
-        path(values, sloped=True),
-        path(maxima),
-        f"{path(maxima)}V{height}H0Z{path(list(accumulate(maxima, max)))}V{height}H0Z",
-        bands,
-        [Mark(0, y(tick), str(tick)) for tick in ticks],
-        dots,
-    )
+def _panel(words: Wording, name: str, points: list[Point]) -> dict[str, Any] | None:
+    """None for a pool that never moved. A move is its x, the value and maximum, its slope's width, and its own step."""
+    was = points[0].pools[name]
+    moves = [(0, *was, 0, 0)]
+    for before, at in pairwise(points):
+        if (now := at.pools[name]) != was:
+            moves.append((at.x, *now, at.x - before.x if at.time > before.time else 0, at.step if at.own else 0))
+            was = now
+    if len(moves) == 1:
+        return None
+    maxima = [move[2] or 0 for move in moves]
+    return {
+        "moves": moves,
+        "bands": {maximum: words.system.bands(name, maximum) for maximum in dict.fromkeys(maxima)},
+        "summary": pages.pool_summary(name, [move[1] or 0 for move in moves], maxima),
+    }

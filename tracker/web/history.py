@@ -1,38 +1,54 @@
 """The routes of the live page, for any server to mount. They only read, and leave it to the server who may ask."""
 
-import threading
 from collections.abc import Callable
 
+import msgspec
 from flask import Blueprint, Response, request
 
 from tracker.campaign.api import Campaign
-from tracker.errors import Refusal
+from tracker.errors import Refusal, without_password
 from tracker.rules import limits
-from tracker.web.page import render
+from tracker.web.live import LiveView, Missing
+from tracker.web.page import template
+
+MOST_FOUND = 6_400
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, mimetype="application/json")
 
 
 def blueprint(campaign: Campaign, is_gm: Callable[[], bool]) -> Blueprint:
-    """`is_gm` says whose view the request in hand gets."""
+    """`is_gm` says whose view the request in hand gets. Only `shell` is free of the campaign's data."""
     routes = Blueprint("history", __name__)
-    drawing = threading.Lock()
-    drawn: dict[tuple[str, int | None, bool], str] = {}
+    views = {gm: LiveView(campaign, gm) for gm in (False, True)}
 
     @routes.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> Response:
-        return Response(str(refusal), 404 if "session" in request.args else 503, mimetype="text/plain")
+        status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
+        return _json({"error": without_password(str(refusal))}, status)
 
     @routes.get("/")
-    def page() -> str:
-        session = limits.whole(request.args["session"], "session") if "session" in request.args else None
-        # Every phone at the table asks for the same page at the same moment.
-        with drawing:
-            if (key := (campaign.seal(), session, gm := is_gm())) not in drawn:
-                drawn.clear()
-                drawn[key] = render(campaign, session, gm, live=True)
-            return drawn[key]
+    def shell() -> str:
+        return template().render(live=True, name="Campaign", party=[], blocks={})
 
-    @routes.get("/seal")
-    def seal() -> Response:
-        return Response(campaign.seal(players=not is_gm()), mimetype="text/plain")
+    @routes.get("/overview")
+    def overview() -> Response:
+        return _json(views[is_gm()].overview(request.args.get("have", "")))
+
+    @routes.get("/part/<int:event>")
+    def part(event: int) -> Response:
+        return _json(views[is_gm()].part(event, request.args.get("have", "")))
+
+    @routes.get("/event/<int:event>")
+    def explanation(event: int) -> Response:
+        return _json(views[is_gm()].explanation(event, request.args.get("have", "")))
+
+    @routes.get("/search")
+    def search() -> Response:
+        most = limits.whole(request.args.get("most", "200"), "number of results")
+        if most > MOST_FOUND:
+            raise Refusal(f"A search gives at most {MOST_FOUND:,} events.", "Narrow it, or choose a character.")
+        return _json(views[is_gm()].search(request.args.get("text", ""), request.args.get("who", ""), most))
 
     return routes

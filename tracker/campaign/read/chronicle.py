@@ -1,52 +1,150 @@
-"""Gathers what the pages show. It is bounded, so that a page opens as quickly in year ten as on day one."""
+"""Gathers what the pages show: the whole campaign in outline, and then one part of it at a time."""
+
+from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tracker.campaign.answers import Chronicle, Replay, Session
+from tracker.campaign.answers import Chapter, Chronicle, Course, Part, Session
 from tracker.campaign.read import explaining, replaying, sessions, standing
 from tracker.campaign.read.view import View
-from tracker.history.record import at_slot, just_before, place, slot_of
+from tracker.campaign.read.who import Chooser
+from tracker.campaign.state.timeline import Timeline
+from tracker.history.record import START, Position, Record, just_before
+from tracker.history.told import decode_told
+from tracker.store.cache import Member
 
-# A single stretch longer than this is shown from its end.
-LONGEST = 5_000
-LISTED = 50
+# A longer stretch is divided, so that no page is slow to work out or to draw.
+LONGEST = 1_000
+Courses = dict[int, dict[str, Course]]
 
 
-def chronicle(view: View, number: int | None, events: int) -> Chronicle:
-    """One session, or the latest stretches that fit within about so many events."""
+def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chronicle:
     timeline, known = view.timeline, sessions.Sessions(view)
-    listed = known.some(max(1, len(known) - LISTED + 1), len(known))
-    stretches = [known.get(number)] if number is not None else _latest(known, listed, events)
-    replays = [_both_ways(view, stretch, LONGEST if number else events) for stretch in stretches]
-    worked_out = {step.line.id: step.line for _, stands in replays for step in stands.steps}
-    shown = {step.line.id for pair in replays for replay in pair for step in replay.steps}
-    explained = explaining.explanations(view, timeline.log.numbered(shown - {0}), worked_out, nearest=5)
-    return Chronicle(standing.status(view), listed, replays, explained, view.seal())
+    parts = _parts(timeline, _stretches(known) if number is None else [known.get(number)])
+    party = timeline.cache.party()
+    view.members |= {member.who: member for member in party}
+    party = [member for member in party if view.sees(member)]
+    courses = _still_true(timeline, parts, earlier) if earlier else []
+    fresh = parts[len(courses) :]
+    followed = {member.who: _follow(view, member, fresh) for member in party}
+    courses += [{who: own[index] for who, own in followed.items() if own[index]} for index in range(len(fresh))]
+    sheets = {member.who: view.sheet(member.who, state) for member, state in Chooser(view, timeline.now).in_play()}
+    names = {member.who: view.name(member.who) for member in party}
+    return Chronicle(standing.status(view), sheets, parts, courses, names, view.seal(), timeline.head)
 
 
-def _latest(known: sessions.Sessions, listed: list[Session], events: int) -> list[Session]:
-    upto = known.timeline.upto
+def chapter(view: View, part: Part, as_of: int, explained: bool) -> Chapter:
+    # A report is read a part at a time, so as not to hold up the table, and the log may grow meanwhile.
+    view = view.looking_at(view.timeline.as_of(min(as_of, view.timeline.upto)))
+    played = replaying.as_played(view, part.session, part.span, sealed=False)
+    corrected = replaying.corrected(view, part.session, part.span, sealed=False)
+    if not explained:
+        return Chapter(played, corrected, {})
+    worked_out = {step.line.id: step.line for step in corrected.steps}
+    records = view.timeline.log.numbered({step.line.id for step in played.steps} - {0})
+    return Chapter(played, corrected, explaining.explanations(view, records, worked_out, nearest=5))
+
+
+def _stretches(known: sessions.Sessions) -> list[Session]:
+    """The sessions and all that lies between them, so that each event is in exactly one."""
+    timeline = known.timeline
     found: list[Session] = []
-    for session in [*reversed(listed), None]:
-        if not session and len(listed) < len(known):
+    first, start = 1, 0
+    for session in known.some(1, len(known)):
+        if first < session.first:
+            found.append(Session(0, "", first, session.first - 1, start, session.start, session.recorded, False))
+        found.append(session)
+        first, start = session.last + 1, session.end
+    return [*found, known.stretch(first, timeline.upto)] if first <= timeline.upto else found
+
+
+def _parts(timeline: Timeline, stretches: list[Session]) -> list[Part]:
+    edges = {number for one in stretches for number in (one.first - 1, one.first, one.last, one.last + 1)}
+    families = timeline.families(timeline.log.numbered([number for number in edges if number <= timeline.upto]))
+    parts: list[Part] = []
+    for stretch in stretches:
+        follows = stretch.number or (parts[-1].follows if parts else 0)
+        parts += _pieces(timeline, Part(stretch, 0, follows, sessions.span(timeline, stretch, families)))
+    return parts
+
+
+def _pieces(timeline: Timeline, whole: Part) -> list[Part]:
+    """The cuts are counted from the start, so that they stay where they are as the log grows."""
+    stretch, (after, until) = whole.session, whole.span
+    cuts: list[tuple[int, Position, int]] = [(stretch.first, after, stretch.start)]
+    for number in range(stretch.first + LONGEST, stretch.last - LONGEST // 4, LONGEST):
+        record = _first_of_a_piece(timeline, number)
+        at = timeline.retimes.position(record)
+        at = min(max(just_before(at), cuts[-1][1]), until)
+        cuts.append((record.id, at, timeline.time(at)))
+    if len(cuts) == 1:
+        return [whole]
+    cuts.append((stretch.last + 1, until, stretch.end))
+    return [
+        Part(
+            replace(stretch, first=first, last=beyond - 1, start=start, end=end, open=stretch.open and to == until),
+            piece,
+            whole.follows,
+            (since, to),
+        )
+        for piece, ((first, since, start), (beyond, to, end)) in enumerate(pairwise(cuts), 1)
+    ]
+
+
+def _first_of_a_piece(timeline: Timeline, number: int) -> Record:
+    """If it can be had, a character's that begins a command and is not backdated, so that both replays cut there."""
+    for page in timeline.log.pages(number, number + LONGEST // 4, size=16):
+        for record in page:
+            begins = record.id == record.command == record.origin and not record.cause
+            if begins and record.who and not decode_told(record.told).past:
+                return record
+    return timeline.record(number)
+
+
+def _still_true(timeline: Timeline, parts: list[Part], earlier: Chronicle) -> list[Courses]:
+    """The courses of the first parts, as far as nothing recorded since has touched them."""
+    then = earlier.table.as_of
+    if then > timeline.upto or timeline.record(then).hash != earlier.head:
+        return []
+    past = timeline.as_of(then)
+    touched = min([past.differs_from, *(past.touched_since or {}).values()])
+    kept = []
+    for part, old, courses in zip(parts, earlier.parts, earlier.courses, strict=False):
+        if part.span != old.span or part.span[1][0] >= touched:
             break
-        first, last = session.last + 1 if session else 1, found[-1].first - 1 if found else upto
-        for stretch in (known.stretch(first, last) if first <= last else None, session):
-            # A few events since the last session must not crowd that session out.
-            enough = found and (any(other.number for other in found) or upto - found[-1].first >= events)
-            if stretch and enough and upto - stretch.first >= events:
-                return found[::-1]
-            found += [stretch] if stretch else []
-    return found[::-1]
+        kept.append(courses)
+    return kept
 
 
-def _both_ways(view: View, stretch: Session, longest: int) -> tuple[Replay, Replay]:
-    timeline = view.timeline
-    after, until = sessions.span(timeline, stretch)
-    if stretch.last - stretch.first >= longest:
-        first = timeline.record(stretch.last - longest + 1).command
-        first = first if first > stretch.last - 2 * longest else stretch.last - longest + 1
-        slot = slot_of(timeline.as_of(max(1, first - 1)).now)
-        stretch = replace(stretch, first=first, start=timeline.retimes.timescale.time_of(slot), cut=True)
-        after = max(after, just_before(at_slot(slot, place("", first))))
-    return replaying.as_played(view, stretch, (after, until)), replaying.corrected(view, stretch, (after, until))
+def _follow(view: View, member: Member, parts: list[Part]) -> list[dict[str, Course]]:
+    """One character's pools through each part, as things stand. It has none for a part that they were not in."""
+    if not parts:
+        return []
+    timeline, pools = view.timeline, view.timeline.system.pools
+    fold = timeline.fold_to(member, parts[0].span[0])
+    entries = timeline.ahead(member.who, fold, max(part.span[1] for part in parts))[::-1]
+    state = fold.state
+    found: list[dict[str, Course]] = []
+    for part in parts:
+        after, until = part.span
+        if after > START:
+            fold.reach(after)
+        here = bool(state.name) and not view.has_retired(state)
+        seen = [pools(state)] if state.name else []
+        while entries and entries[-1].position <= until:
+            fold.run([entries.pop()])
+            if state.name:
+                seen.append(pools(state))
+        fold.reach(until)
+        if not (here or (state.name and not view.has_retired(state))):
+            found.append({})
+            continue
+        seen.append(pools(state))
+        found.append(
+            {
+                name: Course(seen[0][name].now, min(one[name].now for one in seen), end)
+                for name, end in seen[-1].items()
+                if end.max is not None
+            }
+        )
+    return found

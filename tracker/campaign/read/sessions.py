@@ -1,6 +1,7 @@
 """Game sessions: the stretches of the log from each start in force to its end."""
 
 from bisect import bisect_right
+from collections.abc import Mapping
 from itertools import pairwise
 
 from tracker.campaign.answers import Session
@@ -8,6 +9,7 @@ from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.commitments import to_the_second
+from tracker.history.family import Family
 from tracker.history.record import START, Position, Record, just_before
 from tracker.rules.events import SessionEnded, SessionStarted
 
@@ -98,11 +100,11 @@ class Sessions:
         return self.timeline.retimes.time(self.timeline.family(number).current)
 
 
-def span(timeline: Timeline, session: Session) -> tuple[Position, Position]:
+def span(timeline: Timeline, session: Session, known: Mapping[int, Family] | None = None) -> tuple[Position, Position]:
     """The part of the timeline that a session covers as things stand: after the one position, up to the other."""
 
     def marker(number: int, kind: type[SessionStarted | SessionEnded]) -> Position | None:
-        family = timeline.family(number) if 1 <= number <= timeline.upto else None
+        family = ((known or {}).get(number) or timeline.family(number)) if 1 <= number <= timeline.upto else None
         is_marker = family and family.holds and family.current.origin == number and family.current.is_a(kind)
         return timeline.retimes.position(family.current) if family and is_marker else None
 
