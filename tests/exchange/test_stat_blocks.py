@@ -90,6 +90,12 @@ def test_a_value_that_is_unclear_is_refused(gm, hp, cause):
     assert cause in gm.refused(f"character import {saved('a.txt', RUN_ON.replace('HP 15', hp))}")
 
 
+@pytest.mark.parametrize(("times", "cause"), [(10_001, "over 10,000 times"), (200_001, "1,000,000 characters")])
+def test_too_much_text_is_refused(gm, times, cause):
+    saved("a.txt", "ST 1\n" * times)
+    assert cause in gm.refused("character import a.txt")
+
+
 def test_a_table_stays_a_table_whatever_its_notes_say(gm):
     saved("a.csv", f"Name,ST,Notes\nCleo,9,{RUN_ON}\n")
     gm("character import a.csv")

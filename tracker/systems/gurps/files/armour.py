@@ -9,6 +9,7 @@ from tracker.rules.words import listed
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.damage import LOCATIONS, TOLERANCES
 from tracker.systems.gurps.files.reading import SheetReading
+from tracker.systems.gurps.files.traits import title
 
 PLACES = {word: place for place in LOCATIONS for word in (place, f"{place}s")} | {"feet": "foot", "chest": "torso"}
 WHICH_ONE = re.compile(r"\b(left|right|upper|lower|front|rear)\b|\b(fore|hind|mid) ?|[^a-z ]")
@@ -54,9 +55,9 @@ def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
 
 def read_tolerance(reading: SheetReading, trait: str, details: Iterable[str] = ()) -> None:
     """From any trait. The kind may be its name, follow its name, or be among its modifiers or notes."""
-    name = folded(trait)
+    name = title(trait).folded
     if name.startswith("injury tolerance"):
-        words = re.split(r"[;,:()\[\].\n]", ";".join([trait[len("injury tolerance") :], *details]))
+        words = re.split(r"[;,:()\[\]<>.\n]", ";".join([trait.lstrip()[len("injury tolerance") :], *details]))
     elif name in KINDS or UNCOUNTED.match(name):
         words = [trait]
     else:

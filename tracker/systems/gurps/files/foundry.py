@@ -84,12 +84,12 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
     rows = list(_advantages(actor.ads))
     for row in rows:
         level = float(row.level) if row.level and re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(row.level)) else None
-        name, in_name = traits.title(row.name)
+        name, in_name, _ = traits.title(row.name)
         counted = reading.trait(row.name, level if in_name is None else in_name)
         # Nobody pays points for a monster's traits.
         if counted and row.points in (0, "0") and not (enemy or in_bestiary):
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
-        read_tolerance(reading, row.name, re.split(r"<[^<>]*>", row.notes or ""))
+        read_tolerance(reading, row.name, [row.notes or ""])
     read_dr(reading, [location.covered() for location in (actor.hitlocations or {}).values()])
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):

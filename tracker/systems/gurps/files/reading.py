@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 
 from tracker.errors import Refusal
-from tracker.rules.limits import folded
 from tracker.rules.sheets import Imported, is_dash
 from tracker.rules.words import either
 from tracker.systems.gurps.files import traits
@@ -63,14 +62,14 @@ class SheetReading:
             self.pools[key] = self.whole(key, now)
 
     def other_pool(self, name: str) -> None:
-        self.remarks.append(f"the pool {name[:40].strip()!r} is left out, as these rules do not have it")
+        self.remarks.append(f"the pool {name[:40].strip()!r} is left out")
 
     def trait(self, text: str, levels: float | None = None) -> bool:
         """Whether the rules count it. Levels that the sheet states go before any in the name."""
-        name, in_name = traits.title(text)
-        if key := traits.COUNTED.get(folded(name)):
+        name, in_name, folded = traits.title(text)
+        if key := traits.COUNTED.get(folded):
             self.count(key, levels if levels is not None else 1 if in_name is None else in_name)
-        elif folded(name) in traits.UNCOUNTED:
+        elif folded in traits.UNCOUNTED:
             self.leave_out(name)
         return key is not None
 
@@ -78,7 +77,7 @@ class SheetReading:
         self.sheet[key] = self.sheet[key] + self.whole(key, levels) if key == "fearlessness" else 1
 
     def leave_out(self, name: str) -> None:
-        self.remarks.append(f"{name[:80].strip()} is left out, as these rules do not count it")
+        self.remarks.append(f"{name[:80].strip()} is left out")
 
     def compare_fright(self, theirs: float) -> None:
         """The sheet's own total shows whatever was bought, or came from a trait that was not recognised."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 
 from tracker.errors import Refusal
 from tracker.rules import limits
@@ -17,11 +18,14 @@ KEYS = {
 }
 LABEL = "|".join(sorted(KEYS, key=len, reverse=True))
 # After a colon, whatever follows is the value, so that a wrong one is refused and not passed over.
-WITH_COLON = rf"(?P<label>{LABEL}) ?[:=] ?(?!(?:{LABEL}) ?[:=])(?P<value>[^\s;\[(]*?)(?=[,.*†]*(?:[\s;\[(]|$)|,[a-z])"
+WITH_COLON = (
+    rf"(?P<label>{LABEL}) ?[:=] ?(?!(?:{LABEL}) ?[:=])(?P<value>[^\s;\[(]*?)(?=[,.*†]{{0,3}}(?:[\s;\[(]|$)|,[a-z])"
+)
 # Without one, a label that follows a word is part of a sentence, and `HT-2` is a roll.
 NUMBER_OR_DASH = r"[0-9]+(?:[-–.,/][0-9]+)*[a-z]?\b|(?:[-–—]|n/a)(?! ?[0-9])"
 WITHOUT_COLON = rf"(?:(?<![a-z] )|(?<=n/a ))(?P<bare>{LABEL})\s?(?P<plain>{NUMBER_OR_DASH})"
 VALUE = re.compile(rf"\b(?<!lifting )(?<!striking )(?<!arm )(?:{WITH_COLON}|{WITHOUT_COLON})", re.IGNORECASE)
+STRENGTH = re.compile(r"\b(?:st|strength)(?![a-z])", re.IGNORECASE)
 SECTION = re.compile(r"(primary |basic )?(attributes|stats)\b|[0-9]+ points$", re.IGNORECASE)
 TRAIT_HEADINGS = "traits|advantages|disadvantages|perks|quirks|features"
 HEADING = re.compile(
@@ -29,6 +33,8 @@ HEADING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 TITLE_WORDS = 8
+# Within so many lines of ST, where a table that is pasted may have left each cell on its own with a blank between.
+NEAR = 30
 NAME = re.compile(r"name ?: ?(.*)", re.IGNORECASE)
 KNOWN = "|".join(r"\s".join(map(re.escape, name.split())) for name in sorted({*traits.COUNTED, *traits.UNCOUNTED}))
 TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
@@ -53,7 +59,10 @@ def read_stat_blocks(text: str, label: str) -> SheetFile | None:
     # Markdown's stars, bars and heading marks, and a PDF's ligatures, come along with what is pasted.
     text = re.sub(r"\*\*|__|^[#>]+|\|", " ", unicodedata.normalize("NFKC", text), flags=re.MULTILINE)
     lines = [" ".join(line.split()) for line in limits.INVISIBLE.sub("", text).splitlines()]
-    if not (starts := [index for index in range(len(lines)) if _begins_block(lines, index)]):
+    if len(STRENGTH.findall(text)) > limits.IN_A_FILE:
+        raise Refusal(f"{label} gives ST over {limits.IN_A_FILE:,} times.", "Paste only the stat blocks that you need.")
+    keys = [[key for key, _ in _values(line)] for line in lines]
+    if not (starts := [index for index in range(len(lines)) if _begins_block(keys, index)]):
         return None
     titles = [_title(lines, after, start) for after, start in zip([-1, *starts], starts, strict=False)]
     ends = [top for top, _ in titles[1:]] + [len(lines)]
@@ -71,13 +80,13 @@ def _values(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _begins_block(lines: list[str], index: int) -> bool:
+def _begins_block(keys: list[list[str]], index: int) -> bool:
     """A block begins with ST, and has the other attributes close behind. A weapon's ST has not."""
-    if not any(key == "st" for key, _ in _values(lines[index])):
+    if "st" not in keys[index]:
         return False
-    keys = [key for key, _ in _values("\n".join(lines[index : index + 12]))]
-    following = keys[keys.index("st") + 1 :] if "st" in keys else []
-    return len({"dx", "iq", "ht"} & set(following[: following.index("st")] if "st" in following else following)) >= 2
+    near = [key for line in keys[index : index + NEAR] for key in line]
+    following = takewhile(lambda key: key != "st", near[near.index("st") + 1 :])
+    return len({"dx", "iq", "ht"} & set(following)) >= 2
 
 
 def _title(lines: list[str], after: int, start: int) -> tuple[int, str]:

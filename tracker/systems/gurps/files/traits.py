@@ -1,6 +1,7 @@
 """The traits that an import looks for, by the names that sheets give them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from tracker.rules.limits import folded
@@ -31,12 +32,15 @@ UNCOUNTED = {
 class Title(NamedTuple):
     name: str
     levels: int | None
+    folded: str
 
 
+@lru_cache(maxsize=4096)
 def title(text: str) -> Title:
     """Takes apart `Fearlessness 2`, `Fearlessness (2)`, `Fearlessness (Racial) +2 [4]` and the like."""
     text = " ".join(text[:200].split())
     found = re.fullmatch(r"([^0-9(\[+]*)(?:\([^0-9()]*\))? ?\(?\+?([0-9]{1,4})?\)? ?(?:\(.*\))? ?(?:\[.*\])?", text)
     if not found:
-        return Title(text, None)
-    return Title(found[1].strip(" :"), int(found[2]) if found[2] else None)
+        return Title(text, None, folded(text))
+    name = found[1].strip(" :")
+    return Title(name, int(found[2]) if found[2] else None, folded(name))
