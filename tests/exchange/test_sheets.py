@@ -94,6 +94,11 @@ def test_what_bears_on_a_pool_or_on_fright_is_named(gm, sheet, named):
     assert named in gm(f"character import {saved('a.json', sheet)}")
 
 
+def test_json_that_another_tool_has_rewritten(gm):
+    gm(f"character import {saved('a.gcs', gcs(version=5.0))} {saved('b.json', actor('Ghoul', 'Enemy '))}")
+    assert (gm.pool("Cleo", "hp"), gm.character("Ghoul")["npc"]) == ("9/12", True)
+
+
 def test_update_keeps_the_damage_that_the_log_knows_of(gm):
     gm("injure ada 1")
     assert "--update" in gm.refused(f"character import {saved('a.gcs', gcs('ada'))}")
@@ -156,6 +161,8 @@ def test_any_other_file_is_told_for_what_it_is(gm, content, cause):
         lambda text: text.replace(",", " , "),
         lambda text: text.replace("Name,ST,Will,HP", "NAME,strength,WILL,Hit Points").replace("yes", "TRUE"),
         lambda text: text.replace("13", "13.0"),
+        lambda text: text.replace("13", "1.30E+01").replace("15", "１５"),
+        lambda text: f"```csv\n{text}```\n",
         lambda text: text + ",,,,,FALSE,FALSE\n" * 600,
         lambda text: "".join(",".join(reversed(line.split(","))) + ",\n" for line in text.splitlines()),
     ],

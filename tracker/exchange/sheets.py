@@ -1,5 +1,6 @@
 """`character import`: tells what each file is by its content, and records them all as one command."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
@@ -104,6 +105,9 @@ def read(file: str | Path, system: System) -> SheetFile:
     text = decoded(data, label)
     if "\0" in text:
         raise Refusal(f"{label} is not UTF-8 text.", SAVE_AS_UTF8)
+    # What is copied from a chat comes in a code fence. Its first line stays, blank, so that line numbers hold.
+    if (bare := text.strip()).startswith("```") and bare.endswith("\n```"):
+        text = re.sub(r"```.*", "", text.rstrip().removesuffix("```"), count=1)
     if not text.strip():
         raise Refusal(f"{label} is empty.", reads(system))
     for one in (system, *registry.others(system)):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -163,8 +164,7 @@ def _character(cells: list[str], header: list[str], keys: list[str | None], syst
     remarks = [f"no {pool_label(key)}, so that pool is unused" for key in sheet]
     for key, cell in given.items():
         field = system.fields[key]
-        # A spreadsheet may write 12 as 12.0 or 12,00. Three zeros could be a thousand.
-        number = re.sub(r"[.,]00?$", "", cell)
+        number = _number(cell)
         if not _in_words(system, key):
             sheet[key] = _flag(field.label, cell) if field.flag else limits.whole(number, field.label)
             continue
@@ -174,6 +174,14 @@ def _character(cells: list[str], header: list[str], keys: list[str | None], syst
         except Refusal:
             remarks.append(f"the {field.label} {cell[:40]!r} is not understood, and is left out")
     return Imported(name, npc, sheet, {}, source, tuple(remarks))
+
+
+def _number(cell: str) -> str:
+    """A spreadsheet may write 12 as 12.0, 12,00 or 1.2E+01, or in wide digits. Three zeros could be a thousand."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"-?[0-9]([.,][0-9]+)?E\+[0-9]{1,2}", cell, re.IGNORECASE):
+        return f"{float(cell.replace(',', '.')):.15g}"
+    return re.sub(r"[.,]00?$", "", cell)
 
 
 def _flag(what: str, cell: str) -> int:

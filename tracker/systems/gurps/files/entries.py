@@ -61,11 +61,10 @@ def _by_kind(data: dict[str, Any], in_bestiary: bool) -> SheetReading:
             raise Refusal(
                 "It is a Foundry export, but not a GURPS actor.", "Use Export Data on a GURPS Game Aid actor."
             )
-        return read_foundry(actor, data.get("type") == "enemy", in_bestiary)
-    version = data.get("version")
-    if not isinstance(version, int):
+        return read_foundry(actor, str(data.get("type")).strip().casefold() == "enemy", in_bestiary)
+    if not (found := re.fullmatch(r"([0-9]{1,9})(\.0)?", str(data.get("version")))):
         raise Refusal("It is JSON, but neither a GCS sheet nor a Foundry actor.", SEE_DOCS)
-    if version == 1:
+    if (version := int(found[1])) == 1:
         raise Refusal("It is a GCS file of version 1, with no computed values.", "Save it from GCS 4 first.")
     if "attributes" not in data:
         what = "a library list" if "rows" in data else "a template"
