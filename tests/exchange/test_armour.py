@@ -56,7 +56,7 @@ def test_dr_with_no_torso_is_named(gm):
     ("rest", "dr", "tolerance", "named"),
     [
         ("\nDodge: 8 DR: 2 Parry: 9\nTraits: DR 1; Injury Tolerance (No Blood,\nUnliving).", 2, "unliving", "No Blood"),
-        (".\nTraits: Damage Resistance 3 (Tough Skin) [9]; Homogeneous; No Neck.", 3, "homogenous", "No Neck"),
+        (".\nTraits: Damage Resistance 3 (Tough Skin) [9]; Homogeneous; No\nNeck.", 3, "homogenous", "No Neck"),
         ("; DR 4/2*; Injury Tolerance: Diffuse", 4, "diffuse", "different DR"),
         ("; DR 1; DR 4 (torso only)", 1, "none", "'DR 4 (torso only)' is left out"),
         ("; DR 6 vs. fire\nNotes: Some are Diffuse.", 0, "none", "'DR 6 vs' is left out"),

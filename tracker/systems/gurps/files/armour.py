@@ -15,7 +15,7 @@ PLACES = {word: place for place in LOCATIONS for word in (place, f"{place}s")} |
 WHICH_ONE = re.compile(r"\b(left|right|upper|lower|front|rear)\b|\b(fore|hind|mid) ?|[^a-z ]")
 KINDS = {word: TOLERANCES.index(word) for word in TOLERANCES[1:]} | {"homogeneous": TOLERANCES.index("homogenous")}
 # The other kinds of Injury Tolerance, and what else changes a wound.
-UNCOUNTED = re.compile(r"no (blood|brain|eyes|head|neck|vitals)|damage reduction|unbreakable bones|vulnerability")
+UNCOUNTED = re.compile(r"no\s(blood|brain|eyes|head|neck|vitals)|damage\sreduction|unbreakable\sbones|vulnerability")
 
 
 class Covered(NamedTuple):
