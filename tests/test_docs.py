@@ -17,7 +17,9 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/first-evening.md", "docs/disputes.md", "docs/fights.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/first-evening.md", "docs/disputes.md", "docs/fights.md", "docs/history.md"]
+)
 @freeze_time("2027-01-01 20:00")
 def test_a_pages_commands_print_what_it_shows(page, monkeypatch):
     # A campaign's key is random, and the players' seals with it.

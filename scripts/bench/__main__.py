@@ -72,11 +72,12 @@ def print_targets(
     for interface in ("play", "API"):
         worst = max(figures[name, interface] for figures in measured.values() for name in ("fright party", "rest 10m"))
         rows.append((f"the slowest party command in {interface}, over the floor", worst / floor, "0.1", "0.02"))
-    for name in ("undo, recent", "explain", "status --at", "replay", "replay --corrected", "live page"):
+    for name in ("undo, recent", "explain", "status --at", "replay", "replay --corrected", "recap", "live page"):
         worst = max(large[key] / small[key] for key in large if key[0] == name)
         rows.append((f"{name}: largest over smallest, in the worst interface", worst, "2", "1.2"))
     for name in ("undo, first event", "amend, first sheet"):
         rows.append((f"{name}, over `rebuild`", large[name, "API"] / large["rebuild", "API"], "0.5", "0.2"))
+    rows.append(("`stats`, over `rebuild`", large["stats, whole", "API"] / large["rebuild", "API"], "2", ""))
     for days, (roll, both, owed) in downtimes.items():
         target = ("3", "1.5") if days == 365 else ("linear", "")
         rows.append((f"`roll party` after `rest {days}d` ({owed:,} rolls), over the floor", roll / floor, *target))

@@ -70,6 +70,13 @@ def everyday(db: Path, scratch: Path) -> Figures:
             ("odds party", "odds party", lambda: c.odds("party"), nothing),
             ("log --limit 50", "log --limit 50", lambda: list(c.log(limit=50)), nothing),
             ("log --search", "log --search unicorn", lambda: list(c.log(search="unicorn")), nothing),
+            ("log --search, a result", "log --search shock", lambda: list(c.log(search="shock")), nothing),
+            (
+                "log --state, the last",
+                "log --who bram --state shock --limit 1",
+                lambda: list(c.log(who="bram", state="shock", limit=1)),
+                nothing,
+            ),
             (
                 "audit, one session",
                 f"audit ada --session {middle.number}",
@@ -77,6 +84,11 @@ def everyday(db: Path, scratch: Path) -> Figures:
                 nothing,
             ),
             ("audit, whole", "audit ada sp", lambda: c.audit("ada", "sp"), nothing),
+            ("audit party", "audit party sp", lambda: c.audits("party", "sp"), nothing),
+            ("recap", f"recap {middle.number}", lambda: c.recap(middle.number), nothing),
+            ("stats, one session", f"stats --session {middle.number}", lambda: c.stats(session=middle.number), nothing),
+            ("stats, whole", "stats", c.stats, nothing),
+            ("stats --players", "stats --players", lambda: c.stats(players=True), nothing),
             (
                 "report, one session",
                 f"report {scratch / 'report.html'} --force --session {middle.number}",

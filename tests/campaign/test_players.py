@@ -19,6 +19,9 @@ def everything_for_players(gm, events, who="ada"):
     sessions = [one["number"] for one in gm.json("session list")["sessions"]] or [""]
     lines += [f"replay {n} {how}" for n in sessions for how in ("", "--corrected", "--markdown")]
     lines += [f"explain {number}" for number in events] + ["status nobody", "audit g", "log --who '*'"]
+    lines += ["stats", "stats all --full", "audit all", "audit all --csv", "log --search failed", "replay --full"]
+    lines += [f"log --state {state}" for state in ("shock", "crisis", "afflicted", "reeling", "dead", "down")]
+    lines += [f"recap {n}" for n in sessions] + [f"stats --session {n}" for n in sessions]
     results = [gm.raw(f"{form} {line} --players") for line in lines for form in ("", "--json")]
     gm("report page.html --force")
     return "".join(result.out + result.err for result in results) + report_text("page.html")

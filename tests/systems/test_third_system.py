@@ -45,6 +45,13 @@ def test_it_has_an_export_and_a_page(candles):
     assert Gm("copy.db").json("status") == candles.json("status")
 
 
+def test_it_has_stats_and_a_recap(candles):
+    candles("session start", "burn ada 5")
+    assert candles.json("stats")["characters"][0]["lost"] == {"wax": 5}
+    assert "WAX 12 → 7/12" in candles("recap")
+    assert "Use away" in candles.refused("log --state out")
+
+
 def test_help_and_completion_offer_only_what_it_has(candles):
     listed = candles("--help")
     assert "burn Burn some wax." in listed and "fright" not in listed and " heal " not in listed
@@ -64,4 +71,11 @@ def test_a_prime_campaign_is_offered_nothing_of_the_other_game(new_file):
     assert not [word for word in ("fugue", "fright", "dread", "--dr ", "--will", "odds", "--dark") if word in shown]
     assert "--direct" in shown and "--agi" in shown
     with Campaign.open(gm.db) as campaign:
-        assert [one.text for one in complete(campaign, Asker(), "s")] == ["set", "session", "status", "sheet", "seal"]
+        assert [one.text for one in complete(campaign, Asker(), "s")] == [
+            "set",
+            "session",
+            "status",
+            "sheet",
+            "seal",
+            "stats",
+        ]

@@ -16,6 +16,18 @@ from tracker.rules.dates import Date
 from tracker.rules.events import Event
 
 
+class Episode(Struct, gc=False):
+    """A stretch of game time that a character spent in one state."""
+
+    state: str
+    start: int
+    # None while it lasts.
+    end: int | None
+    # The events that did it. None for recovery, and for an event that the view hides.
+    begun_by: int | None
+    ended_by: int | None
+
+
 class Line(Struct, kw_only=True):
     """One event of the log. In the players' view, a change whose cause is secret has no `event`, and the id 0."""
 
@@ -41,6 +53,8 @@ class Line(Struct, kw_only=True):
     corrections: list[int] = []
     # The length of a wait or a rest as things stand, if a retime has given it another.
     retimed: int | None = None
+    # In a search by state: the episode that it began.
+    episode: Episode | None = None
 
     @property
     def recorded_at(self) -> datetime:
@@ -155,6 +169,74 @@ class Replay(Struct):
     @property
     def end(self) -> dict[int, Status]:
         return self.steps[-1].party if self.steps else self.start
+
+
+class Dice(Struct):
+    """Rolls of 3d6."""
+
+    rolls: int = 0
+    total: int = 0
+
+
+class Threat(Struct):
+    name: str
+    # Each character's meeting counts as one.
+    met: int
+    # By pool, for those that it moved.
+    change: dict[str, int]
+
+
+class Figures(Struct, kw_only=True):
+    """What a stretch of play did to one character."""
+
+    name: str
+    # By pool. The first two are the sums of the ledger's falls and rises, less its opening row.
+    lost: dict[str, int] = {}
+    gained: dict[str, int] = {}
+    lowest: dict[str, int] = {}
+    highest: dict[str, int] = {}
+    # The pools that have no maximum, and count up from 0.
+    tallies: list[str] = []
+    # By state: the game time spent in it, and in how many episodes.
+    seconds: dict[str, int] = {}
+    episodes: dict[str, int] = {}
+    checks: int
+    passed: int
+    # Those that failed critically.
+    critical: int
+    typed: Dice
+    generated: Dice
+    # The costliest first.
+    threats: list[Threat]
+
+
+class Stats(Struct):
+    # None for the whole campaign.
+    session: Session | None
+    characters: list[Figures]
+    # For all of them together, the costliest first.
+    threats: list[Threat]
+
+
+class Fate(NamedTuple):
+    """What became of a player character in a session. They have no `start` if they joined during it."""
+
+    start: Status | None
+    end: Status
+    figures: Figures
+
+
+class Recap(Struct, kw_only=True):
+    session: Session
+    for_players: bool
+    party: list[Fate]
+    threats: list[Threat]
+    npcs: list[str]
+    # Notes, and events that have one.
+    notes: list[Line]
+    corrections: list[Line]
+    # The players' seal, in either view.
+    seal: str
 
 
 class Explanation(Struct):

@@ -15,14 +15,27 @@ from tracker.campaign.answers import (
     Explanation,
     Line,
     Part,
+    Recap,
     Recorded,
     Replay,
     Session,
+    Stats,
     Table,
     Verified,
 )
 from tracker.campaign.options import Amount, Correction, Duration, Id, Options, Placed, Rolls, SheetValues, Who
-from tracker.campaign.read import audit, battles, chronicle, explaining, replaying, searching, sessions, standing
+from tracker.campaign.read import (
+    audit,
+    battles,
+    chronicle,
+    explaining,
+    recap,
+    replaying,
+    searching,
+    sessions,
+    standing,
+    stats,
+)
 from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.view import View
 from tracker.campaign.state.connection import Connection
@@ -515,11 +528,15 @@ class Campaign:
         session: int | None = None,
         kind: str | None = None,
         search: str | None = None,
+        state: str | None = None,
         limit: int | None = None,
         players: bool = False,
     ) -> Iterator[Line]:
-        """Oldest first; with a `limit`, the latest so many. No lock is held while the caller has a line."""
-        return self._read(players, searching.log, who, session, kind, search, limit)
+        """Oldest first; with a `limit`, the latest so many. No lock is held while the caller has a line.
+
+        With a `state` there is a line for each `episode` in it, worked out as things stand.
+        """
+        return self._read(players, searching.log, who, session, kind, search, state, limit)
 
     def audit(
         self,
@@ -533,6 +550,28 @@ class Campaign:
     ) -> Audit:
         """Each pool's rows add up to its value. When narrowed, the first is the value brought forward."""
         return self._read(players, audit.audit, who, pool, session, since, until)
+
+    def audits(
+        self,
+        who: Who,
+        pool: str | None = None,
+        *,
+        session: int | None = None,
+        since: str | int | None = None,
+        until: str | int | None = None,
+        players: bool = False,
+    ) -> list[Audit]:
+        """The same, for each of several characters. Here a group takes in its dead."""
+        return self._read(players, audit.audits, who, pool, session, since, until)
+
+    def stats(self, who: Who | None = None, *, session: int | None = None, players: bool = False) -> Stats:
+        """By default for all the player characters who had a part, over the whole campaign."""
+        return self._read(players, stats.stats, who, session)
+
+    def recap(self, session: int | None = None, *, players: bool = True) -> Recap:
+        """By default the latest session. `tracker.wording.recap.markdown` fits it into one chat message."""
+        self._catch_up(True)
+        return self._read(players, recap.recap, session)
 
     def explain(self, event: Id, *, players: bool = False) -> Explanation:
         return self._read(players, explaining.explain, event)

@@ -12,6 +12,7 @@ from tracker.commands.declare import (
     AFTER,
     AT,
     EXCEPT,
+    FULL,
     INPUT,
     NO_INPUTS,
     NUMBER,
@@ -121,9 +122,11 @@ def _record(
     )
 
 
-def _forecast(action: Action, call: Call, who: str, exclude: tuple[str, ...], inputs: Inputs = NO_INPUTS) -> Answer:
+def _forecast(
+    action: Action, call: Call, who: str, exclude: tuple[str, ...], full: bool, inputs: Inputs = NO_INPUTS
+) -> Answer:
     found = call.campaign.forecast(action.event.kind, who, _read(inputs)[0], exclude=exclude)
-    return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found))
+    return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found, full))
 
 
 def _own_params(action: Action, system: System) -> list[click.Parameter]:
@@ -133,7 +136,7 @@ def _own_params(action: Action, system: System) -> list[click.Parameter]:
 
 
 def _forecast_params(action: Action, system: System) -> list[click.Parameter]:
-    return [*_params(action, without="roll"), EXCEPT]
+    return [*_params(action, without="roll"), EXCEPT, FULL]
 
 
 def declared(system: System) -> Iterator[Declared]:

@@ -5,7 +5,20 @@ from itertools import chain
 
 from tracker.campaign.answers import Line
 from tracker.commands.call import Answer, Call, Misuse
-from tracker.commands.declare import EXCEPT, FORCE, NUMBER, PLAYERS, POOL, WHO, Completed, Topic, argument, flag, option
+from tracker.commands.declare import (
+    EXCEPT,
+    FORCE,
+    FULL,
+    NUMBER,
+    PLAYERS,
+    POOL,
+    WHO,
+    Completed,
+    Topic,
+    argument,
+    flag,
+    option,
+)
 from tracker.wording import as_json, sharing, show_battle, show_events, show_party
 from tracker.wording.rows import Row, row
 
@@ -58,11 +71,14 @@ def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
 
 @topic.command(
     "log",
-    "log --limit 20\nlog --who ada --kind injure --search ghoul",
+    "log --limit 20\nlog --who ada --kind injure --search ghoul\nlog --who bram --state STATE --limit 1",
     option("--who", "WHO", "Only these characters' events.", WHO),
     SESSION,
     option("--kind", "KIND", "Only this kind, named as its command is.", Completed(lambda call: call.system.kinds)),
-    option("--search", "TEXT", "Only events with this in a name, text, note, reason or author."),
+    option("--search", "TEXT", "Only events with this in a name, text, result, note, reason or author."),
+    option(
+        "--state", "STATE", "Each episode in this state, with all corrections.", Completed(lambda c: c.system.states)
+    ),
     option("--limit", "N", "Only the latest so many (on a terminal, 200 by default).", NUMBER),
     flag("--all everything", "On a terminal, do not stop at the latest."),
     PLAYERS,
@@ -73,6 +89,7 @@ def log(
     session: int | None,
     kind: str | None,
     search: str | None,
+    state: str | None,
     limit: int | None,
     everything: bool,
     players: bool,
@@ -80,7 +97,13 @@ def log(
     """List the events. Those undone or amended stay, and are marked."""
     latest = None if everything or limit is not None else call.latest_in_log
     found: Iterable[Line] = call.campaign.log(
-        who=who, session=session, kind=kind, search=search, limit=latest + 1 if latest else limit, players=players
+        who=who,
+        session=session,
+        kind=kind,
+        search=search,
+        state=state,
+        limit=latest + 1 if latest else limit,
+        players=players,
     )
     heading = []
     if latest or not call.streams:
@@ -91,16 +114,15 @@ def log(
                 [row((f"These are the latest {latest}: --all lists the earlier ones too.", "dim"))],
             )
     words = call.words
+    rows = show_events.log(words, found, search) if state is None else show_events.episodes(words, found, players)
     return Answer(
-        lambda: {"log": (as_json.line(words, line) for line in found)},
-        lambda: chain(heading, show_events.log(words, found)),
-        paged=True,
+        lambda: {"log": (as_json.line(words, line) for line in found)}, lambda: chain(heading, rows), paged=True
     )
 
 
 @topic.command(
     "audit",
-    "audit ada\naudit ada --session 3 --csv ada.csv",
+    "audit ada\naudit party\naudit ada --session 3 --csv ada.csv",
     argument("who", WHO),
     argument("[pool]", POOL),
     SESSION,
@@ -122,16 +144,20 @@ def audit(
     players: bool,
 ) -> Answer:
     """Show a ledger: each change to a pool, its cause, and the running value."""
-    found = call.campaign.audit(who, pool, session=session, since=since, until=until, players=players)
-    data = {"name": found.name, "rows": found.rows}
+    found = call.campaign.audits(who, pool, session=session, since=since, until=until, players=players)
+    ledgers: list[as_json.Json] = [{"name": one.name, "rows": one.rows} for one in found]
+    data = ledgers[0] if len(found) == 1 else {"ledgers": ledgers}
     if not csv:
-        return Answer(lambda: data, lambda: show_party.ledger(call.words, found), paged=True)
+        return Answer(
+            lambda: data, lambda: (r for one in found for r in show_party.ledger(call.words, one)), paged=True
+        )
     text = sharing.ledger_csv(call.words, found)
     if csv == "-":
         return Answer(lambda: data | {"csv": text}, lambda: (row(line, hang=None) for line in text.split("\r\n")[:-1]))
     # Without the byte-order mark, Excel garbles accented names.
     csv = call.write_file(csv, f"\ufeff{text}", overwrite)
-    return Answer(lambda: data | {"file": csv}, lambda: [row(f"Wrote {len(found.rows):,} rows to {csv}.")])
+    written = sum(len(one.rows) for one in found)
+    return Answer(lambda: data | {"file": csv}, lambda: [row(f"Wrote {written:,} rows to {csv}.")])
 
 
 @topic.command(
@@ -160,17 +186,20 @@ def explain(call: Call, id: str, ripple: bool, players: bool) -> Answer:
     flag("--corrected", "As it stands now, not as it was played."),
     flag("--step", "A command at a time: Enter goes on, q stops."),
     flag("--markdown", "In a form to paste into a group chat."),
+    FULL,
     PLAYERS,
 )
-def replay(call: Call, session: int | None, corrected: bool, step: bool, markdown: bool, players: bool) -> Answer:
+def replay(
+    call: Call, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
+) -> Answer:
     """Replay a game session (default: the latest)."""
     found, words = call.campaign.replay(session, corrected=corrected, players=players), call.words
     if markdown:
-        lines = list(sharing.markdown(words, found))
+        lines = list(sharing.markdown(words, found, full))
         return Answer(lambda: {"markdown": "\n".join(lines)}, lambda: (row(line, hang=None) for line in lines))
 
     def rows() -> Iterator[Row]:
-        for index, part in enumerate(show_events.replay(words, found)):
+        for index, part in enumerate(show_events.replay(words, found, full)):
             if step and index and not call.go_on():
                 return
             yield from part

@@ -4,7 +4,7 @@ No rule ties two characters together, so each is folded alone, over their own ev
 is caught up only when the next event, or a reader, needs it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tracker.history.record import GAP, START, Entry, Position, in_order
@@ -58,7 +58,9 @@ class Fold:
         self.due = due
         self.snapshots: list[Snapshot] = []
 
-    def run(self, entries: list[Entry], trace: Trace | None = None) -> None:
+    def run(
+        self, entries: list[Entry], trace: Trace | None = None, applied: Callable[[Entry], None] | None = None
+    ) -> None:
         if not entries:
             return
         state, advance, rules = self.state, self.system.advance, self.system.rules
@@ -68,6 +70,8 @@ class Fold:
             if time > state.time:
                 advance(state, time, trace)
             rules[type(entry.event)](state, entry.event, entry.origin, trace)
+            if applied:
+                applied(entry)
         self.position = entries[-1].position
 
     def time(self, entry: Entry) -> int:

@@ -1,6 +1,7 @@
 """Dice, rolled once when a command is recorded. An event that holds `faces` was generated; any other was typed."""
 
 import re
+from math import sqrt
 from random import Random
 
 from tracker.errors import Refusal
@@ -11,6 +12,8 @@ TERM = rf"([-+]?)(?:{DICE}|([0-9]{{1,9}}))"
 # Terms that are added up, and then a multiplier: `1d6+1d4`, `6dx2`, `2d-1*3`.
 NOTATION = rf"(?P<terms>(?:{DICE}|[0-9]{{1,9}})(?:(?=[-+]){TERM}){{0,20}})(?:[x×*](?P<times>[0-9]{{1,3}}))?"
 AMOUNT = "Give a whole number, or dice such as 2d, 1d-1, 2d6+3, 1d6+1d4 or 3dx5."
+# The mean and the standard deviation of a fair roll of 3d6.
+MEAN, DEVIATION = 10.5, sqrt(3 * 35 / 12)
 
 
 def check(dice: Random | None, typed: object) -> dict[str, object]:

@@ -12,7 +12,7 @@ from tracker.errors import Refusal
 from tracker.rules import common, inputs, limits, turns
 from tracker.rules import events as ev
 from tracker.rules.actions import Action, Odds, Rule
-from tracker.rules.character import Character, Pool, Sheet, Status
+from tracker.rules.character import AWAY, Character, Pool, Sheet, Status
 from tracker.rules.clock import read_today
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.trace import Trace
@@ -110,6 +110,11 @@ class GameSystem(ABC, Generic[C]):
     def pool_states(self, c: C) -> list[str]:
         return []
 
+    def levels(self, c: C) -> Sequence[int]:
+        """Each pool's value, in order, and then all else that `pool_states` depends on. It is read at every event."""
+        pools = self.pools(c)
+        return [*(pools[name].now for name in self.pool_names), *(pool.max or 0 for pool in pools.values())]
+
     def initiative(self, c: C) -> tuple[float, ...]:
         """The score, then whatever breaks a tie. The highest acts first."""
         return (0,)
@@ -202,6 +207,20 @@ class GameSystem(ABC, Generic[C]):
 
     def copy(self, c: C) -> C:
         return self.thaw(self.freeze(c))
+
+    def title(self, state: str) -> str:
+        return self.meanings.get(state, (state, ""))[0]
+
+    @property
+    def states(self) -> list[str]:
+        """Those that befall a character, as against what they are doing."""
+        named = dict.fromkeys([*self.meanings, *self.from_pools, *self.removable, AWAY])
+        return [state for state in named if state not in self.activities]
+
+    def state_named(self, typed: str) -> str | None:
+        """By its name in JSON, or by its title."""
+        names = {limits.folded(name): s for s in self.states for name in (s, s.replace("-", " "), self.title(s))}
+        return names.get(limits.folded(typed))
 
     def status(self, c: C) -> Status:
         owed: dict[str, int] = {}

@@ -26,6 +26,12 @@ class Check(Struct, array_like=True, frozen=True, gc=False):
         return self.success and (roll <= 4 or (roll <= 6 and (self.target or 0) >= roll + 10))
 
 
+def outcome(check: Check, roll: int | None = None) -> str:
+    critical = check.verdict == "critical" or (roll is not None and check.is_critical_success(roll))
+    margin = f" by {check.margin}" if check.margin else ""
+    return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * critical
+
+
 class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
     """A term of the arithmetic or, with no value, a remark. `sources` are the events it came from."""
 
@@ -37,6 +43,8 @@ class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False)
 class Trace:
     # A listener that only compares results turns this off, and is spared the wording.
     wordy = True
+    # While this is on, recovery steps through each point at which a state may end, and not only the last.
+    pointwise = False
 
     def __init__(self) -> None:
         self.check: Check | None = None

@@ -148,6 +148,12 @@ def _secrets() -> Select[Any]:
     return select(events).where(e.secret > ZERO, e.who == bindparam("who"), OF_KINDS).limit(bindparam("size"))
 
 
+@cache
+def _secret_numbers() -> Select[Any]:
+    within = e.id.between(bindparam("first"), bindparam("last"))
+    return select(e.id).where(e.secret > ZERO, e.who == bindparam("who"), within)
+
+
 class Log:
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -231,6 +237,10 @@ class Log:
     def secrets(self, who: int, kinds: Kinds, size: int = 2**31 - 1) -> list[Record]:
         """A character's events of a kind that were recorded as secret."""
         return self._records(_secrets(), who=who, kinds=kinds, size=size)
+
+    def secret_numbers(self, who: int, first: int, last: int) -> list[int]:
+        """Likewise of any kind, within a range of numbers."""
+        return [number for (number,) in self.db.rows(_secret_numbers(), who=who, first=first, last=last)]
 
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]

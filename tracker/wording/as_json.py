@@ -77,8 +77,9 @@ def _change(name: str, change: Change) -> Json:
 
 def line(words: Wording, one: Line) -> Json:
     now = [_change(name, change) for name, change in one.now]
+    episode = {"name": one.name, "episode": one.episode} if one.episode else {}
     if not one.event:
-        return {"id": None, "time": one.time, "text": words.headline(one), "now": now}
+        return {"id": None, "time": one.time, "text": words.headline(one), "now": now, **episode}
     told = one.told
     return {
         "id": one.id,
@@ -103,6 +104,7 @@ def line(words: Wording, one: Line) -> Json:
         "corrects": one.subject and one.subject.id,
         "corrections": one.corrections,
         "retimed": one.retimed,
+        **episode,
     }
 
 

@@ -11,7 +11,7 @@ from tracker.rules.clock import Calendar, duration
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.inputs import parameters
 from tracker.rules.system import System
-from tracker.rules.trace import Check, Reason
+from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
 
@@ -26,12 +26,6 @@ def pool_value(pool: Pool) -> str:
     return str(pool.now) if pool.max is None else f"{pool.now}/{pool.max}"
 
 
-def outcome(check: Check, roll: int | None = None) -> str:
-    critical = check.verdict == "critical" or (roll is not None and check.is_critical_success(roll))
-    margin = f" by {check.margin}" if check.margin else ""
-    return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * critical
-
-
 def terms(reasons: list[Reason]) -> str:
     summed = [reason for reason in reasons if reason.value is not None]
     return ", ".join(f"{r.label} {r.value:{'+' if index else ''}}" for index, r in enumerate(summed))
@@ -42,7 +36,7 @@ class Wording:
         self.system, self.when = system, calendar.show
 
     def title(self, state: str) -> str:
-        return self.system.meanings.get(state, (state, ""))[0]
+        return self.system.title(state)
 
     def label(self, key: str) -> str:
         """The heading of a value on a sheet."""

@@ -4,11 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-from tracker.campaign.answers import Audit, Replay, Session, Step
+from tracker.campaign.answers import Audit, Line, Replay, Session, Step
 from tracker.rules.character import Status
 from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
+from tracker.wording import summing
 from tracker.wording.events import Wording
+from tracker.wording.summing import Summed
 
 
 def session_title(session: Session) -> str:
@@ -48,34 +51,46 @@ def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
     return kept[::-1]
 
 
-def _escaped(text: str) -> str:
+def commands(words: Wording, steps: list[Step], full: bool) -> Iterator[tuple[int, list[Line | Summed]]]:
+    """What each command did, with the clock. One that spans several times comes once for each."""
+    for (_, clock), same in groupby(steps if full else worth_reading(words, steps), lambda s: (s.line.command, s.time)):
+        lines = [step.line for step in same]
+        yield clock, list(lines if full else summing.command(words, lines))
+
+
+def escaped(text: str) -> str:
     # A zero-width space keeps a chat from reading @everyone as a call.
     return re.sub(r"([\\`*_~|\[\]<&])", r"\\\1", text).replace("@", "@\u200b")
 
 
-def markdown(words: Wording, replay: Replay) -> Iterator[str]:
+def _item(words: Wording, item: Line | Summed) -> str:
+    if isinstance(item, Summed):
+        said, details = f"`{item.tag}` {escaped(item.headline)}", item.details
+    else:
+        headline = escaped(words.headline(item))
+        headline = f"~~{headline}~~" if item.standing in ("amended", "undone") else headline
+        flags = "".join(f" *({flag})*" for flag in words.flags(item))
+        said, details = f"{f'`#{item.id}` ' if item.id else ''}{headline}{flags}", words.details(item)
+    return f"- {said}" + "".join(f"; {escaped(detail.text)}" for detail in details)
+
+
+def markdown(words: Wording, replay: Replay, full: bool = False) -> Iterator[str]:
     def party(heading: str, statuses: Iterable[Status]) -> Iterator[str]:
         yield from ("", f"**{heading}**")
         for status in statuses:
-            yield f"- **{_escaped(status.name)}**: " + _escaped(
-                ", ".join([words.pools(status), *words.standing(status)])
-            )
+            yield f"- **{escaped(status.name)}**: " + escaped(", ".join([words.pools(status), *words.standing(status)]))
 
-    yield f"## {_escaped(replay_title(replay))}"
+    yield f"## {escaped(replay_title(replay))}"
     yield from party("At the start", replay.start.values())
     time = None
-    for line, clock, _ in worth_reading(words, replay.steps):
+    for clock, items in commands(words, replay.steps, full):
         if clock != time:
-            yield from ("", f"**{_escaped(words.when(time := clock))}**")
-        headline = _escaped(words.headline(line))
-        headline = f"~~{headline}~~" if line.standing in ("amended", "undone") else headline
-        flags = "".join(f" *({flag})*" for flag in words.flags(line))
-        details = "".join(f"; {_escaped(detail.text)}" for detail in words.details(line))
-        yield f"- {f'`#{line.id}` ' if line.id else ''}{headline}{flags}{details}"
+            yield from ("", f"**{escaped(words.when(time := clock))}**")
+        yield from (_item(words, item) for item in items)
     yield from party("At the end", replay.end.values())
     if replay.added_later:
         yield from ("", "**Added later**")
-        yield from (f"- `#{line.id}` {_escaped(words.headline(line))}" for line in replay.added_later)
+        yield from (f"- `#{line.id}` {escaped(words.headline(line))}" for line in replay.added_later)
     yield from ("", seals(replay))
 
 
@@ -84,13 +99,13 @@ def _cell(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
-def ledger_csv(words: Wording, audit: Audit) -> str:
+def ledger_csv(words: Wording, audits: Iterable[Audit]) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(["character", "pool", "event", "time", "when", "change", "value", "max", "cause"])
-    for row in audit.rows:
-        when = words.when(row.time)
-        writer.writerow(
-            [_cell(audit.name), row.pool, row.event, row.time, when, row.change, row.value, row.max, _cell(row.cause)]
+    for audit in audits:
+        writer.writerows(
+            [_cell(audit.name), r.pool, r.event, r.time, words.when(r.time), r.change, r.value, r.max, _cell(r.cause)]
+            for r in audit.rows
         )
     return out.getvalue()

@@ -7,13 +7,16 @@ from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Sessio
 from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
+from tracker.rules.clock import duration
 from tracker.rules.events import Retimed, SessionEnded
+from tracker.rules.trace import outcome
 from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
-from tracker.wording import sharing, show_battle
-from tracker.wording.events import Wording, outcome
+from tracker.wording import sharing, show_battle, summing
+from tracker.wording.events import Wording
 from tracker.wording.explanation import explain
 from tracker.wording.rows import Row, cells, pad, row
+from tracker.wording.summing import Summed
 
 # Past these, an answer is summed up.
 MOST_EVENTS, MOST_RIPPLES = 24, 8
@@ -28,6 +31,15 @@ def event(words: Wording, line: Line, with_now: bool = True) -> Iterator[Row]:
         yield row(" " * len(tag), detail, hang=len(tag) + 2)
 
 
+def _item(words: Wording, item: Line | Summed, with_now: bool = True) -> Iterator[Row]:
+    if isinstance(item, Line):
+        yield from event(words, item, with_now)
+        return
+    indent = len(item.tag.split()[0]) + 1
+    yield row((f"{item.tag} ", "id"), item.headline, hang=indent + 2)
+    yield from (row(" " * indent, detail, hang=indent + 2) for detail in item.details)
+
+
 def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     if done.battle and not done.ripple:
         yield from show_battle.turn(words, done)
@@ -39,21 +51,29 @@ def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
 
 def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     lines = [line for line in done.lines if full or not words.is_quiet(line)] or done.lines
-    long = len(lines) > MOST_EVENTS and not full
-    shown = lines[: MOST_EVENTS // 3] if long else lines
-    for line in shown:
-        yield from event(words, line, with_now=not (done.ripple or long))
+    items = lines if full else summing.rolls(words, lines, with_now=False)
+    summed = any(isinstance(item, Summed) for item in items)
+    long = len(items) > MOST_EVENTS and not full
+    shown = items[: MOST_EVENTS // 3] if long else items
+    for item in shown:
+        yield from _item(words, item, with_now=not (done.ripple or long or summed))
+    how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
     if long:
-        rest = lines[len(shown) :]
-        how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
-        yield row((f"... and {count(len(rest), 'more event')}, #{rest[0].id} to #{rest[-1].id}: {how}.", "dim"))
-    if long or (
-        done.ripple
-        and (
-            done.lines[-1].subject
-            or isinstance(done.lines[-1].event, Retimed)
-            or any(line.now for line in done.lines)
-            or done.lines[0].told.past
+        rest = sorted(line.id for item in items[len(shown) :] for line in summing.lines_of(item))
+        yield row((f"... and {count(len(rest), 'more event')}, #{rest[0]} to #{rest[-1]}: {how}.", "dim"))
+    elif summed:
+        yield row((f"The rolls are summed up: {how}.", "dim"))
+    if (
+        long
+        or summed
+        or (
+            done.ripple
+            and (
+                done.lines[-1].subject
+                or isinstance(done.lines[-1].event, Retimed)
+                or any(line.now for line in done.lines)
+                or done.lines[0].told.past
+            )
         )
     ):
         yield from _as_things_stand(words, done, full)
@@ -125,7 +145,7 @@ def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     yield from _some(rows, None if full else 3 * MOST_EVENTS, "--full lists them")
 
 
-def log(words: Wording, lines: Iterable[Line]) -> Iterator[Row]:
+def log(words: Wording, lines: Iterable[Line], search: str | None = None) -> Iterator[Row]:
     heading = None
     for line in lines:
         # A correction stands at the game time of what it corrects, which would only confuse here.
@@ -138,6 +158,30 @@ def log(words: Wording, lines: Iterable[Line]) -> Iterator[Row]:
         yield from event(words, line)
     if not heading:
         yield row("No event fits.")
+    if state := words.system.state_named(search or ""):
+        yield row((f"That is as the table was told. `log --state {state}` goes by all corrections.", "dim"))
+
+
+def episodes(words: Wording, lines: Iterable[Line], for_players: bool) -> Iterator[Row]:
+    """The players are not told whether an episode with no event came of recovery or of a secret."""
+    episode = None
+    for line in lines:
+        assert line.episode
+        episode = line.episode
+        when = f"since {words.when(episode.start)}, and still"
+        if episode.end is not None:
+            when = f"{words.when(episode.start)} to {words.when(episode.end)} ({duration(episode.end - episode.start)})"
+        yield row((line.name, "name"), f": {words.title(episode.state)}, {when}", hang=4)
+        if line.event:
+            yield from (Row((("  ", ""), *one.spans), (one.hang or 0) + 2) for one in event(words, line))
+        elif not for_players:
+            yield row(("  begun by recovery from a worse state", "dim"))
+        if episode.ended_by:
+            yield row(("  ended by ", "dim"), (f"#{episode.ended_by}", "id"))
+        elif episode.end is not None and not for_players:
+            yield row(("  ended by recovery", "dim"))
+    if not episode:
+        yield row("Nobody who fits has been in that state.")
 
 
 def _party(words: Wording, heading: str, party: dict[int, Status]) -> Iterator[Row]:
@@ -149,21 +193,23 @@ def _party(words: Wording, heading: str, party: dict[int, Status]) -> Iterator[R
         yield row(f"  {pad(status.name, width)}  {words.pools(status)}", *standing, hang=width + 4)
 
 
-def replay(words: Wording, found: Replay) -> Iterator[list[Row]]:
+def replay(words: Wording, found: Replay, full: bool = False) -> Iterator[list[Row]]:
     """In parts: the opening, each command, and the close."""
     part = [row((sharing.replay_title(found), "name")), *_party(words, "At the start", found.start)]
     time = command = None
-    for line, clock, _ in sharing.worth_reading(words, found.steps):
-        if line.command != command or not line.id:
-            yield part
-            part, command = [], line.command
-        if isinstance(line.event, RoundBegun):
-            part.append(row((f"-- {words.headline(line)}, {words.when(time := clock)}", "name")))
-            part += [row(f"   {detail.text}", hang=5) for detail in words.details(line)]
-            continue
-        if clock != time:
-            part.append(row((f"-- {words.when(time := clock)}", "dim")))
-        part += event(words, line)
+    for clock, items in sharing.commands(words, found.steps, full):
+        for item in items:
+            line = summing.lines_of(item)[0]
+            if line.command != command or not line.id:
+                yield part
+                part, command = [], line.command
+            if isinstance(line.event, RoundBegun):
+                part.append(row((f"-- {words.headline(line)}, {words.when(time := clock)}", "name")))
+                part += [row(f"   {detail.text}", hang=5) for detail in words.details(line)]
+                continue
+            if clock != time:
+                part.append(row((f"-- {words.when(time := clock)}", "dim")))
+            part += _item(words, item)
     yield part
     closing = list(_party(words, "So far" if found.session.open else "At the end", found.end))
     if found.added_later:

@@ -1,16 +1,21 @@
 """Characters on the screen: the status, a sheet, a ledger, the odds."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from tracker.campaign.answers import Audit, Table
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
+from tracker.wording import tables
 from tracker.wording.events import Wording, pool_value
 from tracker.wording.rows import Row, Span, pad, row
 from tracker.wording.show_battle import whose_turn
 
 BAR, CELL = 8, 19
+# Past this many tables of odds, a mob is cut short.
+MOST_TABLES = 2
+DIGITS = re.compile("[0-9]+")
 
 
 def _bar(name: str, pool: Pool, length: int, blocks: bool) -> list[Span]:
@@ -95,7 +100,36 @@ def ledger(words: Wording, audit: Audit) -> Iterator[Row]:
             )
 
 
-def odds(found: list[Odds]) -> Iterator[Row]:
+def odds(found: list[Odds], full: bool) -> Iterator[Row]:
+    return _odds_in_full(found) if full or len(found) == 1 else _odds_side_by_side(found)
+
+
+def _odds_side_by_side(found: list[Odds]) -> Iterator[Row]:
+    outcomes = _outcomes(found)
+    labels, columns = ["would roll against", *outcomes], []
+    for one in found:
+        chances = {label: f"{ways / out_of:.1%}" for label, ways, out_of in one.outcomes}
+        columns.append(tables.Column(one.name, [str(one.target), *(chances.get(label, "-") for label in outcomes)]))
+    shown = [column for part in tables.side_by_side(labels, columns)[:MOST_TABLES] for column in part]
+    yield from tables.table(labels, shown)
+    if len(shown) < len(found):
+        yield row((f"... and {len(found) - len(shown):,} more: --full lists them.", "dim"))
+
+
+def _outcomes(found: list[Odds]) -> list[str]:
+    """Everyone's, in the order in which each has them. Those that differ only in a number stand together."""
+    kinds: list[str] = []
+    for one in found:
+        place = 0
+        for kind in (DIGITS.sub("", outcome.label) for outcome in one.outcomes):
+            if kind not in kinds:
+                kinds.insert(place, kind)
+            place = kinds.index(kind) + 1
+    labels = {outcome.label for one in found for outcome in one.outcomes}
+    return sorted(labels, key=lambda label: (kinds.index(DIGITS.sub("", label)), [*map(int, DIGITS.findall(label))]))
+
+
+def _odds_in_full(found: list[Odds]) -> Iterator[Row]:
     for one in found:
         yield row((one.name, "name"), f" would roll against {one.target}")
         for label, ways, out_of in one.outcomes:

@@ -1,4 +1,4 @@
-"""A character's ledger, whole or for a stretch of time."""
+"""Characters' ledgers, whole or for a stretch of time."""
 
 from tracker.campaign.answers import Audit
 from tracker.campaign.options import Who
@@ -7,16 +7,34 @@ from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
-from tracker.history.record import START
+from tracker.history.record import START, Position
+from tracker.store.cache import Member
 
 
 def audit(
     view: View, who: Who, pool: str | None, session: int | None, since: str | int | None, until: str | int | None
 ) -> Audit:
+    return _ledgers(view, [Chooser(view, view.timeline.now).one(who).member], pool, session, since, until)[0]
+
+
+def audits(
+    view: View, who: Who, pool: str | None, session: int | None, since: str | int | None, until: str | int | None
+) -> list[Audit]:
+    members = [one.member for one in Chooser(view, view.timeline.now, with_dead=True).choose(who)]
+    return _ledgers(view, members, pool, session, since, until)
+
+
+def _ledgers(
+    view: View,
+    members: list[Member],
+    pool: str | None,
+    session: int | None,
+    since: str | int | None,
+    until: str | int | None,
+) -> list[Audit]:
     timeline = view.timeline
     if pool:
         timeline.system.known("pool", pool := pool.lower(), timeline.system.pool_names)
-    member = Chooser(view, timeline.now).one(who).member
     after, end = START, timeline.now
     if session is not None:
         after, end = sessions.span(timeline, sessions.Sessions(view).get(session))
@@ -26,13 +44,14 @@ def audit(
         end = min(end, timeline.at(timeline.calendar.parse(until, timeline.clock)))
     if end <= after:
         raise Refusal("That stretch of time is empty.", "--from must come before --to, and both in the session.")
+    return [_ledger(view, member, (pool,) if pool else timeline.system.pool_names, after, end) for member in members]
+
+
+def _ledger(view: View, member: Member, pools: tuple[str, ...], after: Position, end: Position) -> Audit:
+    timeline = view.timeline
     fold = timeline.fold_to(member, after)
     fold.reach(after)
-    ledger = Ledger(
-        fold,
-        (pool,) if pool else timeline.system.pool_names,
-        timeline.time(after) + (after == timeline.at(timeline.time(after))),
-    )
+    ledger = Ledger(fold, pools, timeline.time(after) + (after == timeline.at(timeline.time(after))))
     for page in timeline.pages(member.who, fold.position, end):
         ledger.post(fold.weave(page))
     ledger.close(end)

@@ -17,7 +17,7 @@ from tracker.history.commitments import to_the_second
 from tracker.history.family import Family
 from tracker.history.fold import Fold
 from tracker.history.ledger import LedgerRow
-from tracker.history.record import START, Position, Record, in_order
+from tracker.history.record import START, Entry, Position, Record, in_order
 from tracker.history.told import Change, Told, decode_told
 from tracker.rules.character import Character, Sheet, Status
 from tracker.rules.events import CharacterAdded, Event, PoolSet, Renamed, SessionMark, SheetEdited, Switch
@@ -139,6 +139,17 @@ class PlayersView(View):
             event, shown = self.timeline.event(version), None if self.is_secret(number) else self._event(version)
             number, cause = (number, cause.replace(event.words(), shown.words())) if shown else (None, "")
         return LedgerRow(row.pool, number, row.time, row.change, row.value, row.max, cause)
+
+    def events(self, who: int, entries: list[Entry]) -> list[Event | None]:
+        doubtful = self.secrecy.doubtful(who, entries)
+
+        def looked_up(number: int) -> Event | None:
+            return None if self.is_secret(number) else self._event(self.secrecy.family(number).versions[number])
+
+        return [
+            looked_up(e.id) if e.id in doubtful or e.event.veiled() is not e.event else e.event.for_players()
+            for e in entries
+        ]
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         self.secrecy.learn(number for record in records for number in (record.id, record.who))

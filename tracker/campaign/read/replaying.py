@@ -71,7 +71,7 @@ def as_played(view: View, session: Session, span: tuple[Position, Position], sea
         shown = _glances(view, party, before, shown, tags.of)
         if line:
             steps.append(Step(line, clock, shown))
-    later = [record for record in _in_span(view, *span) if record.origin > session.last]
+    later = [record for record in in_span(view, *span) if record.origin > session.last]
     added = [line for line in view.lines(sorted(later)) if line and line.event]
     return Replay(session, False, start, steps, added, *_seals(view, session, sealed))
 
@@ -117,7 +117,7 @@ def _glances(view: View, party: Party, before: Party, shown: Party, open_tags: C
     }
 
 
-def _in_span(view: View, after: Position, until: Position) -> list[Record]:
+def in_span(view: View, after: Position, until: Position) -> list[Record]:
     timeline = view.timeline
     everyone = [CAMPAIGN, *(member.who for member in timeline.cache.busy(after[0], until[0]) if view.sees(member))]
     return [record for who in everyone for record in timeline.between(who, after, until)]

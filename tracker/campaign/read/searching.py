@@ -1,14 +1,16 @@
 """`log`'s filters: a quick pass over the stored rows, then an exact one over what the view shows."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from msgspec.json import encode
 from msgspec.structs import astuple
 
-from tracker.campaign.answers import Line
+from tracker.campaign.answers import Line, Session
 from tracker.campaign.options import Who
+from tracker.campaign.read import episodes
 from tracker.campaign.read.sessions import Sessions
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
@@ -16,10 +18,22 @@ from tracker.campaign.state.connection import decoding
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
+from tracker.rules.events import Checked, SessionMark
+from tracker.rules.system import System
+from tracker.rules.trace import Check, outcome
+
+# Every word of a check's outcome.
+OUTCOMES = f"{outcome(Check(0, 'passed', 0))} {outcome(Check(0, 'critical', 1))}"
 
 
 def log(
-    view: View, who: Who | None, session: int | None, kind: str | None, search: str | None, limit: int | None
+    view: View,
+    who: Who | None,
+    session: int | None,
+    kind: str | None,
+    search: str | None,
+    state: str | None,
+    limit: int | None,
 ) -> Iterator[Line]:
     """The lines are read later, a page at a time, so that no lock is held while the caller has one."""
     if limit is not None and limit < 1:
@@ -27,13 +41,28 @@ def log(
     stretch = None if session is None else Sessions(view).get(session)
     first, last = (stretch.first, stretch.last) if stretch else (1, view.timeline.upto)
     wanted, pages = LogFilter(view, who, kind, search), view.timeline.log.pages
+    if state is not None:
+        return iter(list(_latest(_episodes(wanted, episodes.state_named(view.timeline.system, state), stretch), limit)))
     if limit is None:
         return _lines(wanted, pages(first, last, size=100), first, last)
     return _latest(_lines(wanted, pages(first, last, newest_first=True, size=min(limit, 500)), last, first), limit)
 
 
-def _latest(newest_first: Iterator[Line], limit: int) -> Iterator[Line]:
+def _latest(newest_first: Iterator[Line], limit: int | None) -> Iterator[Line]:
     yield from reversed(list(islice(newest_first, limit)))
+
+
+def _episodes(wanted: "LogFilter", state: str, session: Session | None) -> Iterator[Line]:
+    view = wanted.view
+    view.meet(wanted.who or ())
+    members = view.named("*") if wanted.who is None else list(map(view.member, sorted(wanted.who)))
+    for who, episode, record in episodes.latest_first(view, [m for m in members if m.present], state, session):
+        line = episodes.line(view, who, episode, record)
+        # An episode whose cause is hidden is of no kind and has no words, whatever its record says.
+        if not (wanted.kind or wanted.text) or (
+            record and line.event and wanted.of_kind([record]) and wanted.passes(line)
+        ):
+            yield line
 
 
 def _lines(wanted: "LogFilter", pages: Iterator[list[Record]], start: int, end: int) -> Iterator[Line]:
@@ -61,25 +90,49 @@ class LogFilter:
         self.text = limits.text(search or "", "search").casefold()
         self.named = {m.who for m in view.named("*") if self.text in m.name.casefold()} if self.text else set()
 
+        # What the table was told is stored under short names, and a search is for their titles.
+        titles = {state: system.title(state) for state in system.meanings}.items()
+        owed = ((check, f"{title} roll") for check, title in system.rolls.items())
+        self.stored = [f'"{name}"' for name, title in (*titles, *owed) if self.text in title.casefold()]
+        if all(word in OUTCOMES for word in re.findall(r"[^0-9 ,]+", self.text)):
+            self.stored.append('"c":[')
+
+    def of_kind(self, page: list[Record]) -> list[Record]:
+        if self.kind == "amend":
+            return [record for record in page if record.origin < record.id == record.holds]
+        return [record for record in page if record.kind in self.kinds] if self.kind else page
+
     def records(self, page: list[Record]) -> list[Record]:
         if self.who is not None:
             page = [record for record in page if record.who in self.who]
-        if self.kind == "amend":
-            page = [record for record in page if record.origin < record.id == record.holds]
-        elif self.kind:
-            page = [record for record in page if record.kind in self.kinds]
-        if text := self.text:
-            in_json = encode(text).decode()[1:-1]
+        page = self.of_kind(page)
+        if self.text:
+            fits = re.compile(
+                "|".join(map(re.escape, {self.text, encode(self.text).decode()[1:-1], *self.stored}))
+            ).search
             page = [
                 r
                 for r in page
-                if r.who in self.named
-                or in_json in r.body.casefold()
-                or text in f"{r.note}\n{r.reason}\n{r.author}".casefold()
+                if r.who in self.named or fits(f"{r.body}\n{r.told}\n{r.note}\n{r.reason}\n{r.author}".casefold())
             ]
         return page
 
     def passes(self, line: Line) -> bool:
         assert line.event
         texts: list[Any] = [line.name, line.note, line.reason, line.author, *astuple(line.event)]
-        return any(self.text in text.casefold() for text in texts if isinstance(text, str))
+        every = chain(texts, _results(self.view.timeline.system, line))
+        return any(self.text in text.casefold() for text in every if isinstance(text, str))
+
+
+def _results(system: System, line: Line) -> Iterator[str]:
+    """The words of what the table was told. They come from the line, so nothing that its view hides can match."""
+    told = line.told
+    if told.check:
+        yield outcome(told.check, line.event.roll if isinstance(line.event, Checked) else None)
+    # A remark with a source only links to an earlier event.
+    yield from (reason.label for reason in told.reasons if reason.value is not None or not reason.sources)
+    # A session's start and end carry a roll call, which is no result.
+    for change in [told] if isinstance(line.event, SessionMark) else [told, *told.now]:
+        yield from (system.title(state) for state in (*change.gained, *change.lost) if state not in system.activities)
+        yield from (*change.put_on, *change.taken_off)
+        yield from (f"{system.rolls.get(check, check)} roll" for check, (was, now) in change.owed.items() if now > was)

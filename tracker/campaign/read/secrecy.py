@@ -6,9 +6,14 @@ from msgspec.structs import replace
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
-from tracker.history.record import CAMPAIGN, END, Position, Record
+from tracker.history.record import CAMPAIGN, END, Entry, Position, Record
 from tracker.history.told import decode_told
 from tracker.rules.events import CharacterAdded, Event, Retimed, RuleSet, Settled, SheetEdited, Switch
+
+
+def _may_follow(event: Event) -> bool:
+    """Whether it is as secret as an earlier event that it follows from."""
+    return event.ending or isinstance(event, Settled)
 
 
 class Secrecy:
@@ -36,6 +41,17 @@ class Secrecy:
     def hides(self, number: int) -> bool:
         """Whether one version of an event, or an undo or a redo, is hidden."""
         return bool(number) and number in self._hidden_in(self.family(number))
+
+    def doubtful(self, who: int, entries: list[Entry]) -> set[int]:
+        """Of the entries of a character whom the players know, loads those that may be hidden, and names them.
+
+        Any other is an original that is in force, was recorded in the open and follows from nothing.
+        """
+        numbers = [entry.id for entry in entries]
+        found = set(self.timeline.log.secret_numbers(who, min(numbers), max(numbers))) if entries else set()
+        found |= {entry.id for entry in entries if entry.origin < entry.id or _may_follow(entry.event)}
+        self.learn(found)
+        return found
 
     def hides_event(self, origin: int, as_of: int = END[0]) -> bool:
         """Whether the version that is in force is hidden, or the one that was in force at an earlier event."""
@@ -91,7 +107,7 @@ class Secrecy:
         event = self.timeline.event(version)
         if isinstance(event, Retimed):
             return self.hides_event(event.event)
-        if not (event.ending or isinstance(event, Settled)):
+        if not _may_follow(event):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
         sources = [

@@ -9,10 +9,10 @@ from tracker.campaign.answers import Line
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
-from tracker.history.record import CAMPAIGN, Position, Record, Seal
+from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal
 from tracker.history.told import Told, decode_told
 from tracker.rules.character import Character, Sheet, Status
-from tracker.rules.events import Lasting, Switch, Waited
+from tracker.rules.events import Event, Lasting, Switch, Waited
 from tracker.store.cache import Member
 
 # A line names at most this many of the corrections after it.
@@ -97,6 +97,10 @@ class View:
 
     def rows(self, rows: list[LedgerRow]) -> list[LedgerRow]:
         return rows
+
+    def events(self, who: int, entries: list[Entry]) -> list[Event | None]:
+        """One for each of a character's entries, or None where the view leaves it out."""
+        return [entry.event for entry in entries]
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""

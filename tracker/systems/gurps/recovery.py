@@ -53,7 +53,10 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     mind = "dread" not in c.marks and "dead" not in c.marks
     body = mind or not (c.dread_stops_all or "dead" in c.marks)
     if body and c.fp < c.max_fp:
-        c.fp, c.fp_count, last = _points(c.fp, c.max_fp, c.fp_count, start, end, POINT)
+        fp, c.fp_count, last = _points(c.fp, c.max_fp, c.fp_count, start, end, POINT)
+        if trace and trace.pointwise:
+            _climb(c, "fp", fp, last, trace)
+        c.fp = fp
         if trace:
             trace.step(c, "recovery, 1 in 10 minutes", last)
     else:
@@ -92,9 +95,18 @@ def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) 
         c.sp_count = 0
         return
     sp, c.sp_count, last = _points(c.sp, c.max_sp, c.sp_count, start, end, POINT)
+    if trace and trace.pointwise:
+        _climb(c, "sp", sp, last, trace)
     stability.raise_to(c, sp)
     if trace:
         trace.step(c, "recovery, 1 in 10 minutes", last)
+
+
+def _climb(c: Hero, pool: str, top: int, last: int, trace: Trace) -> None:
+    """Steps through the points before the last one, for as long as the listener wants them."""
+    while trace.pointwise and (value := getattr(c, pool) + 1) < top:
+        setattr(c, pool, value)
+        trace.step(c, time=last - (top - value) * POINT)
 
 
 def _points(value: int, top: int, count: int, start: int, end: int, each: int) -> tuple[int, int, int]:

@@ -70,6 +70,9 @@ class Gurps(GameSystem[Hero]):
     why_out = staticmethod(fight.why_out)
     sheet = staticmethod(sheet.sheet)
 
+    def levels(self, c: Hero) -> tuple[int, ...]:
+        return c.hp, c.fp, c.qp, c.sp, c.lsp, c.max_hp, c.max_fp, c.max_sp, c.whole_sp
+
     def pool_states(self, c: Hero) -> list[str]:
         return [state for state in (stability.state(c), harm.hp_state(c), harm.fp_state(c)) if state]
 

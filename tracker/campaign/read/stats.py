@@ -1,0 +1,120 @@
+"""What play has cost each character, over a session or the whole campaign, with all corrections."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from operator import sub
+
+from tracker.campaign.answers import Dice, Figures, Stats, Threat
+from tracker.campaign.options import Who
+from tracker.campaign.read import sessions
+from tracker.campaign.read.course import Course, Heard, Levels
+from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Chooser
+from tracker.history.record import START, Position
+from tracker.rules.events import Checked, Event
+from tracker.rules.inputs import parameters
+from tracker.rules.limits import folded
+from tracker.rules.system import System
+from tracker.store.cache import Member
+
+
+def stats(view: View, who: Who | None, number: int | None) -> Stats:
+    timeline = view.timeline
+    session = None if number is None else sessions.Sessions(view).get(number)
+    after, until = sessions.span(timeline, session) if session else (START, timeline.now)
+    if who is None:
+        members = party(view, after, until)
+    else:
+        members = [one.member for one in Chooser(view, timeline.now, with_dead=True).choose(who)]
+    return Stats(session, *figures(view, members, after, until))
+
+
+def party(view: View, after: Position, until: Position) -> list[Member]:
+    """The player characters who had a part in a stretch of the timeline."""
+
+    def is_out(member: Member, at: Position) -> bool:
+        state = view.state(member.who, view.timeline.state(member, at))
+        return state.retired or state.dead
+
+    seen = filter(view.sees, view.timeline.cache.party())
+    return [member for member in seen if not (is_out(member, after) and is_out(member, until))]
+
+
+def figures(view: View, members: list[Member], after: Position, until: Position) -> tuple[list[Figures], list[Threat]]:
+    """For each who had joined by the end, and the threats that they met between them."""
+    system = view.timeline.system
+    view.members |= {member.who: member for member in members}
+    counts = [_Count(view, member, after, until) for member in members]
+    everyone: defaultdict[str, list[Heard]] = defaultdict(list)
+    for count in counts:
+        for name, met in count.met.items():
+            everyone[name] += met
+    return [count.figures() for count in counts if count.course.levels], _threats(system, everyone)
+
+
+class _Count:
+    def __init__(self, view: View, member: Member, after: Position, until: Position) -> None:
+        self.view, self.system, self.end = view, view.timeline.system, view.timeline.time(until)
+        # For each kind of event that names a threat, the field that does.
+        self.fields = {cls: name for cls in self.system.rules for name, p in parameters(cls).items() if p.input.recurs}
+        kinds = {cls for cls in self.system.rules if issubclass(cls, Checked)} | self.fields.keys()
+        self.course = Course(view, member, after, kinds)
+        self.verdicts: Counter[str] = Counter()
+        self.typed, self.generated = Dice(), Dice()
+        self.met: defaultdict[str, list[Heard]] = defaultdict(list)
+        for page in self.course.follow(until):
+            self._count(page, view.events(member.who, [heard.entry for heard in page]))
+
+    def _count(self, page: list[Heard], shown: Iterable[Event | None]) -> None:
+        verdicts = []
+        for heard, event in zip(page, shown, strict=True):
+            if event and heard.check:
+                verdicts.append(heard.check.verdict)
+            if isinstance(event, Checked):
+                dice = self.generated if event.faces else self.typed
+                dice.rolls += 1
+                dice.total += event.roll
+            if event and (field := self.fields.get(type(event))) and (name := getattr(event, field)):
+                self.met[name].append(heard)
+        self.verdicts.update(verdicts)
+
+    def figures(self) -> Figures:
+        course, verdicts = self.course, self.verdicts
+        one = Figures(
+            name=self.view.name(course.who),
+            checks=verdicts.total(),
+            passed=verdicts["passed"],
+            critical=verdicts["critical"],
+            typed=self.typed,
+            generated=self.generated,
+            threats=_threats(self.system, self.met),
+        )
+        pools = self.system.pools(course.fold.state)
+        for pool, values in zip(self.system.pool_names, zip(*course.levels, strict=True), strict=False):
+            moved, net = sum(map(abs, map(sub, values[1:], values))), values[-1] - values[0]
+            one.lost[pool], one.gained[pool] = (moved - net) // 2, (moved + net) // 2
+            one.lowest[pool], one.highest[pool] = min(values), max(values)
+            one.tallies += [pool] * (pools[pool].max is None)
+        for episode in course.episodes:
+            end = self.end if episode.end is None else episode.end
+            one.seconds[episode.state] = one.seconds.get(episode.state, 0) + end - episode.start
+            one.episodes[episode.state] = one.episodes.get(episode.state, 0) + 1
+        return one
+
+
+def _threats(system: System, met: dict[str, list[Heard]]) -> list[Threat]:
+    """The costliest first. Spellings that the rules take for one threat are one."""
+    found: dict[str, Threat] = {}
+    for name, meetings in met.items():
+        threat = found.setdefault(folded(name), Threat(name, 0, Counter()))
+        _, _, befores, afters = zip(*meetings, strict=True)
+        threat.met += len(meetings)
+        for pool, before, after in zip(system.pool_names, _sums(befores), _sums(afters), strict=False):
+            threat.change[pool] += after - before
+    for threat in found.values():
+        threat.change = {pool: change for pool, change in threat.change.items() if change}
+    return sorted(found.values(), key=lambda threat: -sum(map(abs, threat.change.values())))
+
+
+def _sums(levels: Iterable[Levels]) -> Iterable[int]:
+    return map(sum, zip(*levels, strict=True))

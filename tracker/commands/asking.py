@@ -1,0 +1,36 @@
+"""The commands that sum up a stretch of history."""
+
+from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.declare import FULL, NUMBER, PLAYERS, WHO, Topic, argument, flag
+from tracker.commands.reading import SESSION
+from tracker.wording import show_stats
+from tracker.wording.recap import markdown
+from tracker.wording.rows import row
+
+topic = Topic("Reading")
+
+
+@topic.command(
+    "recap",
+    "recap\nrecap 3 --gm",
+    argument("[session]", NUMBER),
+    flag("--gm", "With NPCs and secrets."),
+    flag("--players", "The players' view, which is the default."),
+)
+def recap(call: Call, session: int | None, gm: bool, players: bool) -> Answer:
+    """Sum up a game session (default: the latest) in one chat message."""
+    if gm and players:
+        raise Misuse("A recap is for the GM or for the players, not both.", "Leave out --gm or --players.")
+    found = call.campaign.recap(session, players=not gm)
+    text = markdown(call.words, found)
+    return Answer(
+        lambda: {"text": text, "session": found.session, "seal": found.seal},
+        lambda: (row(line, hang=None) for line in text.split("\n")),
+    )
+
+
+@topic.command("stats", "stats\nstats ada --session 3", argument("[who]", WHO), SESSION, FULL, PLAYERS)
+def stats(call: Call, who: str | None, session: int | None, full: bool, players: bool) -> Answer:
+    """Show who lost what, the time in each state, the dice and the threats."""
+    found = call.campaign.stats(who, session=session, players=players)
+    return Answer(lambda: show_stats.as_json(found), lambda: show_stats.stats(call.words, found, full), paged=True)

@@ -1,0 +1,117 @@
+"""`stats`, on the screen and as JSON."""
+
+from collections.abc import Iterator
+from math import sqrt
+
+from msgspec.structs import asdict
+
+from tracker.campaign.answers import Dice, Figures, Stats, Threat
+from tracker.rules import dice
+from tracker.rules.clock import DAY, HOUR, MINUTE, duration
+from tracker.rules.events import pool_label
+from tracker.rules.words import count, listed
+from tracker.wording.as_json import Json
+from tracker.wording.events import Wording
+from tracker.wording.rows import Row, row
+from tracker.wording.sharing import session_title
+from tracker.wording.tables import Column, table
+
+# Past this, the list of threats is cut.
+MOST_THREATS = 5
+# Fair dice stray further than this many standard errors about one time in twenty.
+UNUSUAL = 1.96
+
+
+def _mean(rolled: Dice) -> float | None:
+    return rolled.total / rolled.rolls if rolled.rolls else None
+
+
+def _is_unusual(rolled: Dice) -> bool:
+    return abs(rolled.total - rolled.rolls * dice.MEAN) > UNUSUAL * dice.DEVIATION * sqrt(rolled.rolls)
+
+
+def as_json(found: Stats) -> Json:
+    def rolls(rolled: Dice) -> Json:
+        return {**asdict(rolled), "mean": _mean(rolled), "expected": dice.MEAN, "unusual": _is_unusual(rolled)}
+
+    characters = [{**asdict(c), "typed": rolls(c.typed), "generated": rolls(c.generated)} for c in found.characters]
+    return {"session": found.session, "characters": characters, "threats": found.threats}
+
+
+def stats(words: Wording, found: Stats, full: bool) -> Iterator[Row]:
+    yield row((f"{session_title(found.session) if found.session else 'The whole campaign'}, as it stands now", "name"))
+    if not (everyone := found.characters):
+        yield row("Nobody had a part in it: `character add NAME` adds a character.")
+        return
+    for part in (_pools(everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
+        if rows := list(part):
+            yield from (row(), *rows)
+
+
+def _pools(everyone: list[Figures]) -> Iterator[Row]:
+    tallies = everyone[0].tallies
+    bars = [pool for pool in everyone[0].lost if pool not in tallies]
+
+    def columns(group: str, pools: list[str], values: list[dict[str, int]]) -> list[Column]:
+        return [Column(pool_label(p), [f"{one[p]:,}" for one in values], group * (p == pools[0])) for p in pools]
+
+    lost = columns("Lost", bars, [one.lost for one in everyone])
+    lowest = columns("Lowest", bars, [one.lowest for one in everyone])
+    gained = columns("Gained", tallies, [one.gained for one in everyone])
+    yield from table([one.name for one in everyone], lost + lowest + gained)
+    hardest: dict[str, list[str]] = {}
+    for pool in bars + tallies if len(everyone) > 1 else ():
+        costs = [(one.gained if pool in tallies else one.lost)[pool] for one in everyone]
+        names = [one.name for one, cost in zip(everyone, costs, strict=True) if cost == max(costs)]
+        if len(names) < len(everyone):
+            hardest.setdefault(listed(names), []).append(pool_label(pool))
+    if hardest:
+        yield row("Hit hardest: ", "; ".join(f"{names} ({', '.join(pools)})" for names, pools in hardest.items()), ".")
+
+
+def _about(seconds: int) -> str:
+    """To two units, as the seconds of a year are of no interest."""
+    unit = HOUR if seconds >= DAY else MINUTE if seconds >= HOUR else 1
+    return duration(round(seconds / unit) * unit)
+
+
+def _states(words: Wording, everyone: list[Figures]) -> Iterator[Row]:
+    if met := [one for one in everyone if one.seconds]:
+        yield row(("Time in each state", "dim"))
+    for one in met:
+        said = (
+            f"{words.title(state)} {_about(one.seconds[state])}" + (f" (x{n:,})" if n > 1 else "")
+            for state, n in sorted(one.episodes.items(), key=lambda pair: -one.seconds[pair[0]])
+        )
+        yield row((one.name, "name"), f": {', '.join(said)}")
+
+
+def _checks(everyone: list[Figures]) -> Iterator[Row]:
+    if not (rollers := [one for one in everyone if one.typed.rolls or one.generated.rolls]):
+        return
+    columns = [
+        Column("made", [f"{one.checks:,}" for one in rollers], "Checks"),
+        Column("passed", [f"{one.passed:,}" for one in rollers]),
+        Column("", [f"{one.passed / one.checks:.0%}" if one.checks else "" for one in rollers]),
+    ]
+    both = {"Typed dice": [one.typed for one in rollers], "Generated dice": [one.generated for one in rollers]}
+    for group, rolls in both.items():
+        if any(one.rolls for one in rolls):
+            means = [f"{_mean(one):.2f}{'*' if _is_unusual(one) else ' '}" if one.rolls else "" for one in rolls]
+            columns += [Column("rolls", [f"{one.rolls:,}" for one in rolls], group), Column("mean ", means)]
+    yield from table([one.name for one in rollers], columns)
+    unusual = any(_is_unusual(one) for rolls in both.values() for one in rolls)
+    yield row((f"Fair dice average {dice.MEAN}." + " * They stray this far less than 1 time in 20." * unusual, "dim"))
+
+
+def cost(threat: Threat) -> str:
+    return ", ".join(f"{pool_label(pool)} {change:+,}" for pool, change in threat.change.items()) or "no cost"
+
+
+def _threats(threats: list[Threat], full: bool) -> Iterator[Row]:
+    if threats:
+        yield row(("The threats that cost most", "dim"))
+    for threat in threats if full else threats[:MOST_THREATS]:
+        yield row((threat.name, "name"), f": {cost(threat)}, in {count(threat.met, 'meeting')}")
+    if not full and len(threats) > MOST_THREATS:
+        yield row((f"... and {len(threats) - MOST_THREATS:,} more: --full lists them.", "dim"))
