@@ -1,7 +1,6 @@
 """The manual's examples run, and print what the manual shows."""
 
 import re
-import secrets
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,8 @@ from tests.support import ROOT, invoke
 from tracker.exchange.script import split
 from tracker.rules.registry import system_named
 
+DIGEST = re.compile("(?<=[0-9]-)[0-9a-f]{32}")
+
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
@@ -21,13 +22,19 @@ def blocks(page, language):
     "page", ["README.md", "docs/first-evening.md", "docs/disputes.md", "docs/fights.md", "docs/history.md"]
 )
 @freeze_time("2027-01-01 20:00")
-def test_a_pages_commands_print_what_it_shows(page, monkeypatch):
-    # A campaign's key is random, and the players' seals with it.
-    monkeypatch.setattr(secrets, "token_bytes", bytes)
+def test_a_pages_commands_print_what_it_shows(page):
     examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
     assert examples
+    # A campaign's key is random, so each seal on the page stands for the one that is first printed in its place.
+    seals = {}
+
+    def actual(text):
+        return DIGEST.sub(lambda found: seals.get(found[0], found[0]), text)
+
     for line, shown in examples:
-        assert invoke(*split(line)) == (0, shown, ""), line
+        result = invoke(*split(actual(line)))
+        seals = dict(zip(DIGEST.findall(shown), DIGEST.findall(result.out), strict=False)) | seals
+        assert result == (0, actual(shown), ""), line
 
 
 def test_the_python_examples_run():

@@ -24,6 +24,9 @@ def everything_for_players(gm, events, who="ada"):
     lines += [f"recap {n}" for n in sessions] + [f"stats --session {n}" for n in sessions]
     results = [gm.raw(f"{form} {line} --players") for line in lines for form in ("", "--json")]
     gm("report page.html --force")
+    seal = gm.json("export players.jsonl --players --force")["seal"]
+    results += [gm.raw("export --players")]
+    results += [gm.raw(f"verify players.jsonl --seal {seal} --session {n or 1}") for n in sessions]
     return "".join(result.out + result.err for result in results) + report_text("page.html")
 
 

@@ -58,7 +58,8 @@ def test_verify_takes_either_kind_of_seal(either):
 def test_a_copy_keeps_the_seal_in_either_database(gm, nowhere, way):
     out, back = way.split(";")
     gm("fright ada --secret", out)
-    (new := Gm(nowhere))(back)
+    new = Gm(nowhere)
+    assert not new.json(back)["notices"]
     new("backup again.db", "export again.jsonl")
     Gm("third.db")("import again.jsonl")
     assert seal(gm) == seal(new) == seal(Gm("again.db")) == seal(Gm("third.db"))
@@ -67,9 +68,13 @@ def test_a_copy_keeps_the_seal_in_either_database(gm, nowhere, way):
 def test_each_import_of_a_first_release_export_gets_a_key_of_its_own():
     one, other = Gm("one.db"), Gm("other.db")
     for gm in (one, other):
-        gm(f"import '{FROZEN}/gurps.jsonl'")
+        assert "has a new one" in gm(f"import '{FROZEN}/gurps.jsonl'")
     assert one.json("seal") == other.json("seal")
     assert seal(one) != seal(other) and seal(one).startswith("159-")
+
+
+def test_restoring_a_first_release_backup_warns_of_the_new_key(gm):
+    assert "has a new one" in gm(f"restore '{FROZEN}/prime.db'")
 
 
 @pytest.mark.parametrize(
@@ -139,6 +144,7 @@ def test_verify_checks_the_checkpoints_and_rebuild_mends_them(either, damage):
     lengthen(either, 120)
     before = seal(either)
     sql(either.db, f"UPDATE {damage}")
+    assert "`verify`" in either.refused("export players.jsonl --players")
     assert "checkpoint of the players' seal at #100" in either.raw("verify").err
     either("rebuild", "verify")
     assert (seal(either) == before) == damage.startswith("checkpoints")

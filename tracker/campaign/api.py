@@ -40,7 +40,7 @@ from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.view import View
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
-from tracker.campaign.upkeep import copying, verifying
+from tracker.campaign.upkeep import copying, opening, verifying
 from tracker.campaign.write import (
     amending,
     calendars,
@@ -173,9 +173,11 @@ class Campaign:
         return cls.open(where, progress=progress)
 
     @classmethod
-    def restore_backup(cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> Self:
+    def restore_backup(
+        cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept, announce: Callable[[str], None]
+    ) -> Self:
         """The same, from the log in a campaign's file, which is left as it is."""
-        copying.restore_backup(where, file, progress, kept)
+        copying.restore_backup(where, file, progress, kept, announce)
         return cls.open(where, progress=progress)
 
     def __enter__(self) -> Self:
@@ -604,6 +606,10 @@ class Campaign:
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
         return copying.records(self._connection, seal)
+
+    def players_copy(self, seal: str) -> Iterator[list[opening.Copied]]:
+        """The same up to a players' seal, with what their view shows opened and all else withheld."""
+        return opening.players_copy(self._connection, seal)
 
     def verify(self, seal: str | None = None) -> Verified:
         """The seal may be of either kind."""

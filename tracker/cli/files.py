@@ -8,16 +8,17 @@ from tracker.campaign.options import Placed
 from tracker.cli.paths import PATH, matching
 from tracker.cli.terminal import Terminal
 from tracker.commands.actions import options_of
-from tracker.commands.call import Answer
-from tracker.commands.declare import AFTER, AT, FORCE, NUMBER, RECORDING, Topic, argument, flag, option
+from tracker.commands.call import Answer, Misuse
+from tracker.commands.declare import AFTER, AT, FORCE, FULL, NUMBER, RECORDING, Topic, argument, flag, option
 from tracker.errors import Refusal, without_password
 from tracker.rules.events import CharacterAdded
-from tracker.wording.rows import row
+from tracker.wording.rows import Row, row
 
 sheets, topic = Topic("Setting up"), Topic("Keeping and sharing")
 FILE = argument("file", PATH)
 GM = flag("--gm", "The GM's view, with NPCs and secrets.")
 HOLDS_ALL = "It holds everything, secrets and NPCs too."
+FOR_PLAYERS = "It is the players' copy: NPCs and secrets are withheld."
 
 
 @sheets.command(
@@ -58,20 +59,40 @@ def import_characters(
 
 @topic.command(
     "verify",
-    "verify\nverify --seal 212-9f86d081884c7d659a2feaa0c55ad015",
-    option("--seal", "SEAL", "Also check that the log still begins with what was sealed."),
+    "verify\nverify --seal 212-9f86d081884c7d659a2feaa0c55ad015\nverify players.jsonl --seal SEAL --session 3",
+    argument("[file]", PATH),
+    option("--seal", "SEAL", "Also check that it still begins with what was sealed."),
+    option("--session", "N", "Show that game session from the players' copy.", NUMBER),
+    FULL,
 )
-def verify(terminal: Terminal, seal: str | None) -> Answer:
-    """Check the hash chain, the database's guards and the snapshots."""
-    terminal.outside_only("verify", allowed_in="play")
+def verify(terminal: Terminal, file: str | None, seal: str | None, session: int | None, full: bool) -> Answer:
+    """Check the campaign's chains, guards and snapshots, or a players' copy against a seal."""
+    terminal.outside_only("verify", allowed_in="" if file == "-" else "play")
+    if file is None and session is not None:
+        raise Misuse("--session is for a players' copy.", "Name its file, or use `replay`.")
     try:
-        found = terminal.campaign.verify(seal)
+        return _verify_campaign(terminal, seal) if file is None else _verify_copy(terminal, file, seal, session, full)
     except Refusal as refusal:
-        if not terminal.json:
+        if not terminal.json or isinstance(refusal, Misuse):
             raise
         # A file too damaged to open has not verified either.
         failed = {"ok": False, "event": None, "error": without_password(str(refusal.for_commands()))}
         return Answer(lambda: failed, list, failed=True)
+
+
+def _verify_copy(terminal: Terminal, file: str, seal: str | None, session: int | None, full: bool) -> Answer:
+    if seal is None:
+        raise Misuse("A copy proves nothing without a seal.", "Give --seal with a players' seal that you kept.")
+    terminal.load()
+    from tracker.exchange.checking import check
+    from tracker.wording import show_copy
+
+    found = check(file, seal, session, terminal.progress)
+    return Answer(lambda: show_copy.data(found), lambda: show_copy.rows(found, full), paged=True)
+
+
+def _verify_campaign(terminal: Terminal, seal: str | None) -> Answer:
+    found = terminal.campaign.verify(seal)
     if not found.ok:
         data = {"ok": False, "event": found.event, "error": found.error}
         return Answer(lambda: data, lambda: [row(("Error: ", "bad"), found.error, hang=None)], failed=True)
@@ -93,28 +114,40 @@ def rebuild(terminal: Terminal) -> Answer:
     return Answer(lambda: {"ok": True, "count": events}, lambda: [row(f"Rebuilt from {events:,} events.")])
 
 
-def _written(file: str, seal: str) -> Answer:
+def _written(file: str, seal: str, players: bool = False) -> Answer:
+    holds = FOR_PLAYERS if players else HOLDS_ALL
     return Answer(
-        lambda: {"file": file, "seal": seal, "notices": [HOLDS_ALL]},
-        lambda: [row(f"Wrote {file}. ", (HOLDS_ALL, "warn")), row(f"Seal: {seal}")],
+        lambda: {"file": file, "seal": seal, "notices": [holds]},
+        lambda: [row(f"Wrote {file}. ", (holds, "" if players else "warn")), row(f"Seal: {seal}")],
     )
 
 
-@topic.command("export", "export chapel.jsonl", argument("[file]", PATH, default="-"), FORCE)
-def export(terminal: Terminal, file: str, overwrite: bool) -> Answer | None:
+@topic.command(
+    "export",
+    "export chapel.jsonl\nexport players.jsonl --players",
+    argument("[file]", PATH, default="-"),
+    flag("--players", "The players' copy, which they can check against their seal."),
+    FORCE,
+)
+def export(terminal: Terminal, file: str, players: bool, overwrite: bool) -> Answer | None:
     """Write the whole log, secrets too, as JSON Lines (default: to standard output)."""
     campaign = terminal.campaign
-    from tracker.exchange import logfile
+    from tracker.exchange import copyfile, logfile
 
+    form = copyfile if players else logfile
     if file != "-":
         terminal.outside_only("export", allowed_in="play")
-        return _written(file, logfile.export(campaign, file, overwrite=overwrite))
+        return _written(file, form.export(campaign, file, overwrite=overwrite), players)
     terminal.outside_only("export -")
-    logfile.write(campaign, sys.stdout.buffer)
+    form.write(campaign, sys.stdout.buffer)
     sys.stdout.buffer.flush()
     terminal.progress.clear()
-    terminal.mention(HOLDS_ALL)
+    terminal.mention(FOR_PLAYERS if players else HOLDS_ALL)
     return None
+
+
+def _warnings(notices: list[str]) -> list[Row]:
+    return [row((notice, "warn")) for notice in notices]
 
 
 @topic.command("import", "--db chapel.db import chapel.jsonl", FILE)
@@ -124,11 +157,12 @@ def import_(terminal: Terminal, file: str) -> Answer:
     terminal.load()
     from tracker.exchange import logfile
 
-    terminal.campaign = made = logfile.restore(file, terminal.new_location, terminal.progress)
+    notices: list[str] = []
+    terminal.campaign = made = logfile.restore(file, terminal.new_location, terminal.progress, None, notices.append)
     seal = made.seal()
     return Answer(
-        lambda: {"name": made.name, "db": made.location, "seal": seal},
-        lambda: [row(f"Imported {made.name} into {made.location}."), row(f"Seal: {seal}")],
+        lambda: {"name": made.name, "db": made.location, "seal": seal, "notices": notices},
+        lambda: [row(f"Imported {made.name} into {made.location}."), row(f"Seal: {seal}"), *_warnings(notices)],
     )
 
 
@@ -146,14 +180,21 @@ def restore(terminal: Terminal, file: str) -> Answer:
     terminal.load()
     from tracker.exchange import copies
 
-    made, moved = copies.restore(file, terminal.old_or_new_location, terminal.progress)
+    made, moved, notices = copies.restore(file, terminal.old_or_new_location, terminal.progress)
     terminal.campaign, seal = made, made.seal()
     return Answer(
-        lambda: {"name": made.name, "db": made.location, "seal": seal, "set_aside": list(map(str, moved))},
+        lambda: {
+            "name": made.name,
+            "db": made.location,
+            "seal": seal,
+            "set_aside": list(map(str, moved)),
+            "notices": notices,
+        },
         lambda: [
             row(f"Restored {made.name} into {made.location}."),
             *(row(f"Set aside: {path}", hang=None) for path in moved),
             row(f"Seal: {seal}"),
+            *_warnings(notices),
         ],
     )
 

@@ -16,16 +16,18 @@ class Restored(NamedTuple):
     campaign: Campaign
     # The new names of the old file and its journal, where there were any.
     set_aside: list[Path]
+    notices: list[str]
 
 
 def restore(file: str | Path, where: str | Path, progress: Progress | None = None) -> Restored:
     """The old file is never opened, so it may be damaged or missing. A PostgreSQL database must be empty."""
     moved: list[Path] = []
+    notices: list[str] = []
     if file == "-" or not _is_backup(source := local_path(file)):
-        return Restored(logfile.restore(file, where, progress, moved.extend), moved)
+        return Restored(logfile.restore(file, where, progress, moved.extend, notices.append), moved, notices)
     if not is_url(where) and os.path.exists(target := local_path(where)) and target.samefile(source):
         raise Refusal(f"{file} is the campaign itself.", "Name a backup or an export of it.")
-    return Restored(Campaign.restore_backup(where, source, progress, moved.extend), moved)
+    return Restored(Campaign.restore_backup(where, source, progress, moved.extend, notices.append), moved, notices)
 
 
 def _is_backup(file: Path) -> bool:
@@ -34,6 +36,6 @@ def _is_backup(file: Path) -> bool:
         return False
     try:
         with file.open("rb") as stream:
-            return stream.read(16).startswith(b"SQLite format")
+            return stream.read(16).startswith(logfile.DATABASE)
     except OSError as error:
         raise unreadable(file, error) from None

@@ -3,7 +3,7 @@
 import hmac
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path
@@ -14,12 +14,15 @@ from msgspec import Raw, Struct
 
 from tracker.campaign.api import Campaign
 from tracker.campaign.state.timeline import Progress
+from tracker.campaign.upkeep.copying import NEW_KEY
 from tracker.errors import Refusal
 from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal
 from tracker.store.files import Kept, local_path, new_file
 
 FORMAT, VERSION = "tracker-log", 2
+PLAYERS_FORMAT = "tracker-players"
+DATABASE = b"SQLite format"
 LONGEST_LINE = 1_000_000
 PAGE_BYTES = 500_000
 UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
@@ -82,30 +85,54 @@ def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> 
 
 
 def restore(
-    file: str | Path, where: str | Path, progress: Progress | None = None, kept: Kept | None = None
+    file: str | Path,
+    where: str | Path,
+    progress: Progress | None = None,
+    kept: Kept | None = None,
+    announce: Callable[[str], None] = lambda message: None,
 ) -> Campaign:
     """A new campaign from an export (`-` is standard input): streamed, checked, and all or nothing."""
     with ExitStack() as stack:
-        try:
-            stream = sys.stdin.buffer if file == "-" else stack.enter_context(open(local_path(file), "rb"))
-        except OSError as error:
-            raise unreadable(file, error) from None
-        number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
-        while first.isspace():
-            number, first = number + 1, stream.readline(LONGEST_LINE)
+        stream = opened(file, stack)
+        number, first = first_line(stream)
         header = _header(first, file)
-        return Campaign.restore(where, _pages(stream, file, number), header.seal, progress, kept, _key(header, file))
+        key = _key(header, file)
+        made = Campaign.restore(where, _pages(stream, file, number), header.seal, progress, kept, key)
+    if not key:
+        announce(NEW_KEY)
+    return made
 
 
-def _header(line: bytes, file: str | Path) -> Header:
-    if line.startswith(b"SQLite format"):
-        raise Refusal(f"{file} is a database, not an export.", "Open it with --db, or `restore` it.")
+def opened(file: str | Path, stack: ExitStack) -> BinaryIO:
+    try:
+        return sys.stdin.buffer if file == "-" else stack.enter_context(open(local_path(file), "rb"))
+    except OSError as error:
+        raise unreadable(file, error) from None
+
+
+def first_line(stream: BinaryIO) -> tuple[int, bytes]:
+    """The first that is not blank, with its number."""
+    number, first = 1, stream.readline(LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
+    while first.isspace():
+        number, first = number + 1, stream.readline(LONGEST_LINE)
+    return number, first
+
+
+def read_header(line: bytes, file: str | Path) -> Header:
+    """A line that is no header gives one with no format."""
     if line.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in line[:4]:
         raise Refusal(f"{file} is not UTF-8 text.", f"{SAVE_AS_UTF8} `export FILE` writes it so.")
     try:
-        header = msgspec.json.decode(line, type=Header)
+        return msgspec.json.decode(line, type=Header)
     except UNREADABLE:
-        header = Header("", 0)
+        return Header("", 0)
+
+
+def _header(line: bytes, file: str | Path) -> Header:
+    if line.startswith(DATABASE):
+        raise Refusal(f"{file} is a database, not an export.", "Open it with --db, or `restore` it.")
+    if (header := read_header(line, file)).format == PLAYERS_FORMAT:
+        raise Refusal(f"{file} is a players' copy, which lacks the secrets.", "`verify FILE --seal SEAL` checks it.")
     if header.format != FORMAT:
         hint = "`import` reads what `export` writes. For character sheets, use `character import`."
         raise Refusal(f"{file} does not begin with the header line of an exported log.", hint)

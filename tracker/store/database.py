@@ -49,6 +49,8 @@ class Database:
         self.openings = 0
         # Runs on each new connection, and may refuse it.
         self.on_opening: Callable[[], None] = lambda: None
+        # An upgrade on this connection gave the campaign its key for the players' seal.
+        self.has_new_key = False
         self._connected = self._refreshing = self._closed = False
         self._open = False
         # Of the open transaction: how many writes it has begun, and why it can no longer be committed.

@@ -13,7 +13,7 @@ from tracker.store.database import Database
 from tracker.store.files import Kept, local_path, new_file
 from tracker.store.scratch import scratch_folder
 from tracker.store.sqlite import UNATTENDED, Opener, SQLite
-from tracker.store.tables import REVISION, metadata
+from tracker.store.tables import REVISION, metadata, seal_key
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # A checkout keeps the revisions beside the package, and a wheel inside it.
@@ -100,6 +100,7 @@ def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
         if (old := revision(db)) == REVISION:
             return
         db.work_beside_the_log()
+        db.has_new_key = seal_key.name not in db.table_names()
         copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
         try:
             _migrate(db)

@@ -27,6 +27,10 @@ from tracker.store.sqlite import Opener
 Pages = Iterable[Sequence[Sequence[Any]]]
 
 NEVER_OVER = "A campaign is never made over another file: choose a new name."
+NEW_KEY = (
+    "That copy had no key for the players' seal, so the campaign has a new one. "
+    "A players' seal that was given out before will not check against it."
+)
 
 
 def open_existing(where: str | Path, progress: Progress | None, announce: Callable[[str], None]) -> Connection:
@@ -73,7 +77,9 @@ def restore(
         _fill(Connection(db, progress), pages, seal, key)
 
 
-def restore_backup(where: str | Path, file: Path, progress: Progress | None, kept: Kept) -> None:
+def restore_backup(
+    where: str | Path, file: Path, progress: Progress | None, kept: Kept, announce: Callable[[str], None]
+) -> None:
     import tempfile
 
     near = Path(tempfile.gettempdir()) if is_url(where) else local_path(where).parent
@@ -86,6 +92,8 @@ def restore_backup(where: str | Path, file: Path, progress: Progress | None, kep
         except Refusal as refusal:
             raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
         restore(where, records(source, seal), seal, progress, kept, key)
+    if db.has_new_key:
+        announce(NEW_KEY)
 
 
 def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
