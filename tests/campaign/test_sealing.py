@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from msgspec.structs import astuple
 
 from tests.campaign.test_players import everything_for_players
 from tests.support import ROOT, Gm, connection, sql
@@ -41,6 +42,9 @@ def test_players_get_their_own_seal_and_no_hash_of_the_log(gm):
     assert said.endswith(f"to keep: {then}")
     assert gm.json("amend 6 --note late")["seal"] == seal(gm)
     shown = everything_for_players(gm, range(1, 8))
+    with Campaign.open(gm.db) as campaign:
+        shown += repr(found := campaign.chronicle())
+        assert not any(isinstance(value, bytes) for value in astuple(found))
     assert set(re.findall(r"\d+-[0-9a-f]{32}", shown)) == {then, seal(gm)}
     assert not [one for (one,) in sql(gm.db, "SELECT hash FROM events") if one[:8].hex() in shown]
     assert not re.search(r'"recorded":("[^"]*\.\d+|\d+(?<!000),)', shown)

@@ -282,8 +282,6 @@ class Chronicle(Struct):
     # Of everyone who has been in the party.
     names: dict[int, str]
     seal: str
-    # It tells whether the log has only grown since. It must never reach the players.
-    head: bytes
 
 
 class Chapter(Struct):

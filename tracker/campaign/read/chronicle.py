@@ -24,13 +24,13 @@ def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chro
     party = timeline.cache.party()
     view.members |= {member.who: member for member in party}
     party = [member for member in party if view.sees(member)]
-    courses = _still_true(timeline, parts, earlier) if earlier else []
+    courses = _still_true(view, parts, earlier) if earlier else []
     fresh = parts[len(courses) :]
     followed = {member.who: _follow(view, member, fresh) for member in party}
     courses += [{who: own[index] for who, own in followed.items() if own[index]} for index in range(len(fresh))]
     sheets = {member.who: view.sheet(member.who, state) for member, state in Chooser(view, timeline.now).in_play()}
     names = {member.who: view.name(member.who) for member in party}
-    return Chronicle(standing.status(view), sheets, parts, courses, names, view.seal(), timeline.head)
+    return Chronicle(standing.status(view), sheets, parts, courses, names, view.seal())
 
 
 def chapter(view: View, part: Part, as_of: int, explained: bool) -> Chapter:
@@ -101,10 +101,10 @@ def _first_of_a_piece(timeline: Timeline, number: int) -> Record:
     return timeline.record(number)
 
 
-def _still_true(timeline: Timeline, parts: list[Part], earlier: Chronicle) -> list[Courses]:
+def _still_true(view: View, parts: list[Part], earlier: Chronicle) -> list[Courses]:
     """The courses of the first parts, as far as nothing recorded since has touched them."""
-    then = earlier.table.as_of
-    if then > timeline.upto or timeline.record(then).hash != earlier.head:
+    timeline, then = view.timeline, earlier.table.as_of
+    if then > timeline.upto or view.seal(then) != earlier.seal:
         return []
     past = timeline.as_of(then)
     touched = min([past.differs_from, *(past.touched_since or {}).values()])
