@@ -159,7 +159,7 @@ def log(words: Wording, lines: Iterable[Line], search: str | None = None) -> Ite
     if not heading:
         yield row("No event fits.")
     if state := words.system.state_named(search or ""):
-        yield row((f"That is as the table was told. `log --state {state}` goes by all corrections.", "dim"))
+        yield row((f"This searches what the table was told. `log --state {state}` has all corrections.", "dim"))
 
 
 def episodes(words: Wording, lines: Iterable[Line], for_players: bool) -> Iterator[Row]:
