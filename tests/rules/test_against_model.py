@@ -10,15 +10,33 @@ from random import Random
 
 import pytest
 
-from tests.rules.model import ATTRIBUTES, BASES, DAY, HOUR, LASTING, SETTINGS, TICK, Character, Event, fold
+from tests.rules.model import attack, turns
+from tests.rules.model.character import (
+    ATTRIBUTES,
+    BASES,
+    DAY,
+    HOUR,
+    LASTING,
+    SETTINGS,
+    Character,
+    Event,
+    critical_success,
+    fold,
+    judge,
+)
 from tracker import Campaign, Refusal
 
 SEEDS = int(os.environ.get("TRACKER_MODEL_SEEDS", "30"))
 COMMANDS = 70
 
 POOLS = [*BASES, "lsp"]
-ROLLS = ["crisis", "breaking", "death", "stability", "lsp", "healing"]
+ROLLS = ["crisis", "breaking", "death", "knockdown", "consciousness", "stun", "stability", "lsp", "healing", "survival"]
+WITH_A_TARGET = ["skill", "focus", "steady-hands", "self-control", "influence"]
+CHECKS = [*WITH_A_TARGET, *ATTRIBUTES, "dx", "dodge", "intrusion"]
+CONDITIONS = ["blessed", "ill", "blessed", "ill", "stunned", "prone", "knocked-out"]
+TICK = 300
 DURATIONS = [TICK] * 4 + [2 * TICK, 3 * TICK, 5 * TICK, 11 * TICK, HOUR, 3 * HOUR, DAY - TICK, DAY, DAY, 3 * DAY + HOUR]
+IN_A_FIGHT = [1, 1, 2, 3, 10, 60, 3 * TICK - 1, 3 * TICK, 6 * TICK, 2 * HOUR]
 RULES = {
     "sp-cap": ["none", "0", "2"],
     "rule-of-14": ["cap", "fail-only"],
@@ -46,12 +64,33 @@ KINDS = {
     "strain": ("strain", 2),
     "condition-add": ("add_condition", 3),
     "condition-remove": ("remove_condition", 3),
+    "check": ("check", 2),
+    "cast": ("cast", 1),
+    "kill": ("kill", 0.2),
 }
+# How often they come instead, in a campaign that is mostly fights.
+FIGHTS = {"injure": 50, "check": 14, "cast": 5, "battle-start": 12, "battle-end": 4, "heal": 8, "rest": 3, "fright": 2}
+FIGHTS |= {"condition-add": 6, "condition-remove": 8, "character-edit": 6, "kill": 1}
+OF_TURNS = {"turns-join", "turns-pause", "round", "next"}
 # Given a group, these pass over whoever has nothing to end.
 ENDINGS = {"dread-leave", "battle-end", "waive", "condition-remove"}
 # The API's names for inputs, where they are not the event's.
 PARAMETERS = {"seconds": "duration", "check": "kind"}
-AMENDABLE = {"roll", "mod", "amount", "dr", "to", "threat", "noisy", "tense", "extra", "seconds"}
+AMENDABLE = {
+    "roll",
+    "mod",
+    "amount",
+    "dr",
+    "to",
+    "threat",
+    "noisy",
+    "tense",
+    "extra",
+    "seconds",
+    "type",
+    "location",
+    "divisor",
+}
 
 
 class Game:
@@ -60,11 +99,14 @@ class Game:
     def __init__(self, campaign, rng):
         self.campaign, self.rng = campaign, rng
         self.names, self.calls = [], []
-        # By the place of an event: that of the last one that its command recorded.
+        # By the place of an event: that of the last one that its command recorded for a character.
         self.command_ends = {}
         self.versions, self.in_force, self.replaces = {}, {}, {}
         # Some campaigns dwell on a few kinds of event.
-        self.weights = [weight * rng.choice([0.3, 1, 1, 3]) for _, weight in KINDS.values()]
+        self.warlike = rng.random() < 0.6
+        weights = {kind: weight for kind, (_, weight) in KINDS.items()} | (FIGHTS if self.warlike else {})
+        self.weights = [weight * rng.choice([0.3, 1, 1, 3]) for weight in weights.values()]
+        self.durations = IN_A_FIGHT * 2 + DURATIONS if self.warlike else DURATIONS
 
     # The model's side
 
@@ -74,9 +116,27 @@ class Game:
     def character(self, who, place=None):
         return fold(self.in_force.values(), who, place or (self.clock(), inf))
 
+    def party(self):
+        return {who: self.character(who) for who in self.names}
+
     def keep(self, number, **fields):
         event = self.versions[number] = Event(**{"origin": number, **fields, "number": number})
         self.in_force[event.origin] = event
+
+    def keep_all(self, done, expected, place):
+        """A command's events, given what the model expects of each: its kind, its character and its fields."""
+        assert [(line.event.kind, line.name or None) for line in done.lines] == [each[:2] for each in expected]
+        for line, (kind, who, fields) in zip(done.lines, expected, strict=True):
+            if kind in ("wait", "round"):
+                place = (place[0] + fields["seconds"],)
+            self.keep(line.id, kind=kind, who=who, place=(*place, line.id), **fields)
+        kept = [self.versions[line.id].place for line in done.lines if line.name]
+        self.command_ends |= dict.fromkeys(kept, max(kept, default=None))
+
+    def waiting(self, seconds):
+        party = self.party()
+        pauses = [("turns-pause", who, {}) for who in turns.fighters(party) if party[who].taking_turns]
+        return [*pauses, ("wait", None, {"seconds": seconds})]
 
     # The product's side
 
@@ -99,6 +159,12 @@ class Game:
             model = self.character(status.name)
             assert_same(status, model)
             assert (sheet.derived["move"], sheet.derived["dodge"]) == model.move_and_dodge()
+        battle, party, turn = self.campaign.battle(), self.party(), turns.current(self.in_force.values())
+        assert [(one.status.name, bool(one.out)) for one in battle.fighters] == [
+            (who, party[who].out()) for who in turns.fighters(party)
+        ]
+        assert table.turn == battle.turn
+        assert (table.turn and (table.turn.name, table.turn.round)) == (turn and (turn.who, turn.round))
 
     def compare_the_past(self):
         time = self.some_time()
@@ -132,6 +198,8 @@ class Game:
             if self.chance(share / 2):
                 sheet[pool] = 0 if self.chance(0.1) else sheet.get(base, 10) + rng.randint(-3, 4)
         traits = {"fearlessness": rng.randint(0, 5), "combat_reflexes": self.chance(0.5)}
+        traits["dr"] = rng.choice(["0", "1", "3", "2,skull=6,hand=0", "0,torso=4,eye=1"])
+        traits["tolerance"] = rng.choice(["none", "unliving", "homogenous", "diffuse"])
         return sheet | {name: value for name, value in traits.items() if self.chance(share / 2)} or {"will": 9}
 
     def some_inputs(self, kind, character):
@@ -150,7 +218,20 @@ class Game:
             case "spend":
                 return {"amount": amount, "pool": rng.choice(["fp", "qp"])}
             case "injure":
-                return {"amount": amount * rng.choice([1, 1, 3]), "dr": rng.choice([0, 0, 2]), "major": chance(0.15)}
+                aimed = 0.8 if chance(0.75) else 0
+                return {
+                    "amount": amount * rng.choice([1, 1, 1 if aimed else 3]),
+                    "dr": rng.choice([None, None, None, 0, 2]),
+                    "major": chance(0.1),
+                    "type": rng.choice(attack.TYPES) if chance(aimed) else None,
+                    "location": rng.choice(attack.LOCATIONS) if chance(aimed) else None,
+                    "divisor": rng.choice([0.2, 0.5, 2, 3, 10]) if chance(aimed / 3) else None,
+                }
+            case "check":
+                check = rng.choice(CHECKS)
+                return {"check": check, "target": rng.randint(8, 18) if check in WITH_A_TARGET else None, **roll}
+            case "cast":
+                return self.some_inputs("condition-add", character) | {"name": "armor", "amount": amount // 2}
             case "heal":
                 return {"amount": amount, "pool": rng.choice([*POOLS, "sp", "lsp"])}
             case "set":
@@ -160,7 +241,7 @@ class Game:
             case "character-edit":
                 return {"sheet": self.some_sheet(0.25), "force": chance(0.3)}
             case "rest":
-                return {"seconds": rng.choice(DURATIONS), "noisy": chance(0.2), "tense": chance(0.2)}
+                return {"seconds": rng.choice(self.durations), "noisy": chance(0.2), "tense": chance(0.2)}
             case "battle-end":
                 return {"extra": rng.choice([0, 0, 1, 4])}
             case "waive":
@@ -168,11 +249,23 @@ class Game:
             case "strain":
                 return roll
             case "condition-add":
-                mods = {name: rng.randint(-7, 4) for name in ("fright", "dodge", "move") if chance(0.6)}
-                return {"name": rng.choice(["blessed", "ill"]), "mods": mods, "seconds": rng.choice([None, *DURATIONS])}
+                values = ("fright", "dodge", "move", "dr", "skill", *ATTRIBUTES) if chance(0.7) else ()
+                mods = {name: rng.randint(-5, 4) for name in values if chance(0.5)}
+                seconds = rng.choice(self.durations) if chance(0.7) else None
+                return {"name": rng.choice(CONDITIONS), "mods": mods, "seconds": seconds}
             case "condition-remove":
-                return {"name": rng.choice(["blessed", "ill", "fugue", *sorted(character.flags & LASTING) * 2])}
+                return {
+                    "name": rng.choice(["ill", "fugue", *character.conditions, *sorted(character.flags & LASTING) * 2])
+                }
         return {}
+
+    def as_on_a_sheet(self, divisor, /, amount, location, **_):
+        """An attack's amount and location as they are typed, and now and then left to the dice."""
+        amount = self.rng.choice(["1d-3", "2d+1", "1d-4x2"]) if self.chance(0.2) else amount
+        return {
+            "amount": f"{amount}({divisor})" if divisor else amount,
+            "location": "random" if location and self.chance(0.2) else location,
+        }
 
     # Commands
 
@@ -188,6 +281,8 @@ class Game:
         (kind,) = self.rng.choices(list(KINDS), self.weights)
         options, place = self.some_place(backdated=self.chance(0.15))
         group = self.rng.sample(self.names, self.rng.randint(1, len(self.names)))
+        if kind in ("cast", "kill") or (kind == "injure" and self.chance(0.7)):
+            group = group[:1]
         characters = {who: self.character(who, (*place, inf)) for who in group}
         inputs = self.some_inputs(kind, characters[group[0]])
         willing = [who for who in group if not characters[who].refuses(Event(kind=kind, **inputs))]
@@ -197,21 +292,41 @@ class Game:
         if "roll" in inputs:
             options["roll"] = None if self.chance(0.3) else dict.fromkeys(group, inputs["roll"])
         refused = not willing if kind in ENDINGS else willing != group
+        if kind == "injure":
+            options |= self.as_on_a_sheet(options.pop("divisor"), **inputs)
+        effect = []
+        if kind == "cast":
+            lasting = inputs["mods"] or inputs["seconds"]
+            options |= {"qp": options.pop("amount"), "on": self.rng.choice(self.names) if lasting else None}
+            effect = [("condition-add", options["on"], inputs)] if lasting else []
+            inputs = {"amount": inputs["amount"]}
+        if kind == "battle-start" and turns.so_far(e for e in self.in_force.values() if e.place <= (*place, inf)):
+            effect = [("turns-join", who, {}) for who in group]
         if not (done := self.call(refused, KINDS[kind][0], who=group, **options)):
             return
-        waits = options.get("wait") and not options.keys() & {"at", "after"}
-        assert [line.name for line in done.lines] == willing + [""] * bool(waits)
-        for who, line in zip(willing, done.lines, strict=False):
-            dice = {"roll": line.event.roll} if options.get("roll", 0) is None else {}
-            self.keep(line.id, kind=kind, who=who, place=(*place, line.id), **inputs | dice)
-            self.command_ends[*place, line.id] = (*place, done.events[len(willing) - 1])
-        if waits:
-            self.keep(done.events[-1], kind="wait", who=None, place=(place[0] + inputs["seconds"], done.events[-1]))
+        expected = [
+            (kind, who, inputs | rolled(line.event, inputs)) for who, line in zip(willing, done.lines, strict=False)
+        ]
+        if options.get("wait") and not options.keys() & {"at", "after"}:
+            effect = self.waiting(inputs["seconds"])
+        self.keep_all(done, expected + effect, place)
+        for line in done.lines if kind == "check" else ():
+            assert_same_check(line, characters[line.name].target(inputs["check"], inputs["target"]) + inputs["mod"])
 
     def wait(self):
-        seconds = self.rng.choice(DURATIONS)
-        (number,) = self.call(False, "wait", seconds).events
-        self.keep(number, kind="wait", who=None, place=(self.clock() + seconds, number))
+        seconds = self.rng.choice(self.durations)
+        self.keep_all(self.call(False, "wait", seconds), self.waiting(seconds), (self.clock(),))
+
+    def next_turn(self):
+        party = self.party()
+        turn = turns.following(self.in_force.values(), party)
+        if not (done := self.call(turn is None, "next_turn")):
+            return
+        (who, number), earlier = turn, [e for e in turns.so_far(self.in_force.values()) if e.kind == "next"]
+        expected = [("turns-join", name, {}) for name in turns.fighters(party) if not party[name].taking_turns]
+        if not earlier or number > earlier[-1].round:
+            expected.append(("round", None, {"seconds": 1 if earlier else 0}))
+        self.keep_all(done, [*expected, ("next", who, {"round": number})], (self.clock(),))
 
     def set_rule(self):
         name = self.rng.choice(list(SETTINGS))
@@ -264,12 +379,12 @@ class Game:
                 self.in_force[event.origin] = event
 
     def amend(self):
-        if not (events := [e for e in self.in_force.values() if e.who and e.kind != "character-add"]):
+        if not (events := [e for e in self.in_force.values() if e.who and e.kind not in (*OF_TURNS, "character-add")]):
             return
         old = self.rng.choice(events)
         fresh = self.some_inputs("strain" if old.kind == "roll" else old.kind, self.character(old.who))
         inputs = {key: value for key, value in fresh.items() if key in AMENDABLE and value is not None}
-        inputs = {key: value for key, value in inputs.items() if self.chance(0.7)}
+        inputs = {key: value for key, value in inputs.items() if hasattr(old, key) and self.chance(0.7)}
         options, place, who = {}, None, old.who
         if old.kind != "roll" and self.chance(0.25):
             options, place = self.some_place(backdated=True)
@@ -287,10 +402,10 @@ class Game:
             self.keep(number, **new | {"place": (*place, number) if place else old.place})
 
     def play(self):
-        for name in ["Ada", "Bram", "Cleo"][: self.rng.choice([1, 1, 2, 3])]:
+        for name in ["Ada", "Bram", "Cleo", "Dov"][: self.rng.choice([2, 3, 4] if self.warlike else [1, 1, 2, 3])]:
             self.add_character(name)
         commands = {self.record: 60, self.wait: 6, self.set_rule: 4, self.roll: self.rng.choice([0, 5, 14, 14])}
-        commands |= {self.undo: 5, self.redo: 3, self.amend: 7}
+        commands |= {self.undo: 5, self.redo: 3, self.amend: 7, self.next_turn: 45 if self.warlike else 3}
         for command in self.rng.choices(list(commands), commands.values(), k=COMMANDS):
             command()
             self.compare()
@@ -298,6 +413,25 @@ class Game:
             self.roll(who)
         self.compare()
         self.compare_the_past()
+
+
+def rolled(event, inputs):
+    """The inputs that follow from the faces of the dice, where the product rolled any."""
+    found = {"roll": sum(event.faces)} if "roll" in inputs and event.faces else {}
+    if getattr(event, "location_faces", ()):
+        found["location"] = attack.AT_RANDOM[sum(event.location_faces) - 3]
+    if getattr(event, "dice", ""):
+        total = sum(event.faces)
+        total = {"1d-3": total - 3, "2d+1": total + 1, "1d-4x2": (total - 4) * 2}[event.dice]
+        found["amount"] = max(total, 0 if inputs["type"] in (None, "cr") else 1)
+    return found
+
+
+def assert_same_check(line, target):
+    check, roll = line.told.check, line.event.roll
+    success, margin, critical = judge(roll, target)
+    assert (check.target, check.margin, check.success) == (target, margin, success)
+    assert (check.verdict == "critical", check.is_critical_success(roll)) == (critical, critical_success(roll, target))
 
 
 def assert_same(status, model: Character):

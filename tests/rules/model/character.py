@@ -1,22 +1,25 @@
-"""A naive second reading of the `gurps` rules. It shares no code with the product, and is slow on purpose.
-
-A character is worked out from nothing each time, five minutes at a step, so every duration must be a multiple of that.
-"""
+"""One character, worked out from nothing each time, and a point of recovery at a step."""
 
 from collections import Counter, namedtuple
 from fractions import Fraction
 from math import ceil, inf
 from types import SimpleNamespace
 
-TICK, TEN_MINUTES, HOUR, DAY = 300, 600, 3600, 86400
+from tests.rules.model import attack
+
+TEN_MINUTES, HOUR, DAY = 600, 3600, 86400
 BASES = {"hp": "st", "fp": "ht", "qp": "qn", "sp": "will"}
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 SETTINGS = {"sp-cap": "none", "rule-of-14": "cap", "crisis-recovery": "relaxing", "dread": "all"}
-DISTURBING = {"fright", "injure", "spend", "lose", "scar", "strain", "battle-start", "battle-end"}
+DISTURBING = {"fright", "injure", "spend", "lose", "scar", "cast", "strain", "battle-start", "battle-end"}
 LASTING = {"afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead"}
+OF_THE_BODY = ("death", "knockdown", "consciousness", "stun", "healing", "survival")
+USUAL_MODS = {"stunned": {"dodge": -4}, "prone": {"dodge": -3}}
 
 # `cause` is the origin of the event that called for the roll, and 0 for a daily one.
 Owed = namedtuple("Owed", "kind cause time")
+# One that is `rolled` came of a failed roll, and was not added by hand.
+Condition = namedtuple("Condition", "mods ends rolled", defaults=(inf, False))
 
 
 class Event(SimpleNamespace):
@@ -28,6 +31,10 @@ def judge(roll, target):
     success = roll <= 4 or (roll <= target and roll < 17)
     critical = not success and (roll == 18 or (roll == 17 and target <= 15) or roll >= target + 10)
     return success, max(0, target - roll if success else roll - target), critical
+
+
+def critical_success(roll, target):
+    return roll <= 4 or (roll == 5 and target >= 15) or (roll == 6 and target >= 16)
 
 
 def fold(events, who, until):
@@ -47,11 +54,14 @@ class Character:
         self.unused_results = results
         self.time, self.cause, self.settings = 0, 0, dict(SETTINGS)
         self.sheet = dict.fromkeys(ATTRIBUTES, 10) | {"fearlessness": 0, "combat_reflexes": False}
+        self.sheet |= {"dr": "0", "tolerance": "none"}
         self.bought, self.now, self.lsp = dict.fromkeys(BASES, 0), dict.fromkeys(BASES, 10), 0
         self.flags, self.conditions, self.owed, self.frights = set(), {}, [], []
         self.counts, self.counted_row = Counter(), None
         self.rest = self.battle = self.indulged = None
-        self.half_paid = False
+        self.half_paid = self.taking_turns = False
+        self.shock = self.injury_since_turn = 0
+        self.survival_due = inf
 
     # How things stand
 
@@ -91,10 +101,10 @@ class Character:
         return ({self.state("hp"), self.state("fp"), self.state("sp")} | doing | self.flags) - {None}
 
     def active_conditions(self):
-        return {name: e for name, e in self.conditions.items() if not e.seconds or self.time < e.place[0] + e.seconds}
+        return {name: condition for name, condition in self.conditions.items() if self.time < condition.ends}
 
     def modifier(self, name):
-        return sum(event.mods.get(name, 0) for event in self.active_conditions().values())
+        return sum(condition.mods.get(name, 0) for condition in self.active_conditions().values())
 
     def move_and_dodge(self):
         move = self.sheet["ht"] // 2
@@ -104,8 +114,35 @@ class Character:
                 move, dodge = ceil(move / 2), ceil(dodge / 2)
         return max(0, move + self.modifier("move")), dodge + self.modifier("dodge")
 
+    def speed(self):
+        return (self.sheet["dx"] + self.sheet["per"]) / 4
+
+    def dying(self):
+        return self.flags & {"mortally-wounded", "dead"} == {"mortally-wounded"}
+
+    def out(self):
+        return bool(
+            {"dead", "mortally-wounded", "unconscious", "knocked-out"} & {*self.states(), *self.active_conditions()}
+        )
+
+    def mental_penalty(self):
+        return 8 if self.in_crisis() else 3 if self.low("sp") else 0
+
+    def target(self, check, given):
+        """Of a `check`, before the GM's modifier."""
+        if check == "dodge":
+            return self.move_and_dodge()[1]
+        if check == "intrusion":
+            return ceil(self.sheet["will"] / (2 if self.low("sp") else 1)) + self.modifier("will")
+        target = self.sheet[check] if check in ATTRIBUTES else given - self.mental_penalty()
+        return target + self.modifier(check) - self.shock * (check in ("dx", "iq", "skill", "focus", "steady-hands"))
+
     def refuses(self, e):
         match e.kind:
+            case "cast":
+                return e.amount > self.now["qp"]
+            case "kill":
+                return "dead" in self.flags
             case "spend":
                 return e.pool == "qp" and e.amount > self.now["qp"]
             case "set" if e.pool == "lsp":
@@ -162,10 +199,17 @@ class Character:
             case "fright":
                 self.fright(e)
             case "injure":
-                injury = max(0, e.amount - e.dr)
-                if injury and self.used("hp") and self.battle is not None:
-                    self.battle |= {"injured", "major"} if e.major or injury > self.top("hp") / 2 else {"injured"}
-                self.lose("hp", injury)
+                self.injure(e)
+            case "kill":
+                self.flags.add("dead")
+            case "cast":
+                self.lose("qp", e.amount)
+            case "turns-join":
+                self.taking_turns = self.battle is not None
+            case "turns-pause":
+                self.shock = self.injury_since_turn = 0
+            case "next" if self.battle is not None:
+                self.begin_turn()
             case "spend" | "lose":
                 self.lose(e.pool, e.amount)
             case "scar":
@@ -190,8 +234,7 @@ class Character:
             case "battle-start":
                 self.battle = self.battle or set()
             case "battle-end":
-                wounds, self.battle = self.battle or (), None
-                self.lose("sp", 1 + len(wounds) + e.extra)
+                self.end_battle(e.extra)
             case "waive":
                 self.drop(e.check)
             case "fugue" if self.in_crisis():
@@ -202,10 +245,14 @@ class Character:
                 if self.in_crisis():
                     self.settle("crisis", e)
             case "condition-add":
-                self.conditions[e.name] = e
+                self.conditions[e.name] = Condition(
+                    e.mods or USUAL_MODS.get(e.name, {}), self.time + (e.seconds or inf)
+                )
             case "condition-remove":
                 self.conditions.pop(e.name, None)
                 self.flags -= {e.name} & LASTING
+                if e.name == "mortally-wounded":
+                    self.drop("survival")
         self.tidy()
 
     def edit(self, changes):
@@ -213,7 +260,7 @@ class Character:
         self.sheet, self.bought = self.written(changes)
         if not self.used("sp"):
             self.lsp, self.half_paid = 0, False
-        self.owed = [owed for owed in self.owed if self.used("hp" if owed.kind in ("death", "healing") else "sp")]
+        self.owed = [owed for owed in self.owed if self.used("hp" if owed.kind in OF_THE_BODY else "sp")]
         for pool in BASES:
             self.put(pool, self.now[pool] + self.top(pool) - tops[pool])
             if not self.used(pool):
@@ -236,7 +283,7 @@ class Character:
         target = self.sheet["will"] + e.mod + 5 * e.fighting - e.touched - e.dark - 2 * e.alone + e.forewarned
         target += sum(1 for name, time in self.frights if name and name == threat and self.time - time <= DAY)
         target += self.sheet["fearlessness"] + 2 * self.sheet["combat_reflexes"] + self.modifier("fright")
-        target -= 8 if self.in_crisis() else 3 if self.low("sp") else 0
+        target -= self.mental_penalty()
         self.frights.append((threat, self.time))
         if self.settings["rule-of-14"] == "cap":
             target = min(target, 13)
@@ -280,21 +327,74 @@ class Character:
         for _ in range(lines or newly_broken):
             self.owe("breaking", self.cause)
 
+    # Fights
+
+    def injure(self, e):
+        top, tolerance, location = self.top("hp"), self.sheet["tolerance"], e.location or "torso"
+        injury, cripples = max(0, e.amount - (e.dr or 0)), False
+        if e.type or e.location or e.divisor:
+            worn = max(0, attack.armour(self.sheet["dr"], location) + self.modifier("dr"))
+            through = attack.penetrating(e.amount, worn if e.dr is None else e.dr, e.divisor)
+            if e.type == "fat":
+                self.lose("fp", through)
+                return
+            injury, cripples = attack.wound(through, e.type or "cr", location, tolerance, top)
+        if not injury or not self.used("hp"):
+            return
+        major = e.major or cripples or injury > top / 2
+        if cripples:
+            self.conditions[f"crippled-{location}"] = Condition({})
+        if self.battle is not None:
+            self.battle |= {"injured", "major"} if major else {"injured"}
+            self.injury_since_turn += injury
+        self.lose("hp", injury)
+        if self.taking_turns and (mod := attack.knockdown(injury, major, location, tolerance, top)) is not None:
+            self.owe("knockdown", self.cause, mod)
+
+    def begin_turn(self):
+        self.taking_turns = True
+        self.shock, self.injury_since_turn = attack.shock(self.injury_since_turn, self.top("hp")), 0
+        if self.out():
+            return
+        if "stunned" in self.active_conditions():
+            self.owe("stun", self.cause)
+            return
+        if self.in_crisis() and "fugue" not in self.flags:
+            self.owe("crisis", self.cause)
+        if self.used("hp") and self.now["hp"] <= 0:
+            self.owe("consciousness", self.cause, -(-self.now["hp"] // self.top("hp")))
+
+    def fall(self, knocked_out):
+        if knocked_out:
+            self.conditions["knocked-out"] = Condition({}, self.time + 900 if self.now["hp"] > 0 else inf, rolled=True)
+        else:
+            self.conditions["stunned"] = Condition(USUAL_MODS["stunned"])
+        self.conditions["prone"] = Condition(USUAL_MODS["prone"])
+
+    def end_battle(self, extra):
+        for name in USUAL_MODS if self.taking_turns else ():
+            self.conditions.pop(name, None)
+        for kind in ("knockdown", "consciousness", "stun"):
+            self.drop(kind)
+        wounds, self.battle, self.taking_turns = self.battle or (), None, False
+        self.shock = self.injury_since_turn = 0
+        self.lose("sp", 1 + len(wounds) + extra)
+
     # Rolls owed
 
-    def owe(self, kind, cause=0):
+    def owe(self, kind, cause=0, mod=0):
         if "dead" in self.flags:
             return
         for result in self.unused_results:
             if (result.check, result.cause) == (kind, cause) and (cause or result.place[0] == self.time):
                 self.unused_results = [other for other in self.unused_results if other is not result]
-                self.settle(kind, result)
+                self.settle(kind, result, mod)
                 return
         self.owed.append(Owed(kind, cause, self.time))
 
-    def settle(self, kind, result):
-        attribute = self.sheet["ht" if kind in ("death", "healing") else "will"]
-        success, margin, _ = judge(result.roll, attribute + result.mod)
+    def settle(self, kind, result, mod=0):
+        target = (self.target("ht", None) if kind in OF_THE_BODY else self.sheet["will"]) + mod + result.mod
+        success, margin, critical = judge(result.roll, target)
         if kind == "crisis" and not success:
             self.flags.add("afflicted")
         elif kind == "breaking":
@@ -302,7 +402,16 @@ class Character:
             if not success:
                 self.flags.add("lasting-damage")
         elif kind == "death" and not success:
-            self.flags.add("dead" if margin > 2 else "mortally-wounded")
+            self.flags.add("dead" if margin > 2 or self.dying() else "mortally-wounded")
+            self.survival_due = self.time + HOUR // 2
+        elif kind == "survival" and not success:
+            self.flags.add("dead")
+        elif kind == "survival" and critical_success(result.roll, target):
+            self.flags.remove("mortally-wounded")
+        elif kind in ("knockdown", "consciousness") and not success:
+            self.fall(knocked_out=kind == "consciousness" or margin >= 5 or critical)
+        elif kind == "stun" and success:
+            del self.conditions["stunned"]
         elif kind == "stability" and success:
             self.put("sp", self.now["sp"] + 1)
         elif kind == "lsp" and success:
@@ -320,6 +429,11 @@ class Character:
             self.drop("crisis")
         if "dead" in self.flags:
             self.drop(None)
+        if (faint := self.active_conditions().get("knocked-out")) and faint.rolled:
+            if self.now["hp"] <= 0:
+                self.conditions["knocked-out"] = faint._replace(ends=inf)
+            elif faint.ends == inf:
+                del self.conditions["knocked-out"]
         for pool in list(self.counts):
             if self.full(pool) or (pool == "sp" and self.counted_row != self.period("sp")):
                 del self.counts[pool]
@@ -344,14 +458,19 @@ class Character:
             pools.insert(0, "sp")
         if "dread" in self.flags:
             pools = [pool for pool in pools if self.settings["dread"] == "stability" and pool not in ("sp", "lsp")]
+        if self.dying():
+            pools = [pool for pool in pools if pool != "hp"]
         return [] if "dead" in self.flags else [pool for pool in pools if not self.full(pool)]
 
     def pass_time(self, until):
-        assert until % TICK == 0
         while self.time < until:
-            self.counts = Counter({pool: self.counts[pool] + TICK for pool in self.recovering()})
-            # With nothing recovering, nothing can change before the next event.
-            self.time = self.time + TICK if self.counts else until
+            pools = self.recovering()
+            survival = self.survival_due if self.dying() else inf
+            rest_ends = self.rest.place[0] + self.rest.seconds if self.resting() else inf
+            points = [self.time + self.period(pool) - self.counts[pool] for pool in pools]
+            step = min(until, survival, rest_ends, *points) - self.time
+            self.counts = Counter({pool: self.counts[pool] + step for pool in pools})
+            self.time += step
             due = [(pool, count) for pool, count in self.counts.items() if count == self.period(pool)]
             for pool, count in sorted(due, key=lambda pair: pair[1] == DAY):
                 del self.counts[pool]
@@ -359,5 +478,7 @@ class Character:
                     self.owe({"sp": "stability", "lsp": "lsp", "hp": "healing"}[pool])
                 else:
                     self.put(pool, self.now[pool] + 1)
-            if due:
-                self.tidy()
+            if self.time == survival:
+                self.survival_due += HOUR // 2
+                self.owe("survival")
+            self.tidy()
