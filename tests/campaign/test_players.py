@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import a_correction, a_step, started, take
+from tests.campaigns import Story, a_correction, started, take
 from tests.support import Gm, report_text, sql
 from tracker.systems.gurps.events import Frightened, Indulged
 
@@ -35,10 +35,11 @@ def everything_for_players(gm, events, who="ada"):
 def test_nothing_hidden_is_shown(new_file, seed, system):
     random, path, hidden, shown = Random(seed), new_file(system), {"Ghoul"}, set()
     with started(path, seed) as campaign, campaign.transaction():
+        story = Story(random, system)
         for number in range(45):
             word = f"word{number}x"
             secret, later = random.random() < 0.3, random.random() < 0.2
-            step = a_step(random, system, word)
+            step = story.step(word)
             later = later and step[0] not in ("set_rule", "set_calendar")
             if not (done := take(campaign, step, secret=secret, note=f"note{word}")):
                 continue
@@ -64,13 +65,14 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
 def test_no_correction_shows_words_that_were_only_ever_secret(new_file, seed, system):
     random, path = Random(seed), new_file(system)
     with started(path, seed) as campaign, campaign.transaction():
+        story = Story(random, system)
         for number in range(70):
             word, line = f"word{number}x", random.choice(list(campaign.log(limit=10)))
             secret = random.random() < 0.4
             if (chance := random.random()) < 0.4:
                 rename = ("rename_character", (random.choice(("*a", "*m")), f"{word} {random.choice('am')}"), {})
                 arrive = ("add_character", (word,), {"npc": random.random() < 0.5})
-                step = random.choice([rename, arrive, *[a_step(random, system, word)] * 6])
+                step = random.choice([rename, arrive, *[story.step(word)] * 6])
                 take(campaign, step, secret=secret, note=f"note{word}")
             elif chance < 0.7:
                 texts = {key: word for key in ("name", "threat", "text", "what", "title") if hasattr(line.event, key)}

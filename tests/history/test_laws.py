@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.campaigns import NAMES, a_step, picture, play, started, take
+from tests.campaigns import NAMES, Story, picture, play, started, take
 from tracker.exchange import logfile
 
 SEEDS = st.integers(0, 10**6)
@@ -14,6 +14,16 @@ SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
 
 
 pytestmark = pytest.mark.usefixtures("snapshots_close_together")
+
+
+@pytest.mark.parametrize(("system", "more"), [("gurps", {"cast", "kill", "check"}), ("prime", set())])
+def test_the_random_campaigns_have_fights_in_them(new_file, system, more):
+    events = []
+    for seed in range(8):
+        with started(new_file(system), seed) as campaign, campaign.transaction():
+            events += [line.event for done in play(campaign, seed) for line in done.lines]
+    assert {event.kind for event in events} >= {"turns-join", "round", "next", "turns-pause", *more}
+    assert max(event.round for event in events if event.kind == "next") >= 3
 
 
 @given(SEEDS, SYSTEMS)
@@ -30,7 +40,7 @@ def test_the_cached_state_equals_a_fold_from_nothing(new_file, seed, system):
 def test_no_pool_passes_its_maximum_and_the_answer_is_the_status(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         for done in play(campaign, seed):
-            time, characters = picture(campaign)
+            time, characters, _ = picture(campaign)
             assert done.time == time
             assert all(change.after in characters for change in done.changes if change.after)
             assert all(
@@ -67,7 +77,7 @@ def test_undo_takes_back_a_whole_command_and_redo_brings_it_back(new_file, seed,
 def test_every_ledger_adds_up(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         list(play(campaign, seed))
-        time, characters = picture(campaign)
+        time, characters, _ = picture(campaign)
         for status in characters:
             for pool, value in status.pools.items():
                 for since in (None, time // 2):
@@ -87,7 +97,7 @@ def test_a_replay_as_played_follows_what_the_table_saw(new_file, seed, system):
             replay = campaign.chapter(part, chronicle.table.as_of, players=False).played
             for line, time, party in replay.steps:
                 if line.id in seen:
-                    clock, characters = seen[line.id]
+                    clock, characters, _ = seen[line.id]
                     assert time == clock
                     assert {s.name: s.pools for s in party.values()} == {
                         s.name: s.pools for s in characters if not s.npc
@@ -122,7 +132,8 @@ def test_an_export_imports_as_the_same_campaign(new_file, seed, system):
 def test_a_correction_gives_the_campaign_that_was_right_at_first(new_file, seed, system, how):
     random = Random(seed)
     right_step, wrong_step = (("injure", (random.choice(NAMES), random.randint(1, 12)), {}) for _ in range(2))
-    steps = [a_step(random, system) for _ in range(60)]
+    story = Story(random, system)
+    steps = [story.step() for _ in range(60)]
     right, wrong = started(new_file(system), seed), started(new_file(system), seed)
     with right, wrong, right.transaction(), wrong.transaction():
         for step in steps[:10]:
@@ -151,9 +162,9 @@ def test_splitting_a_rest_changes_nothing(new_file, seed, parts, tense):
     pictures = []
     for rests in ([sum(parts)], parts):
         with started(new_file(), seed) as campaign, campaign.transaction():
-            random = Random(seed)
+            story = Story(Random(seed))
             for _ in range(30):
-                take(campaign, a_step(random))
+                take(campaign, story.step())
             take(campaign, ("end_battle", (), {}))
             for seconds in rests:
                 campaign.rest(seconds, NAMES, tense=tense)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import DURATIONS, NAMES, a_step, picture, started, take
+from tests.campaigns import DURATIONS, NAMES, Story, picture, started, take
 from tracker.history.record import at_slot
 from tracker.history.timescale import Timescale
 from tracker.rules.clock import parse_duration
@@ -20,6 +20,7 @@ class Twins:
 
     def __init__(self, right, wrong, random):
         self.right, self.wrong, self.random = right, wrong, random
+        self.story = Story(random, right.system.name)
         # The same event's number in each, and for each wait in the wrong one, its right length.
         self.twin, self.lengths, self.retimes = {}, {}, []
 
@@ -34,13 +35,14 @@ class Twins:
         return wrong
 
     def record(self):
-        method, arguments, options = step = a_step(self.random, self.right.system.name)
+        method, arguments, options = step = self.story.step()
         if method in ("waive", "fugue", "set_rule"):
             return  # With these, which rolls there are to make depends on when they are made.
         if method not in ("wait", "rest"):
             self.both(step)
         elif events := self.both(step, (method, (self.random.choice(DURATIONS), *arguments[1:]), options)):
-            self.lengths[self.random.choice(events)] = arguments[0]
+            pauses = [number for number in events if self.wrong.explain(number).line.event.kind in ("wait", "rest")]
+            self.lengths[self.random.choice(pauses)] = arguments[0]
 
     def correct(self):
         number = self.random.choice(list(self.twin)[self.random.choice((0, -6)) :])
