@@ -347,8 +347,9 @@ class Character:
         if self.battle is not None:
             self.battle |= {"injured", "major"} if major else {"injured"}
             self.injury_since_turn += injury
+        standing = self.taking_turns and not self.out()
         self.lose("hp", injury)
-        if self.taking_turns and (mod := attack.knockdown(injury, major, location, tolerance, top)) is not None:
+        if standing and (mod := attack.knockdown(injury, major, location, tolerance, top)) is not None:
             self.owe("knockdown", self.cause, mod)
 
     def begin_turn(self):

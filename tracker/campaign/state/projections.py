@@ -19,7 +19,7 @@ from tracker.store.cache import Member
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
 # a character's own fields, or of the kinds of event, is noticed without it.
-PROJECTOR = 2
+PROJECTOR = 3
 
 
 class Summary(msgspec.Struct):

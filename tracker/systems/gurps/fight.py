@@ -35,16 +35,10 @@ def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) ->
     stability.lose(c, 1 + injured + major + event.extra, number, trace)
 
 
-def why_out(c: Hero) -> str:
-    if c.dead or "mortally-wounded" in c.marks:
-        return "dead" if c.dead else "mortally wounded"
-    return "knocked out" if "knocked-out" in c.conditions else "unconscious" * (harm.fp_state(c) == "unconscious")
-
-
 def take_turn(c: Hero, event: turns.TurnTaken, number: int, trace: Trace | None) -> None:
     turns.begin_turn(c, event, number, sheet.initiative(c))
     c.wound_shock, c.wounds = wounds.shock(c, c.wounds), 0
-    if not c.in_turns or why_out(c):
+    if not c.in_turns or harm.why_out(c):
         return
     if stunned := c.conditions.get("stunned"):
         c.owe("stun", number, through=stunned.source)

@@ -29,6 +29,12 @@ def fp_state(c: Hero) -> str:
     return "unconscious" if c.fp <= -c.max_fp else "exhausted" if c.fp <= 0 else "tired"
 
 
+def why_out(c: Hero) -> str:
+    if c.dead or "mortally-wounded" in c.marks:
+        return "dead" if c.dead else "mortally wounded"
+    return "knocked out" if "knocked-out" in c.conditions else "unconscious" * (fp_state(c) == "unconscious")
+
+
 def lose_hp(c: Hero, amount: int, cause: int) -> None:
     before = c.hp
     c.hp -= amount

@@ -67,7 +67,7 @@ class Gurps(GameSystem[Hero]):
     pools = staticmethod(sheet.pools)
     floor = staticmethod(sheet.floor)
     initiative = staticmethod(sheet.initiative)
-    why_out = staticmethod(fight.why_out)
+    why_out = staticmethod(harm.why_out)
     sheet = staticmethod(sheet.sheet)
 
     def levels(self, c: Hero) -> tuple[int, ...]:

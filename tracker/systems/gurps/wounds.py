@@ -85,12 +85,14 @@ def _wound(c: Hero, injury: int, location: str, major: bool, number: int, trace:
         if major:
             c.major_wound = c.major_wound or number
     harm.lose_hp(c, injury, number)
+    if harm.why_out(c):
+        return
     has_vitals = c.tolerance <= damage.UNLIVING
     if major or (has_vitals and location in ("skull", "eye", "face", "vitals") and shock(c, injury)):
         mod = KNOCKDOWN_PENALTY.get(location, 0) if over_half and has_vitals else 0
         if c.in_turns:
             c.owe("knockdown", number, through=c.in_turns, mod=mod)
-        elif trace and not c.dead:
+        elif trace:
             check = "check {who} ht" + f" --mod {mod}" * bool(mod)
             trace.notices.append(f"That calls for a knockdown roll by {{names}}, if it matters: `{check}`.")
 
