@@ -97,10 +97,10 @@ def read(typed: str) -> dict[str, object]:
 
 
 def where_and_how(words: str) -> dict[str, object]:
-    """A type, a location, or one and then the other."""
-    kinds = (word for word in TYPE_WORDS if re.match(rf"{re.escape(word)}( |$)", words))
+    """A type, a location, or both in either order."""
+    kinds = (word for word in TYPE_WORDS if f" {word} " in f" {words} ")
     kind = max(kinds, key=len, default="")
-    if not (rest := words[len(kind) :].strip()):
+    if not (rest := f" {words} ".replace(f" {kind} ", " ", 1).strip()):
         return {"type": TYPE_WORDS[kind]} if kind else {}
     if not kind and _part(rest) not in LOCATION_WORDS:
         hint = f"The types are {either(TYPES)}. The locations are {either([*LOCATIONS, 'random'])}."
