@@ -16,6 +16,7 @@ from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.inputs import parameters
 from tracker.rules.turns import BattleStarted
+from tracker.rules.words import listed
 
 # A duration, by the name of its field and of its option.
 LENGTHS = ("seconds", "for")
@@ -85,6 +86,9 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
         for one in targets:
             work.add(one, work.system.event(cls, work.system.with_defaults(cls, shared | own)))
+    elif on:
+        names = listed([one.member.name for one in targets])
+        work.draft.notices.append(f"With no --mod or --for, nothing was put on {names}.")
 
 
 def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[Chosen]:

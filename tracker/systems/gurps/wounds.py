@@ -28,6 +28,8 @@ def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
     terms = trace if trace and trace.wordy else None
     through = _through_armour(c, event, location, terms)
     if kind == "fat":
+        if trace and not through:
+            trace.remark("no injury")
         harm.tire(c, through, number, trace)
         return
     factor = damage.multiplier(kind, location, c.tolerance)
