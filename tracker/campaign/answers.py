@@ -79,7 +79,8 @@ class Turn(Struct):
 
 class Fighter(Struct):
     status: Status
-    initiative: float
+    # None where the players' view withholds it, and the values with it: they would give a secret sheet edit away.
+    initiative: float | None
     # What the GM needs at their turn, such as Dodge, by its heading.
     values: dict[str, int]
     # Why their turn is passed over, if it is.

@@ -57,7 +57,7 @@ def fighters(words: Wording, battle: Battle) -> Iterator[Row]:
         numbers = [] if "dead" in one.status.states else [_numbers(one)]
         yield row(
             mark,
-            (f"{one.initiative:<5g}", "dim"),
+            (" " * 5 if one.initiative is None else f"{one.initiative:<5g}", "dim"),
             (pad(one.status.name, width), "dim" if one.out else "name"),
             "  " + "".join(numbers) + ", " * bool(numbers and troubles),
             (", ".join(troubles), "warn"),

@@ -45,12 +45,14 @@ def order(timeline: Timeline, at: Position) -> Order:
     return Order(fighters, max(turns, key=lambda pair: pair[0])[1] if under_way else None)
 
 
-def fighter(system: System, state: Character) -> Fighter:
+def fighter(system: System, state: Character, with_sheet: bool = True) -> Fighter:
+    if not with_sheet:
+        return Fighter(system.status(state), None, {}, system.why_out(state))
     return Fighter(system.status(state), system.initiative(state)[0], system.in_a_fight(state), system.why_out(state))
 
 
-def _turn(view: View, found: Order, shown: list[Character]) -> Turn | None:
-    if not (found.current and found.turn) or found.turn.over or not any(state.in_turns for state in shown):
+def _turn(view: View, found: Order, shown: dict[int, Character]) -> Turn | None:
+    if not (found.current and found.turn) or found.turn.over or not any(state.in_turns for state in shown.values()):
         return None
     member, state = found.current
     if not (view.sees(member) and view.shows(found.turn.source)):
@@ -58,9 +60,9 @@ def _turn(view: View, found: Order, shown: list[Character]) -> Turn | None:
     return Turn(view.state(member.who, state).name, found.turn.round, found.turn.source)
 
 
-def _shown(view: View, found: Order) -> list[Character]:
-    states = (view.state(member.who, state) for member, state in found.fighters if view.sees(member))
-    return [state for state in states if FIGHTING in state.marks]
+def _shown(view: View, found: Order) -> dict[int, Character]:
+    states = {member.who: view.state(member.who, state) for member, state in found.fighters if view.sees(member)}
+    return {who: state for who, state in states.items() if FIGHTING in state.marks}
 
 
 def turn_shown(view: View, at: Position) -> Turn | None:
@@ -71,4 +73,5 @@ def turn_shown(view: View, at: Position) -> Turn | None:
 def battle(view: View) -> Battle:
     found = order(view.timeline, view.timeline.now)
     shown = _shown(view, found)
-    return Battle(_turn(view, found, shown), [fighter(view.timeline.system, state) for state in shown])
+    fighters = [fighter(view.timeline.system, state, view.knows_sheet(who)) for who, state in shown.items()]
+    return Battle(_turn(view, found, shown), fighters)

@@ -49,6 +49,9 @@ class PlayersView(View):
     def sees(self, member: Member) -> bool:
         return not (member.npc and member.present) and not self.secrecy.hides_event(member.who)
 
+    def knows_sheet(self, who: int) -> bool:
+        return not self.secrecy.hides_sheet(who)
+
     def name(self, who: int) -> str:
         if who and who not in self._names:
             names = self.timeline.system.thaw(self.member(who).state).names

@@ -125,6 +125,10 @@ class Secrecy:
             if position < END
         )
 
+    def hides_sheet(self, who: int) -> bool:
+        """Whether any of a character's sheet was given in secret."""
+        return self.hides_part(who) or self._first_secret(who, SheetEdited)[1] < END
+
     def _first_secret(self, who: int, kind: type[Event]) -> tuple[int, Position]:
         """The earliest number, and the earliest position, that any version of a hidden event of this kind has had."""
         if who not in self._changed:

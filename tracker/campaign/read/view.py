@@ -51,6 +51,9 @@ class View:
             self.meet([who])
         return self.members[who]
 
+    def knows_sheet(self, who: int) -> bool:
+        return True
+
     def name(self, who: int) -> str:
         return self.member(who).name if who else ""
 
