@@ -392,7 +392,7 @@ class Game:
             who = options["who"] = self.rng.choice(self.names)
         if not inputs and not options:
             return
-        new = vars(old) | inputs | {"who": who}
+        new = vars(old) | inputs | {"who": who} | ({"thrown": False} if "amount" in inputs else {})
         others = [event for event in self.in_force.values() if event is not old]
         refused = fold(others, who, (*place, inf) if place else old.place).refuses(Event(**new))
         if done := self.call(refused, "amend", old.number, inputs, **options):
@@ -423,7 +423,7 @@ def rolled(event, inputs):
     if getattr(event, "dice", ""):
         total = sum(event.faces)
         total = {"1d-3": total - 3, "2d+1": total + 1, "1d-4x2": (total - 4) * 2}[event.dice]
-        found["amount"] = max(total, 0 if inputs["type"] in (None, "cr") else 1)
+        found |= {"amount": max(0, total), "thrown": True}
     return found
 
 

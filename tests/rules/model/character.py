@@ -25,6 +25,9 @@ Condition = namedtuple("Condition", "mods ends rolled", defaults=(inf, False))
 class Event(SimpleNamespace):
     """`kind`, `who`, its inputs, and `origin`, which amendments keep. `place` is the second, then the order in it."""
 
+    # Whether its amount came from dice.
+    thrown = False
+
 
 def judge(roll, target):
     """Success, the margin, and whether it is a critical failure."""
@@ -61,7 +64,7 @@ class Character:
         self.rest = self.battle = self.indulged = None
         self.half_paid = self.taking_turns = False
         self.shock = self.injury_since_turn = 0
-        self.survival_due = inf
+        self.survival_due, self.left_battle = inf, ()
 
     # How things stand
 
@@ -235,6 +238,7 @@ class Character:
                 self.battle = self.battle or set()
             case "battle-end":
                 self.end_battle(e.extra)
+                self.left_battle = e.place
             case "waive":
                 self.drop(e.check)
             case "fugue" if self.in_crisis():
@@ -334,7 +338,8 @@ class Character:
         injury, cripples = max(0, e.amount - (e.dr or 0)), False
         if e.type or e.location or e.divisor:
             worn = max(0, attack.armour(self.sheet["dr"], location) + self.modifier("dr"))
-            through = attack.penetrating(e.amount, worn if e.dr is None else e.dr, e.divisor)
+            damage = max(e.amount, 1 if e.thrown and e.type not in (None, "cr") else 0)
+            through = attack.penetrating(damage, worn if e.dr is None else e.dr, e.divisor)
             if e.type == "fat":
                 self.lose("fp", through)
                 return

@@ -42,8 +42,9 @@ def following(events, party):
     if turn := current(events):
         everyone = order(party)
         acted = {(e.who, e.round) for e in turns}
+        stayed = {(e.who, e.round) for e in turns if e.place > party[e.who].left_battle}
         for name in able:
-            due = everyone.index(name) > everyone.index(turn.who) or (name, turn.round - 1) in acted
+            due = everyone.index(name) > everyone.index(turn.who) or (name, turn.round - 1) in stayed
             if due and (name, turn.round) not in acted:
                 return name, turn.round
     return able[0], turns[-1].round + 1 if turns else 1
