@@ -4,7 +4,7 @@
 COMMAND               must succeed
 label: COMMAND        and {label} then stands for the first event that it recorded
 ! COMMAND             must be refused
-? NAME key=value ...  about a character; a trailing `| OPTIONS` goes to `status`
+? NAME key=value ...  about a character; a trailing `| OPTIONS` goes to `status`. Any NAME has time= and turn=Ada:2
 = key=value ...       about the check just made
 """
 
@@ -26,7 +26,7 @@ CASES = [
 
 def facts(gm, name, options):
     status = gm.json(f"status {options}")
-    found = {"time": status["time"]}
+    found = {"time": status["time"], "turn": "{name}:{round}".format(**status["turn"]) if status["turn"] else ""}
     for one in status["characters"]:
         if one["name"] == name:
             sheet = gm.json(f'sheet "{name}"')

@@ -62,6 +62,17 @@ def test_the_prompt_completes_remembers_and_shows_the_party(gm):
     assert [line["kind"] for line in gm.json("log")["log"][4:]] == ["lose", "lose", "wait"]
 
 
+def test_the_bottom_line_shows_the_turn(gm):
+    gm("battle start")
+    play = Terminal(gm.db, "play")
+    play.shows("Ada   HP 10/10")
+    play.type("next\r", "day 1 00:00 | Round 1: Ada's turn")
+    gm("next", "next")
+    play.shows("day 1 00:00:01 | Round 2: Ada's turn")
+    play.process.sendeof()
+    assert play.ends() == 0
+
+
 @pytest.mark.parametrize(("environment", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_status_fits_the_screen_and_honours_no_color(gm, environment, coloured):
     gm("character add '[/ooc] :bat: [red]' --count 4", "spend party 4 fp", "lose party 6 sp")
