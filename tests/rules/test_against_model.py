@@ -101,6 +101,8 @@ class Game:
         self.names, self.calls = [], []
         # By the place of an event: that of the last one that its command recorded for a character.
         self.command_ends = {}
+        # By the number of an event: those of all that its command recorded.
+        self.commands = {}
         self.versions, self.in_force, self.replaces = {}, {}, {}
         # Some campaigns dwell on a few kinds of event.
         self.warlike = rng.random() < 0.6
@@ -131,6 +133,7 @@ class Game:
                 place = (place[0] + fields["seconds"],)
             self.keep(line.id, kind=kind, who=who, place=(*place, line.id), **fields)
         kept = [self.versions[line.id].place for line in done.lines if line.name]
+        self.commands |= dict.fromkeys(done.events, done.events)
         self.command_ends |= dict.fromkeys(kept, max(kept, default=None))
 
     def waiting(self, seconds):
@@ -364,11 +367,17 @@ class Game:
     def correctable(self):
         return [event for event in self.versions.values() if event.kind != "character-add"]
 
+    def bookkeeping(self, event):
+        numbers = self.commands[event.number] if event.kind in ("wait", "next") else ()
+        return [self.versions[number] for number in numbers if self.versions[number].kind in OF_TURNS - {"next"}]
+
     def undo(self):
         if events := self.correctable():
             event = self.rng.choice(events[-6:] if self.chance(0.4) else events)
             if self.call(self.in_force.get(event.origin) is not event, "undo", event.number):
-                del self.in_force[event.origin]
+                goes_along = event.kind == "wait" or event is turns.current(self.in_force.values())
+                for other in [event, *self.bookkeeping(event) * goes_along]:
+                    self.in_force.pop(other.origin, None)
                 if event.number in self.replaces:
                     self.in_force[event.origin] = self.replaces[event.number]
 
@@ -376,7 +385,7 @@ class Game:
         if events := [event for event in self.correctable() if self.in_force.get(event.origin) is not event]:
             event = self.rng.choice(events)
             if self.call(self.in_force.get(event.origin) is not self.replaces.get(event.number), "redo", event.number):
-                self.in_force[event.origin] = event
+                self.in_force |= {other.origin: other for other in [event, *self.bookkeeping(event)]}
 
     def amend(self):
         if not (events := [e for e in self.in_force.values() if e.who and e.kind not in (*OF_TURNS, "character-add")]):

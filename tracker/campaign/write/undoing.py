@@ -11,6 +11,7 @@ So an undo takes back only the version in force, and a redo brings one back only
 from collections.abc import Iterator, Sequence
 
 from tracker.campaign.options import Id
+from tracker.campaign.read.battles import order
 from tracker.campaign.state.timeline import event_number
 from tracker.campaign.write import retiming
 from tracker.campaign.write.draft import Draft
@@ -19,12 +20,19 @@ from tracker.history.family import Family
 from tracker.history.record import END, FIRST, Record
 from tracker.rules import events as ev
 from tracker.rules import limits
+from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined, TurnTaken
 
 
 def undo(draft: Draft, events: Sequence[Id]) -> None:
     for family, number in _in_turn(draft, sorted(set(map(event_number, events)), reverse=True)):
+        if number in draft.dropped:
+            continue
         must_be_in_force(draft, family, number, "undo")
         _take_back(draft, family)
+        if not draft.latest(family).holds and not _is_an_earlier_turn(draft, family):
+            for other in _bookkeeping(draft, family):
+                if other.holds:
+                    draft.undo(other)
     if not events:
         _undo_latest(draft)
     _take_rolls_along(draft)
@@ -38,9 +46,31 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
 def redo(draft: Draft, events: Sequence[Id]) -> None:
     for family, number in _in_turn(draft, sorted(set(map(event_number, events)))):
         _bring_back(draft, family, number)
+        for other in _bookkeeping(draft, family):
+            if not other.holds:
+                draft.redo(other, other.records[0].id)
     if not events:
         _redo_latest(draft)
     _bring_rolls_along(draft)
+
+
+def _bookkeeping(draft: Draft, family: Family) -> list[Family]:
+    """What a turn or a wait recorded for the turn order. No answer gives their numbers, so they go and come with it."""
+    timeline, first = draft.timeline, family.records[0]
+    if not first.is_a(TurnTaken, ev.Waited):
+        return []
+    records = timeline.log.command(first.command, timeline.upto)
+    kept = [record for record in records if record.is_a(TurnsJoined, RoundBegun, RoundEnded)]
+    return list(map(draft.latest, timeline.families(kept).values()))
+
+
+def _is_an_earlier_turn(draft: Draft, family: Family) -> bool:
+    """Later turns stand on the round that it began."""
+    first = family.records[0]
+    if not first.is_a(TurnTaken):
+        return False
+    turn = order(draft.timeline, draft.timeline.now).turn
+    return not turn or turn.over or turn.source != first.id
 
 
 def _in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
