@@ -138,8 +138,10 @@ class Game:
 
     def waiting(self, seconds):
         party = self.party()
-        pauses = [("turns-pause", who, {}) for who in turns.fighters(party) if party[who].taking_turns]
-        return [*pauses, ("wait", None, {"seconds": seconds})]
+        paused = [who for who in turns.fighters(party) if party[who].taking_turns]
+        if (turn := turns.current(self.in_force.values())) and turn.who not in paused:
+            paused.append(turn.who)
+        return [*(("turns-pause", who, {}) for who in paused), ("wait", None, {"seconds": seconds})]
 
     # The product's side
 

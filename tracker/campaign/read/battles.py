@@ -35,8 +35,10 @@ def order(timeline: Timeline, at: Position) -> Order:
         known = Chooser(View(timeline), at).in_play()
     else:
         known = [Chosen(member, timeline.state(member, at)) for member in timeline.cache.fighting()]
-        if since := [one.member.time for one in known if one.state.in_turns]:
-            gone = (m for m in timeline.cache.busy(min(since), END[0]) if m.present and not m.fighting)
+        if joins := [one.state.in_turns for one in known if one.state.in_turns]:
+            # The latest turn may be that of anyone who has left since the turns began.
+            since = min(timeline.record(min(joins)).time, *(one.member.time for one in known))
+            gone = (m for m in timeline.cache.busy(since, END[0]) if m.present and not m.fighting)
             known += [Chosen(member, timeline.state(member, at)) for member in gone]
     fighters = [one for one in known if FIGHTING in one.state.marks and not one.state.retired]
     fighters.sort(key=lambda one: rank(system.initiative(one.state), one.member.who))

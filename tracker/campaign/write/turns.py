@@ -68,8 +68,12 @@ def join(work: Work, newcomers: list[Chosen]) -> None:
 
 
 def end_round(work: Work) -> None:
-    """No character's fold sees a wait, so each fighter is told of it."""
-    if TurnTaken in work.system.rules:
-        for one in order(work.timeline, work.timeline.now).fighters:
-            if one.state.in_turns:
-                work.add(one, RoundEnded())
+    """No character's fold sees a wait, so each fighter is told of it, and so is one who left on their own turn."""
+    if TurnTaken not in work.system.rules:
+        return
+    found = order(work.timeline, work.timeline.now)
+    told = {one.member.who: one for one in found.fighters if one.state.in_turns}
+    if found.current and found.turn and not found.turn.over:
+        told.setdefault(found.current.member.who, found.current)
+    for one in told.values():
+        work.add(one, RoundEnded())
