@@ -14,6 +14,10 @@ SETTINGS = {"sp-cap": "none", "rule-of-14": "cap", "crisis-recovery": "relaxing"
 DISTURBING = {"fright", "injure", "spend", "lose", "scar", "cast", "strain", "battle-start", "battle-end"}
 LASTING = {"afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead"}
 OF_THE_BODY = ("death", "knockdown", "consciousness", "stun", "healing", "survival")
+ROLLS_OF_A_POOL = {
+    "hp": ("death", "knockdown", "consciousness", "healing"),
+    "sp": ("crisis", "breaking", "stability", "lsp"),
+}
 USUAL_MODS = {"stunned": {"dodge": -4}, "prone": {"dodge": -3}}
 
 # `cause` is the origin of the event that called for the roll, and 0 for a daily one.
@@ -264,7 +268,8 @@ class Character:
         self.sheet, self.bought = self.written(changes)
         if not self.used("sp"):
             self.lsp, self.half_paid = 0, False
-        self.owed = [owed for owed in self.owed if self.used("hp" if owed.kind in OF_THE_BODY else "sp")]
+        for pool, kinds in ROLLS_OF_A_POOL.items():
+            self.owed = [owed for owed in self.owed if self.used(pool) or owed.kind not in kinds]
         for pool in BASES:
             self.put(pool, self.now[pool] + self.top(pool) - tops[pool])
             if not self.used(pool):
