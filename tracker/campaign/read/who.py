@@ -61,7 +61,10 @@ class Chooser:
         """Without `with_away`, a group leaves out those who are away. They can still be named."""
         chosen = {one.member.who: one for word in words(who) for one in self._one_word(word, with_away)}
         if not (left := self.without(list(chosen.values()), exclude)):
-            hint = "Groups leave out the dead, the retired and the absent; name those one by one. `character add` adds a character."
+            hint = (
+                "Groups leave out the dead, the retired and the absent; name those one by one. "
+                "`character add` adds a character."
+            )
             raise Refusal(f"{','.join(words(who))!r} leaves nobody.", hint)
         return left
 
