@@ -29,7 +29,7 @@ def facts(gm, name, options):
     found = {"time": status["time"], "turn": "{name}:{round}".format(**status["turn"]) if status["turn"] else ""}
     for one in status["characters"]:
         if one["name"] == name:
-            sheet = gm.json(f'sheet "{name}"')
+            sheet = gm.json(f"sheet {shlex.quote(name)}")
             found |= sheet["derived"] | {f"{pool}-points": cost for pool, cost in sheet["points"].items()}
             found |= {pool: "{now}/{max}".format(**value) for pool, value in one["pools"].items()}
             found |= {key: ",".join(sorted(one[key])).lower() for key in ("states", "conditions")}
