@@ -152,7 +152,7 @@ def _steps(words: Wording, replay: Replay, rows: Iterable[Row | None]) -> list[S
         step = Step(f"{number}.{since}" if since else str(number), worded, words.when(time) if time != clock else "")
         step.quiet = id(line) not in listed
         if party is not before:
-            step.party = {who: face(one) for who, one in party.items() if one is not before.get(who)}
+            step.party = {who: face(one) for who, one in party.items() if one != before.get(who)}
             step.party.update(dict.fromkeys(before.keys() - party.keys()))
         steps.append(step)
         before, clock = party, time

@@ -17,7 +17,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
     line, now, event = found.line, found.now, found.line.event
     assert event
     told = _said(words, line)
-    holds = _said(words, now) if now else []
+    holds = told if now is line else _said(words, now) if now else []
     if line.standing == "correction":
         holds = []
     elif not now:

@@ -36,6 +36,7 @@ def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chro
 def chapter(view: View, part: Part, as_of: int, explained: bool) -> Chapter:
     # A report is read a part at a time, so as not to hold up the table, and the log may grow meanwhile.
     view = view.looking_at(view.timeline.as_of(min(as_of, view.timeline.upto)))
+    view.remember_lines()
     played = replaying.as_played(view, part.session, part.span, sealed=False)
     corrected = replaying.corrected(view, part.session, part.span, sealed=False)
     if not explained:

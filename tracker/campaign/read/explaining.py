@@ -41,8 +41,8 @@ def explanations(
     Each lists the `nearest` corrections on either side.
     """
     timeline = view.timeline
-    families = timeline.families(records)
-    related = [record for family in families.values() for record in family.records]
+    families = view.families(records)
+    related = [r for origin in dict.fromkeys(record.origin for record in records) for r in families[origin].records]
     lines = {line.id: line for line in view.lines(related) if line and line.event}
     found = {}
     worked_out: dict[int, Line | None] = dict(known)
@@ -56,7 +56,8 @@ def explanations(
             found[record.id] = Explanation(lines[record.id], now if now and now.event else None, others, {})
     wanted = {number: _sources(one) for number, one in found.items()}
     origins = timeline.log.numbered({source for sources in wanted.values() for source in sources})
-    current = [family.current for family in timeline.families(origins).values()]
+    families = view.families(origins)
+    current = [families[record.origin].current for record in origins]
     sources = {line.origin: line for line in view.lines(current) if line and line.event}
     for number, one in found.items():
         one.sources = {source: sources[source] for source in wanted[number] if source in sources}

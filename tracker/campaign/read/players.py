@@ -33,6 +33,7 @@ class PlayersView(View):
         super().__init__(timeline)
         self.secrecy = Secrecy(timeline)
         self._names: dict[int, str] = {}
+        self._seen: dict[int, bool] = {}
 
     def seal(self, number: int | None = None) -> str:
         """The log's own hashes have no salt, so a guess at a secret could be tested against one."""
@@ -47,7 +48,11 @@ class PlayersView(View):
     # Characters.
 
     def sees(self, member: Member) -> bool:
-        return not (member.npc and member.present) and not self.secrecy.hides_event(member.who)
+        if member.npc and member.present:
+            return False
+        if member.who not in self._seen:
+            self._seen[member.who] = not self.secrecy.hides_event(member.who)
+        return self._seen[member.who]
 
     def knows_sheet(self, who: int) -> bool:
         return not self.secrecy.hides_sheet(who)
@@ -154,9 +159,10 @@ class PlayersView(View):
             for e in entries
         ]
 
-    def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
-        self.secrecy.learn(number for record in records for number in (record.id, record.who))
-        return super().lines(records, told)
+    def families(self, records: list[Record]) -> Mapping[int, Family]:
+        known = self.secrecy.families(records)
+        self.secrecy.learn(record.who for record in records)
+        return known if self.timeline.upto == self.secrecy.timeline.upto else super().families(records)
 
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
         changes = [self._pools_only(change.who, change) for change in told.now if self.sees(self.member(change.who))]
@@ -174,7 +180,7 @@ class PlayersView(View):
         subject = event.event if isinstance(event, Switch) else family.replaces.get(record.id)
         if subject and not self.is_secret(subject):
             line.subject = self._open_line(family.versions[subject], family, Told())
-        if record.is_version:
+        if record.is_version and len(family.records) > 1:
             line.corrections = [
                 other.id for other in family.around(record.id, 0, NEAREST) if not self.is_secret(other.id)
             ]

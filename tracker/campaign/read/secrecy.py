@@ -1,6 +1,6 @@
 """Which events and characters the players may know of. It is judged as things stand now, even for a past view."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -28,10 +28,16 @@ class Secrecy:
 
     def learn(self, numbers: Iterable[int]) -> None:
         """Loads the events that will be asked about, in few queries."""
-        records = self.timeline.log.numbered({number for number in numbers if number and number not in self._records})
-        for origin, family in self.timeline.families(records).items():
+        if wanted := {number for number in numbers if number and number not in self._records}:
+            self.families(self.timeline.log.numbered(wanted))
+
+    def families(self, records: Iterable[Record]) -> Mapping[int, Family]:
+        """By origin, for these events and all others that it has learnt."""
+        for origin, family in self.timeline.families(r for r in records if r.id not in self._records).items():
             self._families[origin] = family
-            self._records |= {record.id: record for record in family.records}
+            for record in family.records:
+                self._records[record.id] = record
+        return self._families
 
     def family(self, number: int) -> Family:
         if number not in self._records:
@@ -58,7 +64,9 @@ class Secrecy:
         if not origin:
             return False
         family = self.family(origin)
-        holds = next((record.holds for record in reversed(family.records) if record.id <= as_of), 0)
+        holds = family.holds
+        if family.records[-1].id > as_of:
+            holds = next((record.holds for record in reversed(family.records) if record.id <= as_of), 0)
         return self.hides(holds or origin)
 
     def hides_part(self, origin: int) -> bool:

@@ -34,12 +34,22 @@ class View:
         # A view of the past still says what has become of each event by now.
         self.timeline = self.present = timeline
         self.members = dict(members or {})
+        # By event: what the table was told, and the line that it made. See `remember_lines`.
+        self._made: dict[int, tuple[Told, Line]] | None = None
 
     def looking_at(self, timeline: Timeline) -> Self:
         """The same view of an earlier timeline."""
         view = copy.copy(self)
         view.timeline = timeline
         return view
+
+    def remember_lines(self) -> None:
+        """For a reader that goes over the same events several times, all as of one event of the log."""
+        self._made = {}
+
+    def families(self, records: list[Record]) -> Mapping[int, Family]:
+        """By origin, for at least these events."""
+        return self.timeline.families(records)
 
     def meet(self, numbers: Iterable[int]) -> None:
         """Loads the members that will be asked about, in one query."""
@@ -107,16 +117,27 @@ class View:
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""
-        families = self.timeline.families(records)
+        families = self.families(records)
         tolds = [
             told[record.id] if told else decode_told(record.told)
             for record in self.timeline.counting("Reading", records)
         ]
         self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
+        make = self.line if self._made is None else self._line_once
         return [
-            self.line(record, families[record.origin], one)
+            make(record, families[record.origin], one)
             for record, one in zip(self.timeline.counting("Reading", records), tolds, strict=True)
         ]
+
+    def _line_once(self, record: Record, family: Family, told: Told) -> Line | None:
+        assert self._made is not None
+        was_told, line = self._made.get(record.id, (None, None))
+        if not (line and was_told == told and line.time == self.timeline.retimes.time(record)):
+            line = self.line(record, family, told)
+            # A corrected replay changes a retimed line, and a subject has a time of its own.
+            if line and not line.retimed and not line.subject:
+                self._made[record.id] = told, line
+        return line
 
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
         return self.full_line(record, family, told)
