@@ -178,7 +178,6 @@ def test_the_token_leaves_the_address_and_outlasts_a_reload(gm, page, link):
     with mounted(gm, lambda app: app.before_request(admit)) as url:
         page.goto(url)
         expect(page.get_by_role("alert")).to_contain_text("This link does not work")
-        page.goto("about:blank")
         page.goto(url + link)
         for _ in ("by its link", "after a reload"):
             expect(page.locator(".card h3")).to_have_text(["Ada", "Bram"])

@@ -79,6 +79,21 @@ def test_what_does_not_fit_is_named_with_the_command_that_gives_it(gm, page, mon
     assert not Path("other.html").exists()
 
 
+def test_a_report_shows_progress_and_lets_the_table_play_on(gm):
+    nights(gm, 3)
+    seal, told = gm.json("seal --players")["seal"], []
+
+    def progress(doing, done, total):
+        told.append((done, total))
+        gm(f"amend 5 --text night-9{done}-", f"character add Late{done}")
+
+    with Campaign.open(gm.db, progress=progress) as campaign:
+        Path("page.html").write_text(reports.make_report(campaign).html)
+    assert told == [(done, 4) for done in range(4)]
+    assert nights_in("page.html") == {1, 2, 3}
+    assert seal in report_text("page.html") and "Late" not in report_text("page.html")
+
+
 def test_a_report_of_one_session_opens_on_it(gm, page):
     nights(gm, 4)
     assert "All but session 3 is left out" in report(gm, page, "--session 3")

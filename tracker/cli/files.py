@@ -239,6 +239,7 @@ def serve(terminal: Terminal, port: int, host: str, gm: bool) -> None:
     from tracker.web.server import Server
 
     server = Server(campaign, host, port, gm)
+    terminal.progress.wanted = False
     whose = "GM's" if gm else "players'"
     said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(server.link, hang=None)]
     terminal.give(Answer(lambda: {"url": server.link}, lambda: said))

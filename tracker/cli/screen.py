@@ -64,10 +64,12 @@ class ProgressBar:
     def __init__(self) -> None:
         self._since: float | None = None
         self._bar: Progress | None = None
+        # A server has no moment at which to clear it.
+        self.wanted = True
 
     def __call__(self, doing: str, done: int, total: int) -> None:
         self._since = self._since or time.monotonic()
-        if not self._bar and time.monotonic() - self._since > 0.3 and sys.stderr.isatty():
+        if self.wanted and not self._bar and time.monotonic() - self._since > 0.3 and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 

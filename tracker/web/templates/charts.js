@@ -139,7 +139,7 @@ function campaignChart() {
   const numbered = columns.filter(({ listed }) => listed.number && listed.piece < 2);
   const every = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((n) => (n * pixels) / numbered.length > 38) ?? 1000;
   const numbers = numbered.filter(({ listed }) => listed.number % every === 0 || listed.number === 1)
-    .map((column) => ({ x: middle(column), text: String(column.listed.number) }));
+    .map((column) => ({ x: middle(column), text: `${pixels / numbered.length > 110 ? "Session " : ""}${column.listed.number}` }));
   const gaps = columns.filter(({ listed }) => listed.gap)
     .map((column) => ({ x: middle(column), text: column.listed.gap, seconds: column.listed.seconds }));
   const under = ({ clientX, currentTarget }) => {

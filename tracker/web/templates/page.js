@@ -167,6 +167,8 @@ async function loadPart() {
 }
 
 async function route() {
+  // A new link that is pasted into this tab does not load the page again by itself.
+  if (LIVE && /[#&]token=/.test(location.hash)) return location.reload();
   if (!state.overview) return;
   const link = location.hash || "#";
   dropExplanation();
