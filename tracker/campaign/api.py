@@ -585,7 +585,7 @@ class Campaign:
     def chronicle(
         self, session: int | None = None, *, players: bool = True, earlier: Chronicle | None = None
     ) -> Chronicle:
-        """What the pages open on, for every session or one. What still holds of an `earlier` answer is used again."""
+        """What the pages open on, for every session or one. An `earlier` one, of the same view, saves work."""
         self._catch_up(players)
         return self._read(players, chronicle.chronicle, session, earlier)
 

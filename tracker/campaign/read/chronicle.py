@@ -1,6 +1,6 @@
 """Gathers what the pages show: the whole campaign in outline, and then one part of it at a time."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -20,11 +20,13 @@ Courses = dict[int, dict[str, Course]]
 
 def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chronicle:
     timeline, known = view.timeline, sessions.Sessions(view)
-    parts = _parts(timeline, _stretches(known) if number is None else [known.get(number)])
+    kept = _untouched(view, earlier) if earlier and number is None else []
+    parts = _all_parts(known, [part for part, _ in kept]) if number is None else _parts(timeline, [known.get(number)])
     party = timeline.cache.party()
     view.members |= {member.who: member for member in party}
     party = [member for member in party if view.sees(member)]
-    courses = _still_true(view, parts, earlier) if earlier else []
+    same = takewhile(lambda pair: pair[0].span == pair[1][0].span, zip(parts, kept, strict=False))
+    courses = [old for _, (_, old) in same]
     fresh = parts[len(courses) :]
     followed = {member.who: _follow(view, member, fresh) for member in party}
     courses += [{who: own[index] for who, own in followed.items() if own[index]} for index in range(len(fresh))]
@@ -46,12 +48,20 @@ def chapter(view: View, part: Part, as_of: int, explained: bool) -> Chapter:
     return Chapter(played, corrected, explaining.explanations(view, records, worked_out, nearest=5))
 
 
-def _stretches(known: sessions.Sessions) -> list[Session]:
-    """The sessions and all that lies between them, so that each event is in exactly one."""
+def _all_parts(known: sessions.Sessions, kept: list[Part]) -> list[Part]:
+    """Each event is in exactly one. It goes on from the last whole session among those that are `kept`."""
+    while kept and (kept[-1].piece or not kept[-1].session.number):
+        kept = kept[:-1]
+    after = kept[-1].session if kept else None
+    return kept + _parts(known.timeline, _stretches(known, after), after.number if after else 0)
+
+
+def _stretches(known: sessions.Sessions, after: Session | None) -> list[Session]:
+    """The sessions that follow one, and all that lies between them."""
     timeline = known.timeline
     found: list[Session] = []
-    first, start = 1, 0
-    for session in known.some(1, len(known)):
+    number, first, start = (after.number + 1, after.last + 1, after.end) if after else (1, 1, 0)
+    for session in known.some(number, len(known)):
         if first < session.first:
             found.append(Session(0, "", first, session.first - 1, start, session.start, session.recorded, False))
         found.append(session)
@@ -59,12 +69,12 @@ def _stretches(known: sessions.Sessions) -> list[Session]:
     return [*found, known.stretch(first, timeline.upto)] if first <= timeline.upto else found
 
 
-def _parts(timeline: Timeline, stretches: list[Session]) -> list[Part]:
+def _parts(timeline: Timeline, stretches: list[Session], follows: int = 0) -> list[Part]:
     edges = {number for one in stretches for number in (one.first - 1, one.first, one.last, one.last + 1)}
     families = timeline.families(timeline.log.numbered([number for number in edges if number <= timeline.upto]))
     parts: list[Part] = []
     for stretch in stretches:
-        follows = stretch.number or (parts[-1].follows if parts else 0)
+        follows = stretch.number or follows
         parts += _pieces(timeline, Part(stretch, 0, follows, sessions.span(timeline, stretch, families)))
     return parts
 
@@ -102,19 +112,16 @@ def _first_of_a_piece(timeline: Timeline, number: int) -> Record:
     return timeline.record(number)
 
 
-def _still_true(view: View, parts: list[Part], earlier: Chronicle) -> list[Courses]:
-    """The courses of the first parts, as far as nothing recorded since has touched them."""
+def _untouched(view: View, earlier: Chronicle) -> list[tuple[Part, Courses]]:
+    """The first of an earlier chronicle's parts, as far as nothing recorded since bears on them. Never its last."""
     timeline, then = view.timeline, earlier.table.as_of
     if then > timeline.upto or view.seal(then) != earlier.seal:
         return []
     past = timeline.as_of(then)
-    touched = min([past.differs_from, *(past.touched_since or {}).values()])
-    kept = []
-    for part, old, courses in zip(parts, earlier.parts, earlier.courses, strict=False):
-        if part.span != old.span or part.span[1][0] >= touched:
-            break
-        kept.append(courses)
-    return kept
+    second = min([past.differs_from, *(past.touched_since or {}).values()])
+    event = min((r.origin for page in timeline.log.pages(then + 1, timeline.upto) for r in page), default=then + 1)
+    pairs = zip(earlier.parts[:-1], earlier.courses, strict=False)
+    return list(takewhile(lambda pair: pair[0].span[1][0] < second and pair[0].session.last + 1 < event, pairs))
 
 
 def _follow(view: View, member: Member, parts: list[Part]) -> list[dict[str, Course]]:
