@@ -81,11 +81,12 @@ def test_what_does_not_fit_is_named_with_the_command_that_gives_it(gm, page, mon
 
 def test_a_report_shows_progress_and_lets_the_table_play_on(gm):
     nights(gm, 3)
-    seal, told = gm.json("seal --players")["seal"], []
+    seal, told, versions = gm.json("seal --players")["seal"], [], [5]
 
     def progress(doing, done, total):
         told.append((done, total))
-        gm(f"amend 5 --text night-9{done}-", f"character add Late{done}")
+        versions.append(gm.event(f"amend {versions[-1]} --text night-9{done}-"))
+        gm(f"character add Late{done}")
 
     with Campaign.open(gm.db, progress=progress) as campaign:
         Path("page.html").write_text(reports.make_report(campaign).html)
