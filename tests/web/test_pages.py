@@ -86,13 +86,13 @@ def test_a_report_shows_progress_and_lets_the_table_play_on(gm):
     def progress(doing, done, total):
         told.append((done, total))
         versions.append(gm.event(f"amend {versions[-1]} --text night-9{done}-"))
-        gm(f"character add Late{done}")
+        gm(f"character add Zed{done}")
 
     with Campaign.open(gm.db, progress=progress) as campaign:
         Path("page.html").write_text(reports.make_report(campaign).html)
     assert told == [(done, 4) for done in range(4)]
     assert nights_in("page.html") == {1, 2, 3}
-    assert seal in report_text("page.html") and "Late" not in report_text("page.html")
+    assert seal in report_text("page.html") and "Zed" not in report_text("page.html")
 
 
 def test_a_report_of_one_session_opens_on_it(gm, page):

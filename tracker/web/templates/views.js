@@ -64,7 +64,7 @@ function card({ who, name, npc, pools, tags, rest, owes, derived }) {
     h("div.pools", bars(pools, rest)),
     tagList(pools, tags),
     owes && h("p.warn", `Owes ${owes}`),
-    derived.length > 0 && h("dl.derived", derived.map(([label, value]) => h("div", h("dt", label), h("dd", value)))));
+    derived.length > 0 && h("dl.derived", { class: derived.length > 5 && "many" }, derived.map(([label, value]) => h("div", h("dt", label), h("dd", value)))));
 }
 
 function bars(pools, rest = {}) {
