@@ -16,6 +16,7 @@ import pytest
 from scripts.crash import kill_writers
 from tests.support import Gm, ask
 from tracker import Campaign
+from tracker.store import schema
 
 
 def test_a_killed_writer_loses_nothing(nowhere):
@@ -97,6 +98,31 @@ def test_a_read_only_file_can_be_read_and_says_why_it_cannot_be_written(gm):
             assert "read-only" in Gm(copy).refused("injure ada 1")
         finally:
             os.seteuid(me)
+
+
+@pytest.mark.parametrize(("file_mode", "folder_mode"), [(0o444, 0o777), (0o666, 0o555)])
+def test_a_read_only_file_of_an_earlier_release_is_read_and_left_alone(tmp_path, monkeypatch, file_mode, folder_mode):
+    frozen = Path(__file__).parents[1] / "frozen" / "gurps.db"
+    before, upgraded = frozen.read_bytes(), Gm(Path(shutil.copy(frozen, tmp_path)))
+    upgraded("verify")
+    expected = upgraded.raw("status").out
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as scratch:
+        (copy := Path(shutil.copy(frozen, folder))).chmod(file_mode)
+        # Another user may not be let into the checkout.
+        monkeypatch.setattr(schema, "MIGRATIONS", shutil.copytree(schema.MIGRATIONS, Path(folder, "migrations")))
+        monkeypatch.setattr(tempfile, "tempdir", scratch)
+        os.chmod(folder, folder_mode)
+        os.chmod(scratch, 0o777)
+        me = os.geteuid()
+        os.seteuid(me or 65534)
+        try:
+            shown = Gm(copy).raw("status")
+            assert shown.out == expected, shown.err
+            assert "read-only, or cannot be opened" in Gm(copy).raw("note no").err
+        finally:
+            os.seteuid(me)
+        assert (copy.read_bytes(), sorted(os.listdir(folder))) == (before, ["gurps.db", "migrations"])
+        assert not os.listdir(scratch)
 
 
 @pytest.mark.parametrize("keep", [0, 10, 4096, -4096, -100])

@@ -33,6 +33,11 @@ def batches(numbers: Collection[int]) -> list[list[int]]:
     return [ordered[start : start + LONGEST_LIST] for start in range(0, len(ordered), LONGEST_LIST)]
 
 
+def read_only(label: str) -> Refusal:
+    hint = f"{UNCHANGED} Check the permissions of the file and of its folder."
+    return Refusal(f"{label} is read-only, or cannot be opened.", hint)
+
+
 class Database:
     """Every statement runs inside `transaction`."""
 
@@ -49,6 +54,9 @@ class Database:
         self.openings = 0
         # Runs on each new connection, and may refuse it.
         self.on_opening: Callable[[], None] = lambda: None
+        self.on_closing: Callable[[], None] = lambda: None
+        # It is a passing copy of a read-only file, so whatever was recorded in it would be lost.
+        self.stands_in = False
         # An upgrade on this connection gave the campaign its key for the players' seal.
         self.has_new_key = False
         self._connected = self._refreshing = self._closed = False
@@ -62,6 +70,11 @@ class Database:
     def close(self) -> None:
         self._closed = True
         self.connection.close()
+        self.on_closing()
+
+    def must_last(self) -> None:
+        if self.stands_in:
+            raise read_only(self.label)
 
     def refresh(self) -> None:
         """Between transactions, connects afresh if the connection was lost, or the campaign may be another by now."""

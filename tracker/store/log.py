@@ -164,6 +164,7 @@ class Log:
         return list(map(Record._make, self.db.rows(statement, **values)))
 
     def append(self, records: Sequence[Sequence[Any]]) -> None:
+        self.db.must_last()
         self.db.insert(events, records)
 
     def head(self) -> tuple[int, bytes]:

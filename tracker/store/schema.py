@@ -57,7 +57,35 @@ def _filling(db: Database) -> Iterator[None]:
 
 
 def open_existing(where: str | Path, opener: Opener) -> Database:
-    return _up_to_date(connect(where, opener), opener)
+    db = connect(where, opener)
+    if not db.path or _can_write(db.path.resolve()):
+        return _up_to_date(db, opener)
+    with ExitStack() as stack:
+        stack.callback(db.close)
+        with db.transaction(write=False):
+            if revision(db) != REVISION:
+                return _stand_in(db.path, db.label, opener)
+        stack.pop_all()
+    return _up_to_date(db, opener)
+
+
+def _can_write(file: Path) -> bool:
+    """The journal goes beside the file, so its folder counts too."""
+    effective = os.access in os.supports_effective_ids
+    return all(os.access(path, os.W_OK, effective_ids=effective) for path in (file, file.parent))
+
+
+def _stand_in(file: Path, label: str, opener: Opener) -> Database:
+    """For an older file that cannot be upgraded: an upgraded copy, which takes no event, as the file would not."""
+    from tempfile import TemporaryDirectory
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        copy = stack.enter_context(open_copy(file, folder, opener._replace(announce=lambda said: None)))
+        copy.label, copy.stands_in, copy.on_closing = label, True, stack.pop_all().close
+    if copy.has_new_key:
+        opener.announce(f"{label} is read-only and of an earlier release, so its players' seal differs each time.")
+    return copy
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
-from tracker.store.database import UNCHANGED, Database, lock_wait, locked
+from tracker.store.database import UNCHANGED, Database, lock_wait, locked, read_only
 from tracker.store.files import Stamp, stamp, uri
 
 RESTORE = "`restore FILE` puts a backup or an export in its place."
@@ -123,8 +123,7 @@ class SQLite(Database):
             case "BUSY" | "LOCKED":
                 return locked(self.label)
             case "READONLY" | "CANTOPEN" | "PERM":
-                hint = f"{UNCHANGED} Check the permissions of the file and of its folder."
-                return Refusal(f"{self.label} is read-only, or cannot be opened.", hint)
+                return read_only(self.label)
             case "FULL" | "IOERR":
                 hint = f"{UNCHANGED} Free some space, and try again."
                 return Refusal(f"The disk that holds {self.label} is full or failing ({error}).", hint)
