@@ -38,6 +38,7 @@ def a_step(random, system="gurps", word=None):
         ("add_condition", (who, text, {"fright" if system == "gurps" else "protection": 2}, time), {}),
         ("remove_condition", (who, text), {}),
         ("edit_character", (who, {"will" if system == "gurps" else "phys": random.randint(4, 14)}), {}),
+        random.choice((("set_away", (who, random.random() < 0.5), {}), ("set_group", (f"the {text}", who), {}))),
         ("start_session", (text,), {}),
         ("end_session", (), {}),
         ("set_calendar", (CALENDAR | {"name": text}, f"2 Thaw {amount}"), {}),
@@ -52,6 +53,8 @@ def a_step(random, system="gurps", word=None):
             )
         ]
         * 3,
+        ("fright", (who, text), {"ask": True, "mod": random.randint(-9, 2)}),
+        ("check", (who, "will"), {"ask": True}),
         ("lose", (who, amount, random.choice(("sp", "sp", "fp", "qp"))), {}),
         ("spend", (who, amount, "qp"), {}),
         ("scar", (who, 1), {}),
@@ -127,7 +130,17 @@ def a_correction(random, campaign):
     method, arguments, options = random.choice((a_step, a_step, a_step_in_a_fight))(random, campaign.system.name)
     waits = [one.id for one in lines if one.event.kind in ("wait", "rest")] or [1]
     retimes = [one.id for one in lines if one.event.kind == "retime"] or [1]
-    backdated = method not in ("wait", "next_turn", "note", "start_session", "end_session", "set_rule", "set_calendar")
+    at_the_clock = (
+        "wait",
+        "next_turn",
+        "note",
+        "start_session",
+        "end_session",
+        "set_rule",
+        "set_calendar",
+        "set_group",
+    )
+    backdated = method not in at_the_clock
     return random.choice(
         [
             ("undo", (), {}),
@@ -144,6 +157,7 @@ def a_correction(random, campaign):
             (random.choice(("undo", "redo")), (random.choice(retimes),), {}),
             (method, arguments, options | ({"at": random.randint(0, clock)} if backdated else {})),
             (method, arguments, options | ({"after": line.id} if backdated else {})),
+            (random.choice(("open_dispute", "open_dispute", "close_dispute")), (line.id, "really?"), {}),
             *[("roll", ("all",), {})] * 2,
             ("roll", (who,), {"roll": random.randint(3, 18)}),
         ]

@@ -240,6 +240,14 @@ class Recap(Struct, kw_only=True):
     seal: str
 
 
+class Dispute(Struct):
+    opened: Line
+    # The event in question.
+    subject: Line
+    # The answer, or the correction that served as one. None while it is open.
+    closed: Line | None
+
+
 class Explanation(Struct):
     # With what the table was told.
     line: Line
@@ -249,6 +257,7 @@ class Explanation(Struct):
     corrections: list[Line]
     # The events that its modifiers, or its roll, came from.
     sources: dict[int, Line]
+    disputes: list[Dispute] = []
 
 
 class Part(Struct):

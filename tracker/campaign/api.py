@@ -12,6 +12,7 @@ from tracker.campaign.answers import (
     Battle,
     Chapter,
     Chronicle,
+    Dispute,
     Explanation,
     Line,
     Part,
@@ -28,6 +29,7 @@ from tracker.campaign.read import (
     audit,
     battles,
     chronicle,
+    disputes,
     explaining,
     recap,
     replaying,
@@ -45,6 +47,7 @@ from tracker.campaign.write import (
     amending,
     calendars,
     characters,
+    disputing,
     effects,
     groups,
     recording,
@@ -245,12 +248,15 @@ class Campaign:
         dark: bool = False,
         alone: bool = False,
         forewarned: int = 0,
+        ask: bool = False,
         sure: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
         """A threat that is a player character's name is taken for a slip, unless the caller is `sure`."""
         how = {"fighting": fighting, "touched": touched, "dark": dark, "alone": alone, "forewarned": forewarned}
-        return self.record("fright", who, {"threat": threat, "roll": roll, "mod": mod, **how}, sure=sure, **options)
+        return self.record(
+            "fright", who, {"threat": threat, "roll": roll, "mod": mod, "ask": ask, **how}, sure=sure, **options
+        )
 
     def injure(
         self,
@@ -357,9 +363,11 @@ class Campaign:
         *,
         roll: Rolls = None,
         mod: int = 0,
+        ask: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self.record("check", who, {"check": kind, "target": target, "roll": roll, "mod": mod}, **options)
+        inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "ask": ask}
+        return self.record("check", who, inputs, **options)
 
     def add_condition(
         self,
@@ -379,6 +387,12 @@ class Campaign:
 
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
         return self.record("note", None, {"text": text}, **options)
+
+    def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
+        return self._write(options, disputing.open_dispute, event, text)
+
+    def close_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
+        return self._write(options, disputing.close_dispute, event, text)
 
     # Characters, time and sessions.
 
@@ -574,6 +588,10 @@ class Campaign:
         """By default the latest session. `tracker.wording.recap.markdown` fits it into one chat message."""
         self._catch_up(True)
         return self._read(players, recap.recap, session)
+
+    def disputes(self, *, players: bool = False) -> list[Dispute]:
+        """Those that are open."""
+        return self._read(players, disputes.still_open)
 
     def explain(self, event: Id, *, players: bool = False) -> Explanation:
         return self._read(players, explaining.explain, event)

@@ -17,7 +17,7 @@ NUMBER = re.compile(
     r"(#|`(?:amend|explain|redo|retime|undo) |--after |,(?=[0-9]+,[0-9]+,(?:day |[0-9]{4}-)))([0-9]{1,8})\b"
 )
 # The keys of the JSON under which a number is an event's.
-NUMBERED = {"id", "event", "events", "command", "corrects", "corrections", "sources", "first", "last"}
+NUMBERED = {"id", "event", "events", "command", "corrects", "corrections", "dispute", "sources", "first", "last"}
 
 
 def rows(shown: Iterable[Row], gone: range) -> Iterator[Row]:

@@ -37,6 +37,7 @@ from tracker.rules.words import either
 from tracker.wording import as_json, show_party
 
 NO_WAIT = flag("--no-wait", "Leave the clock: for a split party, or a rest that may be broken.")
+ASK = flag(f"--ask {INPUT}ask", "Call for the roll, and roll no dice. It is then owed.", default=None)
 # The input is given by its option, where a word in its usual place could be a slip.
 SURE = "sure_"
 
@@ -132,7 +133,8 @@ def _forecast(
 def _own_params(action: Action, system: System) -> list[click.Parameter]:
     cls = action.event
     shared = RECORDING if issubclass(cls, CampaignEvent) else [AT, AFTER, *RECORDING] if action.single else PLACED
-    return [*_params(action), *_second_params(action), *([NO_WAIT] if issubclass(cls, Lasting) else []), *shared]
+    switches = [ASK] * bool(action.asks) + [NO_WAIT] * issubclass(cls, Lasting)
+    return [*_params(action), *_second_params(action), *switches, *shared]
 
 
 def _forecast_params(action: Action, system: System) -> list[click.Parameter]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 from click.shell_completion import ShellComplete
 
-from tracker.commands import asking, characters, correcting, groups, reading, recording
+from tracker.commands import asking, characters, correcting, disputes, groups, reading, recording
 from tracker.commands.call import Answer, Asker, Call, Misuse
 from tracker.commands.declare import HelpWanted
 from tracker.commands.vocabulary import Vocabulary
@@ -21,7 +21,15 @@ if TYPE_CHECKING:
     from tracker.campaign.api import Campaign
 
 # The commands that name no file and no database, and so are safe from any front end.
-TOPICS = (characters.topic, groups.topic, recording.topic, correcting.topic, reading.topic, asking.topic)
+TOPICS = (
+    characters.topic,
+    groups.topic,
+    recording.topic,
+    correcting.topic,
+    disputes.topic,
+    reading.topic,
+    asking.topic,
+)
 VOCABULARY = Vocabulary(TOPICS)
 COMMENT = "A comment needs a line of its own. --note keeps one with the event."
 

@@ -5,13 +5,14 @@ is caught up only when the next event, or a reader, needs it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from tracker.history.record import GAP, START, Entry, Position, in_order
+from tracker.history.record import GAP, START, Entry, Position
 from tracker.history.timescale import Timescale
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
-from tracker.rules.events import RuleSet
+from tracker.rules.events import RuleSet, Settled
 from tracker.rules.system import System
 from tracker.rules.trace import Trace
 
@@ -110,8 +111,13 @@ class Fold:
         if page.results:
             wanted = {result.cause for result in page.results}
             causes = {entry.origin: entry.position for entry in entries if entry.origin in wanted}
-            extra += [Entry(*at, r.origin, r.id, r.event) for r in page.results if (at := causes.get(r.cause))]
-        return in_order(entries + extra) if extra else entries
+            results = sorted(page.results, key=lambda result: (not self.answers_a_call(result), result.origin))
+            extra += [Entry(*at, r.origin, r.id, r.event) for r in results if (at := causes.get(r.cause))]
+        # The sort is stable, so a cause and its results stay in this order.
+        return sorted(entries + extra, key=attrgetter("time", "place")) if extra else entries
+
+    def answers_a_call(self, entry: Entry) -> bool:
+        return isinstance(entry.event, Settled) and entry.event.check in self.system.called
 
     def settings_up_to(self, until: Position) -> list[Entry]:
         return [setting for setting in self.settings if self.position < setting.position <= until]

@@ -47,6 +47,9 @@ class _Pass:
             if not is_result or time > self.fold.state.time:
                 self._settle(index, cause)
                 cause = 0
+            elif not self.fold.answers_a_call(entry):
+                # It may follow from a called roll that was taken back, and is now made again.
+                self._settle(index, cause, only=self.fold.system.called)
             self._days_until(time - is_result, index)
             self.fold.run([entry])
             self.entries.append(entry)
@@ -62,10 +65,11 @@ class _Pass:
             self.fold.pass_time(min((owed.time for owed in probe.owed), default=time))
             self._settle(index, 0)
 
-    def _settle(self, index: int, cause: int) -> None:
+    def _settle(self, index: int, cause: int, only: list[str] | None = None) -> None:
         """Rolls what has just fallen due: for that cause, or with none, at this second."""
         state = self.fold.state
-        for check in self.kinds if state.owed else ():
+        kinds = self.kinds if only is None else [kind for kind in self.kinds if kind in only]
+        for check in kinds if state.owed else ():
             while not self.overtaken and self._just_due(check, cause) and self._survives(check, index):
                 number = self.number + len(self.made)
                 if number > limits.EVENTS:

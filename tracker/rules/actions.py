@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from tracker.errors import Refusal
 from tracker.rules.character import Character
-from tracker.rules.events import Event
+from tracker.rules.events import Called, Event
 from tracker.rules.trace import Trace
 
 C = TypeVar("C", bound=Character)
@@ -65,6 +65,8 @@ class Action:
     # An event that the same command records for those named by `on`, if any input that only it takes is given.
     second: type[Event] | None = None
     forecast: Forecast | None = None
+    # What it records with --ask.
+    asks: type[Called] | None = None
     # The heading under which the help lists it.
     topic: str = "Recording"
 

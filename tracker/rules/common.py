@@ -74,6 +74,7 @@ def rules(activities: Collection[str]) -> list[Rule[Character]]:
 # Events that no character's fold sees.
 UNFOLDED = (
     *(ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded, ev.CalendarSet),
+    *(ev.DisputeOpened, ev.DisputeClosed),
     *(ev.Retimed, ev.Undone, ev.Redone, ev.RetimeUndone, ev.RetimeRedone),
 )
 

@@ -149,6 +149,32 @@ class Noted(CampaignEvent, frozen=True):
         return f"Note: {self.text}"
 
 
+Said = Annotated[str, Meta(min_length=1, max_length=limits.NOTE), Input("What is said.")]
+
+
+class DisputeOpened(CampaignEvent, frozen=True):
+    kind = "dispute-open"
+    public = ("event", "text")
+    rule = "A dispute changes nothing. It is open until it is answered, or its event is openly undone or changed."
+    event: int
+    text: Said
+
+    def words(self) -> str:
+        return f"Dispute of #{self.event}: {self.text}"
+
+
+class DisputeClosed(CampaignEvent, frozen=True):
+    kind = "dispute-close"
+    public = ("event", "dispute", "text")
+    event: int
+    # The event that opened it.
+    dispute: int
+    text: Said
+
+    def words(self) -> str:
+        return f"Answer to the dispute of #{self.event}: {self.text}"
+
+
 class SessionMark(CampaignEvent, frozen=True):
     """A session's start or end. What the table is told of it is a roll call of the party, not a change."""
 
@@ -502,6 +528,17 @@ class Settled(Checked, frozen=True, kw_only=True):
     check: Annotated[Name, ROLL_KIND._replace(amendable=False)]
     # The event that called for it. A daily roll has none, and belongs to its second.
     cause: int = 0
+
+
+class Called(Event, frozen=True):
+    """A call for a roll, with no dice. Its result is `Settled`, and counts as though it had been rolled at the call."""
+
+    # The kind of roll that is then owed, which is also the command that calls for it.
+    owes: ClassVar[str]
+
+    @classmethod
+    def command(cls) -> str:
+        return f"{cls.owes} --ask"
 
 
 class Lasting(Event, frozen=True):

@@ -89,6 +89,8 @@ class GameSystem(ABC, Generic[C]):
         self.actions = own | {
             a.event.kind: a for a in common.ACTIONS if a.event in self.events and a.event.kind not in own
         }
+        # The kinds of roll that are called for. Their results come before all others that have the same cause.
+        self.called = [cls.owes for cls in self.events if issubclass(cls, ev.Called)]
         self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in self.events)
         self.thaw: Callable[[bytes], C] = msgspec.msgpack.Decoder(self.state).decode
         self.freeze: Callable[[C], bytes] = msgspec.msgpack.Encoder().encode

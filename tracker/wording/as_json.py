@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from tracker.campaign.answers import Battle, Explanation, Line, Recorded, Replay, Table, Turn
+from tracker.campaign.answers import Battle, Dispute, Explanation, Line, Recorded, Replay, Table, Turn
 from tracker.history.refold import Ripple
 from tracker.history.told import Change
 from tracker.rules.actions import Odds
@@ -157,4 +157,10 @@ def explanation(words: Wording, found: Explanation) -> Json:
         "rule": found.line.event and found.line.event.rule,
         "corrections": [line(words, one) for one in found.corrections],
         "sources": [line(words, one) for one in found.sources.values()],
+        "disputes": [dispute(words, one) for one in found.disputes],
     }
+
+
+def dispute(words: Wording, one: Dispute) -> Json:
+    closed = one.closed and line(words, one.closed)
+    return {"subject": line(words, one.subject), "opened": line(words, one.opened), "closed": closed}

@@ -2,8 +2,8 @@
 
 from datetime import UTC, tzinfo
 
-from tracker.campaign.answers import Explanation, Line
-from tracker.rules.events import Checked, Measured, SessionMark, Settled
+from tracker.campaign.answers import Dispute, Explanation, Line
+from tracker.rules.events import Checked, DisputeClosed, DisputeOpened, Measured, SessionMark, Settled
 from tracker.rules.trace import Reason
 from tracker.wording.events import Wording
 
@@ -45,8 +45,19 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         "Modifiers": [text for reason in (now or line).told.reasons for text in _modifier(words, found, reason)],
         "Rule": [event.rule],
         "Corrections": [_correction(words, other, zone) for other in found.corrections],
+        "Disputes": [text for one in found.disputes for text in dispute(words, one)],
     }
     return [(heading, [text for text in texts if text]) for heading, texts in sections.items() if any(texts)]
+
+
+def dispute(words: Wording, one: Dispute) -> list[str]:
+    opened, closed = one.opened, one.closed
+    assert isinstance(opened.event, DisputeOpened)
+    said = f"#{opened.id} {opened.author}: {opened.event.text}"
+    if not closed:
+        return [said, "  still open"]
+    answer = closed.event.text if isinstance(closed.event, DisputeClosed) else closed.reason or words.headline(closed)
+    return [said, f"  closed by #{closed.id}, {closed.author}: {answer}"]
 
 
 def _said(words: Wording, line: Line) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from tracker.campaign.answers import Explanation, Line, Recorded, Replay, Session
+from tracker.campaign.answers import Dispute, Explanation, Line, Recorded, Replay, Session
 from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
@@ -14,7 +14,7 @@ from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
 from tracker.wording import sharing, show_battle, summing
 from tracker.wording.events import Wording
-from tracker.wording.explanation import explain
+from tracker.wording.explanation import dispute, explain
 from tracker.wording.rows import Row, cells, pad, row
 from tracker.wording.summing import Summed
 
@@ -235,3 +235,12 @@ def sessions(words: Wording, found: list[Session]) -> Iterator[Row]:
         yield row(f"  played {played}, #{one.first} to #{one.last}, {words.when(one.start)} to {words.when(one.end)}")
     if not found:
         yield row("No sessions yet: `session start` opens one.")
+
+
+def disputes(words: Wording, found: Sequence[Dispute]) -> Iterator[Row]:
+    for one in found:
+        tag = f"#{one.subject.id} "
+        yield row((tag, "id"), words.headline(one.subject), hang=len(tag) + 2)
+        yield row(" " * len(tag), dispute(words, one)[0], hang=len(tag) + 2)
+    if not found:
+        yield row("No dispute is open.")

@@ -2,6 +2,7 @@
 
 from tracker.campaign.answers import Explanation, Line
 from tracker.campaign.options import Id
+from tracker.campaign.read.disputes import disputes
 from tracker.campaign.read.replaying import walk
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import event_number, no_such_event
@@ -59,7 +60,9 @@ def explanations(
     families = view.families(origins)
     current = [families[record.origin].current for record in origins]
     sources = {line.origin: line for line in view.lines(current) if line and line.event}
+    disputed = disputes(view, {one.line.origin for one in found.values()})
     for number, one in found.items():
+        one.disputes = [dispute for dispute in disputed if dispute.subject.origin == one.line.origin]
         one.sources = {source: sources[source] for source in wanted[number] if source in sources}
     return found
 

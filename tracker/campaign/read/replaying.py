@@ -143,7 +143,7 @@ def walk(
     ]
     if with_campaign:
         merged += [(timeline.entry(r), CAMPAIGN) for r in timeline.between(CAMPAIGN, after, until)]
-    merged.sort(key=lambda pair: (pair[0].position, pair[0].origin))
+    merged.sort(key=lambda pair: pair[0].position)
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
 

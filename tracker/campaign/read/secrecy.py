@@ -8,7 +8,17 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Entry, Position, Record
 from tracker.history.told import decode_told
-from tracker.rules.events import CharacterAdded, Event, Retimed, RuleSet, Settled, SheetEdited, Switch
+from tracker.rules.events import (
+    CharacterAdded,
+    DisputeClosed,
+    DisputeOpened,
+    Event,
+    Retimed,
+    RuleSet,
+    Settled,
+    SheetEdited,
+    Switch,
+)
 
 
 def _may_follow(event: Event) -> bool:
@@ -115,6 +125,10 @@ class Secrecy:
         event = self.timeline.event(version)
         if isinstance(event, Retimed):
             return self.hides_event(event.event)
+        if isinstance(event, DisputeOpened):
+            return self.hides(event.event)
+        if isinstance(event, DisputeClosed):
+            return self.hides_event(event.dispute)
         if not _may_follow(event):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.

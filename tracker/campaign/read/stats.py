@@ -11,7 +11,7 @@ from tracker.campaign.read.course import Course, Heard, Levels
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.history.record import START, Position
-from tracker.rules.events import Checked, Event
+from tracker.rules.events import Checked, Event, Settled
 from tracker.rules.inputs import parameters
 from tracker.rules.limits import folded
 from tracker.rules.system import System
@@ -62,6 +62,7 @@ class _Count:
         self.verdicts: Counter[str] = Counter()
         self.typed, self.generated = Dice(), Dice()
         self.met: defaultdict[str, list[Heard]] = defaultdict(list)
+        self.last_met = 0, ""
         for page in self.course.follow(until):
             self._count(page, view.events(member.who, [heard.entry for heard in page]))
 
@@ -76,6 +77,11 @@ class _Count:
                 dice.total += event.roll
             if event and (field := self.fields.get(type(event))) and (name := getattr(event, field)):
                 self.met[name].append(heard)
+                self.last_met = heard.entry.origin, name
+            elif isinstance(event, Settled) and event.check in self.system.called and event.cause == self.last_met[0]:
+                # What a called roll costs goes to the threat of its call.
+                met = self.met[self.last_met[1]]
+                met[-1] = met[-1]._replace(after=heard.after) if heard.check else met[-1]
         self.verdicts.update(verdicts)
 
     def figures(self) -> Figures:

@@ -1,6 +1,7 @@
 """Recording any action of a game system, and the passing of time and of sessions."""
 
 import re
+from dataclasses import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import sessions
@@ -25,7 +26,12 @@ LENGTHS = ("seconds", "for")
 def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True) -> None:
     """An event for each character. With `wait`, one that lasts moves the clock too."""
     system, action = work.system, work.system.action(kind)
-    cls = action.event
+    if action.asks and given.get("ask"):
+        action = replace(action, event=action.asks)
+    given, cls = (
+        {key: value for key, value in given.items() if key != "ask" or (value and not action.asks)},
+        action.event,
+    )
     now = work.timeline.time(work.moment.position)
     given = {
         key: work.timeline.from_rounds(value, work.moment.position) if key in LENGTHS else value

@@ -16,7 +16,9 @@ RECENT_EVENTS = 400
 
 def recent(timeline: Timeline, kind: str, field: str) -> list[str]:
     """The latest first."""
-    records = timeline.log.recent(timeline.system.versions(kind), timeline.upto - RECENT_EVENTS, timeline.upto)
+    system = timeline.system
+    classes = (cls for cls in system.events if kind in (cls.kind, getattr(cls, "owes", None)))
+    records = timeline.log.recent([cls.stored_as() for cls in classes], timeline.upto - RECENT_EVENTS, timeline.upto)
     return list(filter(None, dict.fromkeys(getattr(timeline.event(record), field, "") for record in records)))
 
 
@@ -42,7 +44,9 @@ def _refuse_slip(work: Work, cls: type[Event], parameter: Parameter, text: str) 
 
 
 def _notice_near_miss(work: Work, cls: type[Event], parameter: Parameter, text: str) -> None:
-    known = {limits.folded(value): value for value in recent(work.timeline, cls.kind, parameter.name)}
+    known = {
+        limits.folded(value): value for value in recent(work.timeline, getattr(cls, "owes", cls.kind), parameter.name)
+    }
     if known and text not in known:
         from difflib import get_close_matches
 

@@ -15,7 +15,9 @@ RULES: list[Rule[Hero]] = [
     Rule(ev.PoolSet, sheet.set_pool),
     Rule(ev.RuleSet, sheet.set_rule),
     Rule(own.Frightened, fright.fright),
+    Rule(own.FrightCalled, fright.call_fright),
     Rule(own.Tested, fright.test),
+    Rule(own.CheckCalled, fright.call_check),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
     Rule(ev.ConditionRemoved, harm.remove_condition),
@@ -50,7 +52,8 @@ ACTIONS = [
         own.Frightened,
         "who [threat]",
         "Make a Fright Check. Exposure to the threat is counted from the log.",
-        "fright ada,bram ghoul --mod -2 --dark --roll ada=13",
+        "fright ada,bram ghoul --mod -2 --dark --roll ada=13\nfright party ghoul --ask",
+        asks=own.FrightCalled,
         forecast=Forecast(
             "odds",
             "Show the exact chances of a Fright Check, before calling for it.",
@@ -143,6 +146,7 @@ ACTIONS = [
         st, dx, iq, ht, will, per, qn or dodge, against the sheet and with no such penalty.
         """,
         "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
+        asks=own.CheckCalled,
     ),
     Action(
         ev.ConditionAdded,

@@ -1,6 +1,7 @@
 """A `gurps` character: the sheet, the pools, and the counts that recovery keeps."""
 
 from tracker.rules.character import Character, Owed
+from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
 # The rows of the SP recovery table, which are also how deep a character is.
 STEADY, CRISIS, BREAKING = 0, 1, 2
@@ -39,6 +40,9 @@ class Hero(Character):
 
     # The time and number of each recent Fright Check by threat, the threat met longest ago first.
     frights: dict[str, list[tuple[int, int]]] = {}
+    # The latest calls. A result applies right after its call, so no earlier one is needed.
+    fright_called: FrightCalled | None = None
+    check_called: CheckCalled | None = None
     # The first injury and the first major wound of the battle in hand.
     injury: int = 0
     major_wound: int = 0

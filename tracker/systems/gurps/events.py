@@ -8,12 +8,26 @@ from msgspec import Meta
 from tracker.errors import Refusal
 from tracker.rules import turns
 from tracker.rules.clock import duration
-from tracker.rules.events import AMOUNT, NAME, ROLL, ROLL_KIND, Checked, Event, Lasting, Measured, Settled, Values
+from tracker.rules.events import (
+    AMOUNT,
+    NAME,
+    ROLL,
+    ROLL_KIND,
+    Called,
+    Checked,
+    Event,
+    Lasting,
+    Measured,
+    Settled,
+    Values,
+)
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Title
 from tracker.systems.gurps import damage
 
 ROLL_NAMES = {
+    "fright": "Fright Check",
+    "check": "called",
     "crisis": "Crisis",
     "breaking": "Breaking Point",
     "death": "death",
@@ -28,6 +42,14 @@ ROLL_NAMES = {
 AGAINST_THE_SHEET = ("intrusion", "st", "dx", "iq", "ht", "will", "per", "qn", "dodge")
 DRAINED = Input("The pool.", "POOL", hint="`injure` takes HP.")
 
+Horror = Annotated[Modifier, Input("The horror's own modifier.")]
+Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
+Fighting = Annotated[bool, Input("Already fighting when first seeing it: +5.")]
+Touched = Annotated[bool, Input("It touches them: -1.")]
+Dark = Annotated[bool, Input("In darkness: -1.")]
+Alone = Annotated[bool, Input("Alone: -2.")]
+Forewarned = Annotated[int, Meta(ge=0, le=3), Input("Forewarned: +1 to +3.")]
+
 
 class Frightened(Checked, frozen=True):
     kind = "fright"
@@ -36,16 +58,33 @@ class Frightened(Checked, frozen=True):
         "A roll of 14 or more always fails. Success costs 1 SP, and failure a third of the margin, rounded up. "
         "A critical failure gives that amount as LSP instead. Each mark that SP drops below gives 1 LSP."
     )
-    mod: Annotated[Modifier, Input("The horror's own modifier.")] = 0
-    threat: Annotated[Title, Input("The threat.", recurs="gets no exposure from it")] = ""
-    fighting: Annotated[bool, Input("Already fighting when first seeing it: +5.")] = False
-    touched: Annotated[bool, Input("It touches them: -1.")] = False
-    dark: Annotated[bool, Input("In darkness: -1.")] = False
-    alone: Annotated[bool, Input("Alone: -2.")] = False
-    forewarned: Annotated[int, Meta(ge=0, le=3), Input("Forewarned: +1 to +3.")] = 0
+    mod: Horror = 0
+    threat: Threat = ""
+    fighting: Fighting = False
+    touched: Touched = False
+    dark: Dark = False
+    alone: Alone = False
+    forewarned: Forewarned = 0
 
     def words(self) -> str:
         return f"makes a Fright Check: {self.threat}" if self.threat else "makes a Fright Check"
+
+
+class FrightCalled(Called, frozen=True):
+    kind = "fright-call"
+    owes = "fright"
+    public = ("mod", "threat", "fighting", "touched", "dark", "alone", "forewarned")
+    rule = f"It breaks a rest and counts for exposure at once, and its roll counts here. {Frightened.rule}"
+    mod: Horror = 0
+    threat: Threat = ""
+    fighting: Fighting = False
+    touched: Touched = False
+    dark: Dark = False
+    alone: Alone = False
+    forewarned: Forewarned = 0
+
+    def words(self) -> str:
+        return f"must make a Fright Check: {self.threat}" if self.threat else "must make a Fright Check"
 
 
 class Injured(Measured, frozen=True):
@@ -273,6 +312,20 @@ class Strained(Checked, frozen=True):
         return "strains to act"
 
 
+CheckKind = Annotated[
+    Literal[
+        "intrusion", "self-control", "focus", "skill", "influence", "steady-hands",
+        "st", "dx", "iq", "ht", "will", "per", "qn", "dodge",
+    ],
+    Input("The kind of check.", "KIND", option="kind"),
+]  # fmt: skip
+Target = Annotated[Modifier | None, Input("What a check is against.")]
+
+
+def _with_target(changes: Values) -> Values:
+    return {"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes
+
+
 class Tested(Checked, frozen=True, kw_only=True):
     kind = "check"
     public = (*ROLL, "check", "target")
@@ -280,29 +333,27 @@ class Tested(Checked, frozen=True, kw_only=True):
         "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead. "
         "Neither counts against an attribute or Dodge."
     )
-    check: Annotated[
-        Literal[
-            "intrusion",
-            "self-control",
-            "focus",
-            "skill",
-            "influence",
-            "steady-hands",
-            "st",
-            "dx",
-            "iq",
-            "ht",
-            "will",
-            "per",
-            "qn",
-            "dodge",
-        ],
-        Input("The kind of check.", "KIND", option="kind"),
-    ]
-    target: Annotated[Modifier | None, Input("What a check is against.")] = None
+    check: CheckKind
+    target: Target = None
 
     def amended(self, changes: Values) -> Values:
-        return super().amended({"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes)
+        return super().amended(_with_target(changes))
 
     def words(self) -> str:
         return f"makes a check: {self.check}"
+
+
+class CheckCalled(Called, frozen=True):
+    kind = "check-call"
+    owes = "check"
+    public = ("check", "target", "mod")
+    rule = f"Its roll counts here. {Tested.rule}"
+    check: CheckKind
+    target: Target = None
+    mod: Annotated[Modifier, Input("The GM's modifier.")] = 0
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended(_with_target(changes))
+
+    def words(self) -> str:
+        return f"must make a check: {self.check}"

@@ -8,7 +8,7 @@ from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
 from tracker.systems.gurps import rolls, sheet, stability
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import Frightened, FugueEntered, Strained, Tested
+from tracker.systems.gurps.events import CheckCalled, FrightCalled, Frightened, FugueEntered, Rolled, Strained, Tested
 from tracker.systems.gurps.recovery import disturb
 
 PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
@@ -19,15 +19,53 @@ threat_key = lru_cache(maxsize=1024)(folded)
 def fright(c: Hero, event: Frightened, number: int, trace: Trace | None) -> None:
     disturb(c, trace)
     earlier = _earlier_frights(c, threat_key(event.threat)) if event.threat else []
+    _face(c, event, event.roll, 0, earlier, number, trace)
+    earlier.append((c.time, number))
+
+
+def call_fright(c: Hero, event: FrightCalled, number: int, trace: Trace | None) -> None:
+    disturb(c, trace)
+    if event.threat:
+        _earlier_frights(c, threat_key(event.threat)).append((c.time, number))
+    c.fright_called = event
+    c.owe(event.owes, number)
+
+
+def call_check(c: Hero, event: CheckCalled, number: int, trace: Trace | None) -> None:
+    c.check_called = event
+    c.owe(event.owes, number)
+
+
+def answer(c: Hero, result: Rolled, trace: Trace | None) -> None:
+    """Whatever follows from the roll is owed to its call."""
+    if result.check == CheckCalled.owes:
+        assert c.check_called
+        _test(c, c.check_called, result.roll, result.mod, trace)
+    else:
+        call = c.fright_called
+        assert call
+        earlier = c.frights[threat_key(call.threat)][:-1] if call.threat else []
+        _face(c, call, result.roll, result.mod, earlier, result.cause, trace)
+
+
+def _face(
+    c: Hero,
+    event: Frightened | FrightCalled,
+    roll: int,
+    mod: int,
+    earlier: list[tuple[int, int]],
+    number: int,
+    trace: Trace | None,
+) -> None:
     penalty = stability.penalty(c)
     fighting, touched, dark, alone = 5 * event.fighting, -event.touched, -event.dark, -2 * event.alone
     reflexes = 2 * c.combat_reflexes
-    uncut = c.will + event.mod + fighting + touched + dark + alone + event.forewarned
+    uncut = c.will + event.mod + mod + fighting + touched + dark + alone + event.forewarned
     uncut += len(earlier) + c.fearlessness + reflexes + penalty
     if c.conditions:
         uncut += c.mod("fright")
     target = 13 if uncut > 13 and c.cap_at_13 else uncut
-    check = rolls.judge(event.roll, target, 14)
+    check = rolls.judge(roll, target, 14)
     passed = check.verdict == "passed"
     if not (passed or check.margin):
         check = Check(target, check.verdict, 1)
@@ -47,8 +85,8 @@ def fright(c: Hero, event: Frightened, number: int, trace: Trace | None) -> None
         trace.term(PENALTY_NAMES[penalty], penalty)
         for condition in c.conditions_on("fright"):
             trace.term(condition.name, condition.mods["fright"], condition.source)
+        trace.term("GM", mod)
         trace.term("rule of 14", target - uncut)
-    earlier.append((c.time, number))
     cost = 1 if passed else (check.margin + 2) // 3
     if check.verdict == "critical":
         stability.scar(c, cost, number, trace)
@@ -71,6 +109,10 @@ def _earlier_frights(c: Hero, threat: str) -> list[tuple[int, int]]:
 
 
 def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
+    _test(c, event, event.roll, 0, trace)
+
+
+def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace | None) -> None:
     """It changes nothing, so there is work only for a listener."""
     if not trace:
         return
@@ -85,7 +127,7 @@ def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
         terms = [(kind, event.target or 0), (PENALTY_NAMES[penalty], penalty)]
     if kind in ("dx", "iq", "skill", "focus", "steady-hands"):
         terms.append(("wound shock", -c.wound_shock))
-    rolls.against(c, event.roll, terms, "will" if kind == "intrusion" else kind, event.mod, trace)
+    rolls.against(c, roll, terms, "will" if kind == "intrusion" else kind, event.mod + mod, trace)
 
 
 def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:

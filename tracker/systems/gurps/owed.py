@@ -2,7 +2,7 @@
 
 from tracker.rules.character import Owed
 from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import fight, harm, rolls, stability
+from tracker.systems.gurps import fight, fright, harm, rolls, stability
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.events import Rolled, RolledInEarnest, Waived
 from tracker.systems.gurps.recovery import recount
@@ -17,6 +17,9 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
     if not (owed := _take(c, event)):
         if trace:
             trace.idle = True
+        return
+    if event.check in ("fright", "check"):
+        fright.answer(c, event, trace)
         return
     if event.check in OF_THE_MIND:
         check = rolls.plain(event.roll, "Will", c.will, event.mod, trace)

@@ -93,11 +93,15 @@ class Gurps(GameSystem[Hero]):
     def validate(self, event: ev.Event) -> None:
         super().validate(event)
         match event:
-            case own.Tested(check=check, target=int()) if check in own.AGAINST_THE_SHEET:
+            case own.Tested(check=check, target=int()) | own.CheckCalled(check=check, target=int()) if (
+                check in own.AGAINST_THE_SHEET
+            ):
                 raise Refusal(
                     f"A check of {check} is against the sheet, and takes no target.", "Use --mod to adjust it."
                 )
-            case own.Tested(check=check, target=None) if check not in own.AGAINST_THE_SHEET:
+            case own.Tested(check=check, target=None) | own.CheckCalled(check=check, target=None) if (
+                check not in own.AGAINST_THE_SHEET
+            ):
                 raise Refusal(f"A {check} check needs its target.", f"Give it after the kind: `check WHO {check} 12`.")
             case own.Rolled(check=check, die=die) if (check == "breaking") != (die is not None):
                 raise Refusal("Only a Breaking Point roll has one more die.", "Give --die with --kind breaking alone.")
