@@ -84,7 +84,7 @@ def multiplier(kind: str, location: str, tolerance: int) -> Factor:
 def read(typed: str) -> dict[str, object]:
     """The `amount` as it was typed, and any `divisor`, `type` and `location`, from such as `1d-2(2) imp vitals`."""
     text = limits.folded(limits.text(typed, "damage", limits.TITLE)).replace("−", "-").replace("–", "-")
-    found = re.fullmatch(r"((?:[-+ 0-9×*]|[dx](?![a-z]{2}))*)(?:\(([^)]*)\))? ?(.*)", text)
+    found = re.fullmatch(r"((?:[-+ 0-9×*]|[.,](?=[0-9])|[dx](?![a-z]{2}))*)(?:\(([^)]*)\))? ?(.*)", text)
     assert found
     amount, divisor, words = found.groups()
     if not amount.strip():
