@@ -127,7 +127,8 @@ class Index:
             (n for n in self._kinds[CalendarSet.kind] if self.family(n).holds == n),
             key=lambda n: self._origins.get(n, n),
         )[-1:]
-        related = (version for one in numbers if one in self._origins for version in self.family(one).versions)
+        corrections = (one for one in (*numbers, *dating) if one in self._origins)
+        related = (version for one in corrections for version in self.family(one).versions)
         try:
             found = {
                 e.id: msgspec.convert(e.opened, Values)
