@@ -56,6 +56,8 @@ class Twins:
                 ("injure", (who, 3), {}),
             ]
         )
+        if line.event.quiet:
+            return  # It comes and goes with its wait, which `mend` brings back and undoes again.
         if method == "injure":
             if line.standing == "in force":
                 self.both(*((method, arguments, {"after": n}) for n in (self.twin[number], number)))
