@@ -38,6 +38,10 @@ class Refusal(Exception):
         return Refusal(f"{where}: {self.typed[0]}", self.typed[1], self._in_python)
 
 
+class Forbidden(Refusal):
+    """It could be done, but not from this seat."""
+
+
 # The options whose keywords have other names.
 KEYWORDS = {"except": "exclude", "db": "where", "from": "since", "to": "until", "for": "duration"}
 # Whole commands and users' own text stand in quotes of some kind, and are left as they are.

@@ -240,6 +240,13 @@ class Recap(Struct, kw_only=True):
     seal: str
 
 
+class Repeat(NamedTuple):
+    """An action as the GM once recorded it, which a player may record again."""
+
+    first: Event
+    second: Event | None
+
+
 class Dispute(Struct):
     opened: Line
     # The event in question.

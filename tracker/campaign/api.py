@@ -18,6 +18,7 @@ from tracker.campaign.answers import (
     Part,
     Recap,
     Recorded,
+    Repeat,
     Replay,
     Session,
     Stats,
@@ -39,10 +40,12 @@ from tracker.campaign.read import (
     stats,
 )
 from tracker.campaign.read.players import PlayersView
+from tracker.campaign.read.repeats import repeats
 from tracker.campaign.read.view import View
+from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
-from tracker.campaign.upkeep import copying, opening, verifying
+from tracker.campaign.upkeep import copying, opening, seating, verifying
 from tracker.campaign.write import (
     amending,
     calendars,
@@ -53,12 +56,13 @@ from tracker.campaign.write import (
     recording,
     recurring,
     retiming,
+    seated,
     turns,
     undoing,
 )
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.work import Player, Work
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.history.refold import Ripple
@@ -71,6 +75,7 @@ from tracker.rules.registry import DEFAULT
 from tracker.rules.sheets import Imported
 from tracker.rules.system import System
 from tracker.store.files import Kept
+from tracker.store.seats import GM, PLAYER, Seat, Seats
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -86,11 +91,19 @@ class Campaign:
 
     def __init__(self, connection: Connection, dice: Random | None = None) -> None:
         self._connection, self.dice, self.progress = connection, dice or SystemRandom(), connection.progress
+        self._seat: Seat | None = None
 
     def _write(
         self, options: Placed | Options, decide: Callable[Concatenate[Work, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> Recorded:
         _refuse_unknown(options, Placed.__optional_keys__)
+        if self._seat:
+            with self._connection.timeline(write=True) as timeline:
+                player, before = Player(self._seat.plays, [seat.name for seat in self.seats()]), seated.party(timeline)
+                decide(work := Work(timeline, self.dice, Placed(**options), player), *args, **kwargs)
+                done = commit(work.draft)
+                with self._connection.timeline() as after:
+                    return seated.as_players_see(done, before, after)
         with self._connection.timeline(write=not options.get("dry_run")) as timeline:
             decide(work := Work(timeline, self.dice, Placed(**options)), *args, **kwargs)
             done = commit(work.draft, options.get("dry_run", False))
@@ -122,7 +135,7 @@ class Campaign:
 
     def _read(self, players: bool, ask: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._connection.timeline() as timeline:
-            return ask(PlayersView(timeline) if players else View(timeline), *args, **kwargs)
+            return ask(PlayersView(timeline) if players or self._seat else View(timeline), *args, **kwargs)
 
     # Opening and closing.
 
@@ -488,6 +501,46 @@ class Campaign:
         """What the command that recorded this event did to the events after it, at the time."""
         return self._read(False, lambda view: effects.past_ripple(view.timeline, event))
 
+    # Seats.
+
+    def add_seat(self, name: str, who: Who) -> Seat:
+        return seating.add(self._connection, name, who)
+
+    def relink_seat(self, name: str) -> Seat:
+        """Gives it a new token, and ends the old one."""
+        return seating.relink(self._connection, name)
+
+    def remove_seat(self, name: str) -> Seat:
+        return seating.remove(self._connection, name)
+
+    def seats(self) -> list[Seat]:
+        return self._connection.seats.of(PLAYER)
+
+    def played_by(self, seat: Seat) -> list[str]:
+        return self._read(bool(self._seat), standing.played_by, seat.plays)
+
+    def repeats(self, kind: str, who: Who) -> list[Repeat]:
+        """What the GM has openly recorded of this kind for a character, and their player may record again."""
+        action, players = self.system.action(kind), [seat.name for seat in self.seats()]
+        return self._read(
+            True, lambda view: repeats(view, action, Chooser(view, view.timeline.now).one(who).member.who, players)
+        )
+
+    def table_url(self) -> str:
+        """Where `table` last served this campaign, if it has."""
+        return next((seat.url for seat in self._connection.seats.of(GM)), "")
+
+    @property
+    def tokens(self) -> Seats:
+        """For a server: every role's token, and the answers that retries are given."""
+        return self._connection.seats
+
+    def seated(self, seat: Seat) -> Self:
+        """For the interpreter, which knows what a seat may ask. This reads and records in the players' view."""
+        seated = type(self)(self._connection, self.dice)
+        seated._seat = seat
+        return seated
+
     # Reading. `players=True` gives the players' view.
 
     def status(
@@ -533,6 +586,9 @@ class Campaign:
     def recent(self, kind: str, field: str) -> list[str]:
         """The values that a field has lately been given, the latest first."""
         return self._read(False, lambda view: recurring.recent(view.timeline, kind, field))
+
+    def open_session(self, *, players: bool = False) -> Session | None:
+        return self._read(players, sessions.current)
 
     def sessions(self, *, players: bool = False) -> list[Session]:
         return self._read(players, sessions.every)

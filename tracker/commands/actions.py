@@ -145,7 +145,15 @@ def declared(system: System) -> Iterator[Declared]:
     """The system's own commands. Their parameters are made only for the one that is called."""
     for action in system.actions.values():
         params = [partial(_own_params, action)]
-        yield Declared(action.command, action.topic, action.help, action.example, params, partial(_record, action))
+        yield Declared(
+            action.command,
+            action.topic,
+            action.help,
+            action.example,
+            params,
+            partial(_record, action),
+            players=action.players,
+        )
         if forecast := action.forecast:
             params = [partial(_forecast_params, action)]
             yield Declared(

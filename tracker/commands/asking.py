@@ -16,6 +16,7 @@ topic = Topic("Reading")
     argument("[session]", NUMBER),
     flag("--gm", "With NPCs and secrets."),
     flag("--players", "The players' view, which is the default."),
+    players=(),
 )
 def recap(call: Call, session: int | None, gm: bool, players: bool) -> Answer:
     """Sum up a game session (default: the latest) in one chat message."""
@@ -29,7 +30,9 @@ def recap(call: Call, session: int | None, gm: bool, players: bool) -> Answer:
     )
 
 
-@topic.command("stats", "stats\nstats ada --session 3", argument("[who]", WHO), SESSION, FULL, PLAYERS)
+@topic.command(
+    "stats", "stats\nstats ada --session 3", argument("[who]", WHO), SESSION, FULL, PLAYERS, players=("session",)
+)
 def stats(call: Call, who: str | None, session: int | None, full: bool, players: bool) -> Answer:
     """Show who lost what, the time in each state, the dice and the threats."""
     found = call.campaign.stats(who, session=session, players=players)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import json
 
 from tracker.campaign.answers import Recorded
-from tracker.errors import Refusal
+from tracker.errors import Forbidden, Refusal
 from tracker.rules.clock import Calendar
 from tracker.rules.system import System
 from tracker.wording import as_json, show_events
@@ -17,6 +17,7 @@ from tracker.wording.rows import Row, plain
 
 if TYPE_CHECKING:
     from tracker.campaign.api import Campaign
+    from tracker.store.seats import Seat
 
 
 class Misuse(Refusal):
@@ -28,6 +29,8 @@ class Asker:
     """Who gives a line. Their events are recorded under their name, or with none, under the login's."""
 
     name: str | None = None
+    # A player's. They get only its commands, for its characters, and the players' view of every answer.
+    seat: "Seat | None" = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ class Call:
     streams = False
 
     def __init__(self, campaign: "Campaign | None", asker: Asker) -> None:
-        self._campaign, self.asker = campaign, asker
+        self._campaign = campaign.seated(asker.seat) if campaign and asker.seat else campaign
+        self.asker = Asker(asker.seat.name, asker.seat) if asker.seat else asker
         # The line has --json in it. Only a front end that prints has a use for that.
         self.json = False
 
@@ -95,7 +99,9 @@ class Call:
 
     def write_file(self, path: str, text: str, overwrite: bool) -> str:
         """Returns the path that was written."""
-        raise Refusal("No file can be written from here.", "Leave out the file's name, and the answer holds the text.")
+        raise Forbidden(
+            "No file can be written from here.", "Leave out the file's name, and the answer holds the text."
+        )
 
     def recorded(self, done: Recorded, full: bool) -> Answer:
         return Answer(

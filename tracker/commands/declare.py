@@ -80,7 +80,7 @@ def _names(call: Call) -> list[str]:
     unique = [
         first if sum(o.lower().startswith(first.lower()) for o in names) == 1 else name for name, first in short.items()
     ]
-    return [*unique, *call.campaign.groups(), "party", "npcs", "all"]
+    return [*unique, *call.campaign.groups(), "party", *(() if call.asker.seat else ("npcs", "all"))]
 
 
 def one_of(*choices: str) -> Completed:
@@ -164,6 +164,8 @@ class Declared(NamedTuple):
     handler: Handler
     # The kind of event that a game system must have, for the command to be offered in it.
     needs: str = ""
+    # The options that a player may give it. With None it is the GM's alone.
+    players: tuple[str, ...] | None = None
 
     @property
     def depends_on_system(self) -> bool:
@@ -179,8 +181,10 @@ class Topic:
         # The help of each first word that several commands share.
         self.groups: dict[str, str] = {}
 
-    def command(self, path: str, example: str, *params: Param, needs: str = "") -> Callable[[Handler], None]:
+    def command(
+        self, path: str, example: str, *params: Param, needs: str = "", players: tuple[str, ...] | None = None
+    ) -> Callable[[Handler], None]:
         """The handler's docstring is the help."""
         return lambda handler: self.commands.append(
-            Declared(path, self.title, handler.__doc__ or "", example, params, handler, needs)
+            Declared(path, self.title, handler.__doc__ or "", example, params, handler, needs, players)
         )

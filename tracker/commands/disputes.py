@@ -12,13 +12,13 @@ topic.groups = {"dispute": "Open, list or close disputes."}
 ABOUT = (argument("id"), argument("text..."), *RECORDING)
 
 
-@topic.command("dispute open", 'dispute open 41 "I was on the porch"', *ABOUT)
+@topic.command("dispute open", 'dispute open 41 "I was on the porch"', *ABOUT, players=())
 def open_dispute(call: Call, id: str, text: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
     """Put it on the record that an event is doubted."""
     return call.recorded(call.campaign.open_dispute(id, " ".join(text), **options), full)
 
 
-@topic.command("dispute list", "dispute list", PLAYERS)
+@topic.command("dispute list", "dispute list", PLAYERS, players=())
 def list_disputes(call: Call, players: bool) -> Answer:
     """List the disputes that are open."""
     found, words = call.campaign.disputes(players=players), call.words

@@ -18,7 +18,7 @@ def set_group(call: Call, name: str, who: str, full: bool, **options: Unpack[Opt
     return call.recorded(call.campaign.set_group(name, who, **options), full)
 
 
-@topic.command("group list", "group list")
+@topic.command("group list", "group list", players=())
 def list_groups(call: Call) -> Answer:
     """List the named groups."""
     found = call.campaign.groups()

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 from click.shell_completion import ShellComplete
 
-from tracker.commands import asking, characters, correcting, disputes, groups, reading, recording
+from tracker.commands import asking, characters, correcting, disputes, groups, reading, recording, seats
 from tracker.commands.call import Answer, Asker, Call, Misuse
 from tracker.commands.declare import HelpWanted
+from tracker.commands.players import PlayersVocabulary
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal
 from tracker.exchange.script import split
@@ -29,17 +30,22 @@ TOPICS = (
     disputes.topic,
     reading.topic,
     asking.topic,
+    seats.topic,
 )
-VOCABULARY = Vocabulary(TOPICS)
+VOCABULARY, PLAYERS_VOCABULARY = Vocabulary(TOPICS), PlayersVocabulary(TOPICS)
 COMMENT = "A comment needs a line of its own. --note keeps one with the event."
 
 
-def interpret(campaign: "Campaign", asker: Asker, line: str) -> Answer:
-    """Runs a line as it would be typed at the prompt. It succeeds, or raises Refusal and records nothing."""
+def vocabulary_of(asker: Asker) -> Vocabulary:
+    return PLAYERS_VOCABULARY if asker.seat else VOCABULARY
+
+
+def interpret(campaign: "Campaign", asker: Asker, line: str | list[str]) -> Answer:
+    """Runs a line as it would be typed, or its words. It succeeds, or raises Refusal and records nothing."""
     try:
-        if not (words := split(line)):
+        if not (words := split(line) if isinstance(line, str) else line):
             raise Misuse("There is no command on that line.", "`help` lists the commands.")
-        given = answer(VOCABULARY, Call(campaign, asker), words)
+        given = answer(vocabulary_of(asker), Call(campaign, asker), words)
     except Refusal as refusal:
         raise refusal.for_commands() from None
     assert given
@@ -111,7 +117,7 @@ class Completion(NamedTuple):
 
 def complete(campaign: "Campaign", asker: Asker, beginning: str) -> list[Completion]:
     """The ways to go on with the last word of a line that is being typed."""
-    return list(completions(VOCABULARY, Call(campaign, asker), beginning))
+    return list(completions(vocabulary_of(asker), Call(campaign, asker), beginning))
 
 
 def completions(vocabulary: Vocabulary, call: Call, beginning: str) -> Iterator[Completion]:

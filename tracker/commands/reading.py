@@ -35,6 +35,7 @@ Names = tuple[str, ...]
     option("--at", "TIME", "At that game time, with all corrections."),
     option("--as-of", "ID_OR_DATE", "As the log stood after that event's command, or at a real date and time."),
     PLAYERS,
+    players=("as-of",),
 )
 def status(call: Call, who: str | None, exclude: Names, at: str | None, as_of: str | None, players: bool) -> Answer:
     """Show the clock, the pools, the states and the rolls owed."""
@@ -47,7 +48,7 @@ def status(call: Call, who: str | None, exclude: Names, at: str | None, as_of: s
     )
 
 
-@topic.command("sheet", "sheet ada", argument("who", WHO), EXCEPT)
+@topic.command("sheet", "sheet ada", argument("who", WHO), EXCEPT, players=())
 def sheet(call: Call, who: str, exclude: Names) -> Answer:
     """Show a sheet, with the derived values as they are now."""
     found = call.campaign.sheets(who, exclude=exclude)
@@ -57,7 +58,7 @@ def sheet(call: Call, who: str, exclude: Names) -> Answer:
     )
 
 
-@topic.command("initiative", "initiative", argument("[who]", WHO), EXCEPT)
+@topic.command("initiative", "initiative", argument("[who]", WHO), EXCEPT, players=())
 def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     """Show the order of action (default: those in battle, or else all)."""
     if who is None and not exclude and (battle := call.campaign.battle()).fighters:
@@ -82,6 +83,7 @@ def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     option("--limit", "N", "Only the latest so many (on a terminal, 200 by default).", NUMBER),
     flag("--all everything", "On a terminal, do not stop at the latest."),
     PLAYERS,
+    players=("who", "session", "kind", "search", "state", "limit"),
 )
 def log(
     call: Call,
@@ -131,6 +133,7 @@ def log(
     option("--csv", "[FILE]", "Write CSV, to that file or to standard output.", is_flag=False, flag_value="-"),
     FORCE,
     PLAYERS,
+    players=("session", "from", "to"),
 )
 def audit(
     call: Call,
@@ -166,6 +169,7 @@ def audit(
     argument("id"),
     flag("--ripple", "For a correction: all that it changed among the later events."),
     PLAYERS,
+    players=(),
 )
 def explain(call: Call, id: str, ripple: bool, players: bool) -> Answer:
     """Show an event's modifiers, dice, rule, author and corrections."""
@@ -188,6 +192,7 @@ def explain(call: Call, id: str, ripple: bool, players: bool) -> Answer:
     flag("--markdown", "In a form to paste into a group chat."),
     FULL,
     PLAYERS,
+    players=("corrected", "markdown"),
 )
 def replay(
     call: Call, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
@@ -207,7 +212,9 @@ def replay(
     return Answer(lambda: as_json.replay(words, found), rows, paged=not step)
 
 
-@topic.command("seal", "seal --players", flag("--players", "The players' seal, which is the one to give out."))
+@topic.command(
+    "seal", "seal --players", flag("--players", "The players' seal, which is the one to give out."), players=()
+)
 def seal(call: Call, players: bool) -> Answer:
     """Print the seal. Whoever keeps it can later tell if the log was rewritten."""
     found = call.campaign.seal(players=players)

@@ -18,6 +18,7 @@ topic.groups = {"condition": "Add or remove a condition.", "session": "Start, en
     option("--from after_turn", "ID", "Refuse unless that is the turn being taken (0: none)."),
     *RECORDING,
     needs=TurnTaken.kind,
+    players=("from",),
 )
 def next_turn(call: Call, after_turn: str | None, full: bool, **options: Unpack[Options]) -> Answer:
     """Give the turn to the next of those in battle. Each new round moves the clock on."""
@@ -42,7 +43,7 @@ def end_session(call: Call, full: bool, **options: Unpack[Options]) -> Answer:
     return call.recorded(call.campaign.end_session(**options), full)
 
 
-@topic.command("session list", "session list", PLAYERS)
+@topic.command("session list", "session list", PLAYERS, players=())
 def list_sessions(call: Call, players: bool) -> Answer:
     """List the game sessions."""
     found = call.campaign.sessions(players=players)

@@ -66,14 +66,17 @@ class Vocabulary:
             return Group(self, path, help, (one or below[0]).example, [JSON, HELP] if one else [HELP], one)
         if not one:
             return None
-        params: list[click.Parameter] = []
-        for param in one.params:
-            params += [param] if isinstance(param, click.Parameter) else param(system) if system else []
-        callback = click.pass_obj(one.handler)
+        params, callback = self.params(one, system), click.pass_obj(one.handler)
         name, epilog = path.split()[-1], examples(one.example)
         return Command(
             name, callback=callback, params=[*params, JSON, HELP], help=one.help, epilog=epilog, add_help_option=False
         )
+
+    def params(self, one: Declared, system: System | None) -> list[click.Parameter]:
+        params: list[click.Parameter] = []
+        for param in one.params:
+            params += [param] if isinstance(param, click.Parameter) else param(system) if system else []
+        return params
 
 
 def _order(one: Declared, is_listed: bool) -> tuple[int, bool]:

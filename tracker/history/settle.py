@@ -17,16 +17,23 @@ from tracker.rules.events import Event, Settled
 
 # Gives the result of a roll that is owed.
 Roller = Callable[[Owed], Event]
+# Whether whoever is rolling knows of a roll. The others stay owed.
+Known = Callable[[Owed], bool]
 
 
-def oldest(state: Character, kinds: list[str]) -> Owed | None:
+def any_roll(owed: Owed) -> bool:
+    return True
+
+
+def oldest(state: Character, kinds: list[str], known: Known = any_roll) -> Owed | None:
     """`kinds` is in the order for one moment. Rolls with a cause are listed in the timeline's order already."""
-    wanted = [owed for owed in state.owed if owed.check in kinds]
+    wanted = [owed for owed in state.owed if owed.check in kinds and known(owed)]
     return min(wanted, key=lambda o: (o.time, len(kinds) if o.cause else kinds.index(o.check)), default=None)
 
 
 class _Pass:
-    def __init__(self, fold: Fold, until: Position, kinds: list[str], roll: Roller, number: int) -> None:
+    def __init__(self, fold: Fold, until: Position, kinds: list[str], roll: Roller, known: Known, number: int) -> None:
+        self.known = known
         self.fold, self.until, self.kinds, self.roll, self.number = fold, until, kinds, roll, number
         self.lapsing = [check for check in fold.system.lapsing if check in kinds]
         self.ahead: list[Entry] = []
@@ -83,11 +90,13 @@ class _Pass:
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)
-                self.overtaken = any(oldest(state, [kind]) and self._survives(kind, index) for kind in self.lapsing)
+                self.overtaken = any(
+                    oldest(state, [kind], self.known) and self._survives(kind, index) for kind in self.lapsing
+                )
 
     def _just_due(self, check: str, cause: int) -> bool:
         latest = next((owed for owed in reversed(self.fold.state.owed) if owed.check == check), None)
-        return latest is not None and latest.cause == cause and latest.last == self.fold.state.time
+        return bool(latest and latest.cause == cause and latest.last == self.fold.state.time and self.known(latest))
 
     def _survives(self, check: str, index: int) -> bool:
         """Whether the rolls of this kind that are owed here would still be owed at the end."""
@@ -98,7 +107,8 @@ class _Pass:
 
     def _look_ahead(self, check: str, start: int) -> int | None:
         fold = Fold(self.fold.shared, self.fold.snapshot())
-        watched = oldest(fold.state, [check])
+        # A player's fugue drops only the rolls that they know of, so the one in hand is the one to watch.
+        watched = next((o for o in reversed(fold.state.owed) if o.check == check and self.known(o)), None)
         for index in range(start, len(self.ahead) + 1):
             if index < len(self.ahead):
                 fold.run([self.ahead[index]])
@@ -110,14 +120,19 @@ class _Pass:
 
 
 def settle(
-    start: Callable[[], Fold], ahead: list[Entry], until: Position, kinds: list[str], roll: Roller
+    start: Callable[[], Fold],
+    ahead: list[Entry],
+    until: Position,
+    kinds: list[str],
+    roll: Roller,
+    known: Known = any_roll,
 ) -> Iterator[Entry]:
     """The results. A further pass is needed only where a result brings back a roll that had been dropped."""
     number = limits.EVENTS - limits.ROLLS
     while True:
-        one = _Pass(start(), until, kinds, roll, number)
+        one = _Pass(start(), until, kinds, roll, known, number)
         one.run(ahead)
         yield from one.made
-        if not one.made or not (one.overtaken or oldest(one.fold.reach(until), kinds)):
+        if not one.made or not (one.overtaken or oldest(one.fold.reach(until), kinds, known)):
             return
         ahead, number = one.entries, number + len(one.made)

@@ -67,6 +67,8 @@ class Action:
     forecast: Forecast | None = None
     # What it records with --ask.
     asks: type[Called] | None = None
+    # The options that a player may give it, for their own characters. With None it is the GM's alone.
+    players: tuple[str, ...] | None = None
     # The heading under which the help lists it.
     topic: str = "Recording"
 

@@ -159,6 +159,10 @@ class GameSystem(ABC, Generic[C]):
         """The values of a new event's fields, with any that the rules supply."""
         return values
 
+    def sparing(self, event: ev.Event, hidden: tuple[int, ...]) -> ev.Event:
+        """A player's event, in a form that leaves alone the rolls and conditions that these secret events gave."""
+        return event
+
     def why_out(self, c: C) -> str:
         """Why a fighter's turn is passed over, if it is."""
         return ""

@@ -25,7 +25,11 @@ def _troubles(words: Wording, fighter: Fighter) -> list[str]:
 
 
 def turn(words: Wording, done: Recorded) -> Iterator[Row]:
-    assert done.battle and done.battle.turn
+    assert done.battle
+    if not (done.battle.turn and done.battle.fighters):
+        # A player has passed the turn to someone of whom they know nothing.
+        yield row(whose_turn(done.battle.turn) if done.battle.turn else "The turn passes to the GM.")
+        return
     begun, (fighter,) = done.battle.turn, done.battle.fighters
     tag, status = f"#{begun.event} ", fighter.status
     troubles: list[Span] = [(f", {said}", "warn") for said in _troubles(words, fighter)]

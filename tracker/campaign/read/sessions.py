@@ -116,3 +116,7 @@ def span(timeline: Timeline, session: Session, known: Mapping[int, Family] | Non
 def every(view: View) -> list[Session]:
     known = Sessions(view)
     return known.some(1, len(known))
+
+
+def current(view: View) -> Session | None:
+    return Sessions(view).get(None) if one_is_open(view.timeline) else None

@@ -67,12 +67,14 @@ def _states(view: View, who: Who, exclude: Who) -> list[Character]:
 
 
 def sheets(view: View, who: Who, exclude: Who) -> list[Sheet]:
-    return list(map(view.timeline.system.sheet, _states(view, who, exclude)))
+    return [view.sheet(member.who, state) for member, state in Chooser(view, view.timeline.now).choose(who, exclude)]
 
 
 def initiative(view: View, who: Who, exclude: Who) -> list[tuple[str, float]]:
     score = view.timeline.system.initiative
-    return [(state.name, score(state)[0]) for state in sorted(_states(view, who, exclude), key=score, reverse=True)]
+    chosen = Chooser(view, view.timeline.now).choose(who, exclude)
+    states = [state for member, state in chosen if view.knows_sheet(member.who)]
+    return [(state.name, score(state)[0]) for state in sorted(states, key=score, reverse=True)]
 
 
 def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[Odds]:
@@ -87,7 +89,14 @@ def house_rules(view: View) -> dict[str, str]:
     return view.timeline.house_rules()
 
 
+def played_by(view: View, plays: tuple[int, ...]) -> list[str]:
+    """Those of a seat's characters who are in play."""
+    return [one.state.name for one in Chooser(view, view.timeline.now).in_play(npcs=False) if one.member.who in plays]
+
+
 def names(view: View) -> list[str]:
+    if view.for_players:
+        return [one.state.name for one in Chooser(view, view.timeline.now).in_play()]
     return [member.name for member in view.timeline.cache.in_play(view.timeline.now)]
 
 

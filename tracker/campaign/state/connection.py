@@ -19,6 +19,7 @@ from tracker.rules.registry import system_named
 from tracker.rules.system import System
 from tracker.store.database import Database
 from tracker.store.log import Log
+from tracker.store.seats import Seats
 
 
 def no_progress(doing: str, done: int, total: int) -> None:
@@ -43,7 +44,7 @@ class Premise:
 class Connection:
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
         self.db, self.log, self.progress = db, Log(db), progress or no_progress
-        self.sealer = Sealer(self.log, self.progress)
+        self.sealer, self.seats = Sealer(self.log, self.progress), Seats(db)
         self._premise: Premise | None = None
         self._premise_opening = 0
 

@@ -7,7 +7,7 @@ from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import sessions
 from tracker.campaign.read.spelling import rolls_by_character
 from tracker.campaign.read.who import Chosen
-from tracker.campaign.write import rolling, turns
+from tracker.campaign.write import rolling, seated, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring import mind_recurring
 from tracker.campaign.write.work import Work
@@ -90,8 +90,10 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
     targets = work.choose(on if isinstance(on, list | tuple) else str(on)) if on else chosen
     if own := work.system.values(cls, {key: value for key, value in given.items() if key != "on"}):
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
+        event = work.system.event(cls, work.system.with_defaults(cls, shared | own))
+        seated.must_repeat(work, action, chosen[0], event, targets)
         for one in targets:
-            work.add(one, work.system.event(cls, work.system.with_defaults(cls, shared | own)))
+            work.add_action(one, event)
     elif on:
         names = listed([one.member.name for one in targets])
         work.draft.notices.append(f"With no --mod or --for, nothing was put on {names}.")
@@ -110,6 +112,7 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
     # Whoever is away rests with the party, and is not left behind in what the party comes out of.
     with_away = issubclass(action.event, ev.Lasting) or action.event.ending
     chosen = [work.chooser.one(who)] if action.single else work.choose(who, with_away)
+    seated.must_play(work, chosen)
     # If it applies to none of a group, the first one's objection stands.
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 
@@ -121,7 +124,7 @@ def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Value
     )
     for one in chosen:
         own = {**values, "roll": rolls.get(one.member.who)} if issubclass(cls, ev.Checked) else values
-        work.add(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))
+        work.add_action(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
 

@@ -58,7 +58,12 @@ def _roll_all(work: Work, one: Chosen, first: Owed, kinds: list[str], result: Ro
     if earlier := oldest(start.state, list(work.system.lapsing)):
         start = timeline.fold_to(one.member, just_before(_due_at(work, earlier)))
     base, ahead = start.snapshot(), timeline.ahead(one.member.who, start, until)
-    for entry in settle(lambda: Fold(timeline.shared, base), ahead, until, kinds, result):
+
+    def known(owed: Owed) -> bool:
+        """A player rolls none that is secret. A number past the log's end is a result of this very command."""
+        return all(source > timeline.upto or work.chooser.view.shows(source) for source in (owed.cause, owed.through))
+
+    for entry in settle(lambda: Fold(timeline.shared, base), ahead, until, kinds, result, known):
         work.add(one, entry.event, _beside(entry.cause, entry.position))
 
 

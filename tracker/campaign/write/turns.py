@@ -4,6 +4,7 @@ from tracker.campaign.options import Id
 from tracker.campaign.read.battles import Order, order, rank
 from tracker.campaign.read.who import Chosen
 from tracker.campaign.state.timeline import event_number
+from tracker.campaign.write import seated
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
@@ -18,11 +19,14 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
         raise system.lacks("next")
     work.refuse_placing(TurnTaken(1))
     found = order(timeline, timeline.now)
+    seated.must_have_the_turn(work, found)
     turn, able = found.turn, [one for one in found.fighters if not system.why_out(one.state)]
     if after_turn is not None and event_number(after_turn) != (turn.source if turn and not turn.over else 0):
         raise Refusal("The turn has moved on since then.", "Look at whose turn it is now, and try again.")
     if not found.fighters:
         raise Refusal(*NOBODY.typed)
+    if not able and work.player:
+        raise Refusal("The turn cannot be passed on.", "Ask the GM.")
     if not able:
         out = listed([f"{one.member.name} is {system.why_out(one.state)}" for one in found.fighters])
         raise Refusal(f"Nobody can act: {out}.", "`battle end` ends the battle, and `wait` lets time pass.")

@@ -20,6 +20,8 @@ RULES: list[Rule[Hero]] = [
     Rule(own.CheckCalled, fright.call_check),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
+    Rule(own.FugueChosen, fright.fugue),
+    Rule(own.SpellRepeated, harm.repeat_spell),
     Rule(ev.ConditionRemoved, harm.remove_condition),
     Rule(own.Injured, wounds.injure),
     Rule(own.Attacked, wounds.injure),
@@ -78,12 +80,14 @@ ACTIONS = [
         "cast ines Armor 3 --on bram --mod dr=3 --for 1m",
         single=True,
         second=ev.ConditionAdded,
+        players=("on", "mod", "for"),
     ),
     Action(
         own.Spent,
         "who amount pool",
         "Spend fp or qp by choice. QP cannot be overspent.",
         "spend ines 3 qp\nspend ada 3fp",
+        players=(),
     ),
     Action(own.Lost, "who amount pool", "Impose a loss of sp, fp or qp.", "lose party 1d sp --except bram"),
     Action(own.Scarred, "who amount", "Give LSP, which lowers maximum SP.", "scar ada 1"),
@@ -101,7 +105,9 @@ ACTIONS = [
         "rest 8h --except bram\nrest until 7am\nrest 20m ada --no-wait",
         default_who="party",
     ),
-    Action(own.Indulged, "who [what...]", "Record an indulgence, which may give 1 SP.", "indulge ada brandy"),
+    Action(
+        own.Indulged, "who [what...]", "Record an indulgence, which may give 1 SP.", "indulge ada brandy", players=()
+    ),
     Action(
         own.DreadEntered,
         "[who]",
@@ -133,10 +139,23 @@ ACTIONS = [
         "who",
         "Settle rolls owed: the oldest with --roll, or else all of them.",
         "roll party\nroll ada --kind breaking --roll 9 --die 4",
+        players=("roll", "kind", "die"),
     ),
     Action(own.Waived, "who", "Drop rolls owed.", "waive party --kind healing", passes_over=True),
-    Action(own.FugueEntered, "who", "In Crisis, do nothing: a fugue in place of the Crisis rolls.", "fugue bram"),
-    Action(own.Strained, "who", "In Crisis, act under stress for a second: a Will roll.", "strain bram --roll 9"),
+    Action(
+        own.FugueEntered,
+        "who",
+        "In Crisis, do nothing: a fugue in place of the Crisis rolls.",
+        "fugue bram",
+        players=(),
+    ),
+    Action(
+        own.Strained,
+        "who",
+        "In Crisis, act under stress for a second: a Will roll.",
+        "strain bram --roll 9",
+        players=("roll",),
+    ),
     Action(
         own.Tested,
         "who check [target]",
@@ -147,6 +166,7 @@ ACTIONS = [
         """,
         "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
         asks=own.CheckCalled,
+        players=("roll", "mod"),
     ),
     Action(
         ev.ConditionAdded,

@@ -15,6 +15,7 @@ from tracker.rules.events import (
     ROLL_KIND,
     Called,
     Checked,
+    ConditionAdded,
     Event,
     Lasting,
     Measured,
@@ -301,6 +302,22 @@ class FugueEntered(Event, frozen=True):
 
     def words(self) -> str:
         return "does nothing, and sinks into a fugue"
+
+
+class FugueChosen(FugueEntered, frozen=True):
+    """From a player's seat. The Crisis rolls that these secret events caused stay owed."""
+
+    version = 2
+    public = ()
+    spares: tuple[int, ...] = ()
+
+
+class SpellRepeated(ConditionAdded, frozen=True):
+    """From a player's seat. A condition of the same name that one of these secret events gave stays beside it."""
+
+    version = 2
+    public = ConditionAdded.public
+    spares: tuple[int, ...] = ()
 
 
 class Strained(Checked, frozen=True):

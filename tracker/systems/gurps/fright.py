@@ -8,7 +8,16 @@ from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
 from tracker.systems.gurps import rolls, sheet, stability
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import CheckCalled, FrightCalled, Frightened, FugueEntered, Rolled, Strained, Tested
+from tracker.systems.gurps.events import (
+    CheckCalled,
+    FrightCalled,
+    Frightened,
+    FugueChosen,
+    FugueEntered,
+    Rolled,
+    Strained,
+    Tested,
+)
 from tracker.systems.gurps.recovery import disturb
 
 PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
@@ -140,4 +149,5 @@ def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:
 def fugue(c: Hero, event: FugueEntered, number: int, trace: Trace | None) -> None:
     if c.sp_row():
         c.marks["fugue"] = number
-        c.drop("crisis")
+        spared = event.spares if isinstance(event, FugueChosen) else ()
+        c.owed = [owed for owed in c.owed if owed.check != "crisis" or owed.cause in spared]

@@ -81,6 +81,15 @@ class Gurps(GameSystem[Hero]):
             return {**values, "mods": fight.CONDITIONS.get(folded(str(values.get("name"))), {})}
         return values
 
+    def sparing(self, event: ev.Event, hidden: tuple[int, ...]) -> ev.Event:
+        # The version is the same whether or not there is anything to spare, or it would tell.
+        match event:
+            case own.FugueEntered():
+                return own.FugueChosen(hidden)
+            case ev.ConditionAdded(name, mods, seconds):
+                return own.SpellRepeated(name, mods, seconds, hidden)
+        return event
+
     def in_a_fight(self, c: Hero) -> dict[str, int]:
         derived = sheet.sheet(c).derived
         shock = {"wound shock": -c.wound_shock} if c.wound_shock else {}

@@ -1,0 +1,79 @@
+"""Who may come to the table. This is no part of the log, so no export, backup or report has a token."""
+
+import secrets
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from tracker.store.database import Database
+from tracker.store.tables import seat_answers, seats
+
+# The roles: a player, the GM at `table`, and whoever watches `serve`.
+PLAYER, GM, WATCHER = "player", "gm", "watcher"
+# A retry follows its request within seconds, so this many for each seat are plenty.
+ANSWERS_KEPT = 1_000
+
+
+class Seat(NamedTuple):
+    role: str
+    # A player's name. The other roles have one seat each, with no name.
+    name: str
+    token: str
+    # The numbers of a player's characters.
+    plays: tuple[int, ...] = ()
+    # On the GM's seat: where the table was last served, which is where links lead.
+    url: str = ""
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Seats:
+    """Each method is a transaction, or joins the one that is open."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def of(self, *roles: str) -> list[Seat]:
+        with self.db.transaction(write=False):
+            rows = self.db.rows(select(seats))
+        found = (Seat(role, name, token, tuple(map(int, plays.split())), url) for role, name, token, plays, url in rows)
+        return sorted(seat for seat in found if seat.role in roles)
+
+    def holding(self, token: str) -> Seat | None:
+        """The player or the GM whose token this is."""
+        given = token.encode(errors="replace")
+        return next((one for one in self.of(PLAYER, GM) if secrets.compare_digest(one.token.encode(), given)), None)
+
+    def lasting(self, role: str) -> Seat:
+        """The one seat of a role. It is made when it is first wanted, and outlives every restart."""
+        if not self.of(role):
+            with self.db.transaction(write=True):
+                if not self.of(role):
+                    self.keep(Seat(role, "", new_token()))
+        return self.of(role)[0]
+
+    def keep(self, seat: Seat) -> None:
+        with self.db.transaction(write=True):
+            self.db.must_last()
+            self.db.execute(seats.delete().where(seats.c.role == seat.role, seats.c.name == seat.name))
+            self.db.insert(seats, [(*seat[:3], " ".join(map(str, seat.plays)), seat.url)])
+
+    def remove(self, seat: Seat) -> None:
+        with self.db.transaction(write=True):
+            self.db.execute(seats.delete().where(seats.c.role == seat.role, seats.c.name == seat.name))
+            self.db.execute(seat_answers.delete().where(seat_answers.c.seat == seat.name))
+
+    def answer(self, seat: Seat, key: str) -> str | None:
+        c = seat_answers.c
+        with self.db.transaction(write=False):
+            found: str | None = self.db.value(select(c.answer).where(c.seat == seat.name, c.key == key))
+        return found
+
+    def keep_answer(self, seat: Seat, key: str, answer: str) -> None:
+        c = seat_answers.c
+        with self.db.transaction(write=True):
+            number = 1 + (self.db.value(select(func.max(c.number)).where(c.seat == seat.name)) or 0)
+            self.db.insert(seat_answers, [(seat.name, key, number, answer)])
+            self.db.execute(seat_answers.delete().where(c.seat == seat.name, c.number <= number - ANSWERS_KEPT))
