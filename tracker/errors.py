@@ -42,6 +42,10 @@ class Forbidden(Refusal):
     """It could be done, but not from this seat."""
 
 
+class Unreachable(Refusal):
+    """The database failed, and the same call may work later."""
+
+
 # The options whose keywords have other names.
 KEYWORDS = {"except": "exclude", "db": "where", "from": "since", "to": "until", "for": "duration"}
 # Whole commands and users' own text stand in quotes of some kind, and are left as they are.

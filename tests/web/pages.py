@@ -47,3 +47,38 @@ def status_of(url, **request):
         )
     except urllib.error.HTTPError as error:
         return error.code
+
+
+class Table:
+    """A running `tracker table`."""
+
+    def __init__(self, gm, port=0):
+        self.gm, self.process = gm, gm.start("--json", "table", "--host", "127.0.0.1", "--port", str(port))
+        said = json.loads(self.process.stdout.readline())
+        self.url, self.token = said["url"], said["token"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        assert "Traceback" not in self.process.communicate()[1]
+
+    def restart(self):
+        self.__exit__()
+        self.__init__(self.gm, self.url.split(":")[2].rstrip("/"))
+
+    def ask(self, path, token, body=None, **headers):
+        """The status and the JSON."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {token}", **{k.replace("_", "-"): v for k, v in headers.items()}}
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            response = opener.open(urllib.request.Request(self.url + path, data, headers))
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.load(response)
+
+    def run(self, line, token=None, **headers):
+        return self.ask("api/command", token or self.token, {"line": line}, **headers)

@@ -22,7 +22,7 @@ from tracker.web.history import blueprint
 
 def app_for(campaign, is_gm=lambda: False):
     app = Flask(__name__)
-    app.register_blueprint(blueprint(campaign, is_gm), url_prefix="/history")
+    app.register_blueprint(blueprint(lambda: campaign, is_gm), url_prefix="/history")
     return app
 
 

@@ -236,11 +236,11 @@ def serve(terminal: Terminal, port: int, host: str, gm: bool) -> None:
     """Serve the same pages, read-only and live, until Ctrl-C."""
     terminal.outside_only("serve")
     campaign = terminal.campaign
-    from tracker.web.server import Server
+    from tracker.web.server import watching
 
-    server = Server(campaign, host, port, gm)
+    server, link = watching(campaign, host, port, gm)
     terminal.progress.wanted = False
     whose = "GM's" if gm else "players'"
-    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(server.link, hang=None)]
-    terminal.give(Answer(lambda: {"url": server.link}, lambda: said))
+    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(link, hang=None)]
+    terminal.give(Answer(lambda: {"url": link}, lambda: said))
     server.run()

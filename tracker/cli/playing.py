@@ -6,14 +6,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from random import Random
+from random import Random, SystemRandom
 from typing import Any
 
 from tracker.cli.paths import PATH
+from tracker.cli.serving import PORT_OPTION, serve_table
 from tracker.cli.starting import SYSTEM
 from tracker.cli.terminal import INTERRUPTED, Terminal
 from tracker.commands.call import Answer, Asker
-from tracker.commands.declare import BY, DRY_RUN, Topic, argument
+from tracker.commands.declare import BY, DRY_RUN, Topic, argument, flag
 from tracker.errors import Refusal
 from tracker.exchange import script
 from tracker.rules import limits
@@ -104,8 +105,21 @@ def run(terminal: Terminal, file: str, by: str | None, dry_run: bool) -> Answer:
     return Answer(lambda: {"events": events, "results": results, "dry_run": dry_run}, lambda: rows)
 
 
-@topic.command("demo", "demo\ndemo --system prime", SYSTEM)
-def demo(terminal: Terminal, system: str) -> Answer:
+AT_THE_TABLE = flag("--table", "Stop in the middle of a fight, and open it in a browser, with a seat for one player.")
+
+
+def _take_a_seat(terminal: Terminal, port: int) -> None:
+    campaign = terminal.campaign
+    if "next" in campaign.system.kinds and not campaign.battle().turn:
+        campaign.start_battle("all", by="GM")
+        campaign.next_turn(by="GM")
+    campaign.add_seat("Player", campaign.status(players=True).characters[0].name)
+    campaign.dice = SystemRandom()
+    serve_table(terminal, port, with_seats=True)
+
+
+@topic.command("demo", "demo\ndemo --system prime\ndemo --table", SYSTEM, AT_THE_TABLE, PORT_OPTION)
+def demo(terminal: Terminal, system: str, table: bool, port: int) -> Answer | None:
     """Record a short story in a campaign of its own, and replay it."""
     import tempfile
 
@@ -134,6 +148,11 @@ def demo(terminal: Terminal, system: str) -> Answer:
         rows += [row(("> ", "dim"), (line, "id")), *given.rows()]
         if label:
             labels[label] = given.data()["events"][0]
+        if table and (turn := campaign.status().turn) and turn.round > 1:
+            break
+    if table:
+        _take_a_seat(terminal, port)
+        return None
     program = os.environ.get("TRACKER_LAUNCHER", "tracker")
     rows += [row(), row("The demo's campaign is in ", (campaign.location, "name"), hang=None), row("Try next:")]
     # Each shell sets a variable in its own way, but all take --db. Only double quotes suit all those of Windows.

@@ -37,6 +37,11 @@ class Vocabulary:
         self.root = Group(self, "tracker", ABOUT, example, [*options, JSON, HELP])
         self.root.context_settings = {"token_normalize_func": str.lower, "max_content_width": 80}
 
+    @property
+    def listed(self) -> set[str]:
+        """The paths of the commands that no game system declares."""
+        return set(self._listed)
+
     def offered(self, system: System) -> dict[str, Declared]:
         """By path, in the order of the help."""
         if type(system) not in self._offered:

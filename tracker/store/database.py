@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Executable, Table
 from sqlalchemy.exc import DBAPIError
 
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 
 T = TypeVar("T")
 
@@ -179,7 +179,7 @@ class Database:
             refusal = self.refusal(getattr(error, "orig", error))
             # After an error the database may have rolled back by itself, and given up the lock.
             self._failure = self._failure or refusal.message
-            raise refusal from None
+            raise Unreachable(*refusal.args) from None
 
     @contextmanager
     def upkeep(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The routes of the live page, for any server to mount. They only read, and leave it to the server who may ask."""
 
 from collections.abc import Callable
+from functools import cache
 
 import msgspec
 from flask import Blueprint, Response, request
@@ -18,15 +19,19 @@ def _json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, mimetype="application/json")
 
 
-def blueprint(campaign: Campaign, is_gm: Callable[[], bool]) -> Blueprint:
+def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Blueprint:
     """`is_gm` says whose view the request in hand gets. Only `shell` is free of the campaign's data."""
     routes = Blueprint("history", __name__)
-    views = {gm: LiveView(campaign, gm) for gm in (False, True)}
+
+    @cache
+    def view(gm: bool) -> LiveView:
+        return LiveView(campaign(), gm)
 
     @routes.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> Response:
         status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
-        return _json({"error": without_password(str(refusal))}, status)
+        said = without_password(str(refusal))
+        return _json({"error": said}, status)
 
     @routes.get("/")
     def shell() -> str:
@@ -34,21 +39,21 @@ def blueprint(campaign: Campaign, is_gm: Callable[[], bool]) -> Blueprint:
 
     @routes.get("/overview")
     def overview() -> Response:
-        return _json(views[is_gm()].overview(request.args.get("have", "")))
+        return _json(view(is_gm()).overview(request.args.get("have", "")))
 
     @routes.get("/part/<int:event>")
     def part(event: int) -> Response:
-        return _json(views[is_gm()].part(event, request.args.get("have", "")))
+        return _json(view(is_gm()).part(event, request.args.get("have", "")))
 
     @routes.get("/event/<int:event>")
     def explanation(event: int) -> Response:
-        return _json(views[is_gm()].explanation(event, request.args.get("have", "")))
+        return _json(view(is_gm()).explanation(event, request.args.get("have", "")))
 
     @routes.get("/search")
     def search() -> Response:
         most = limits.whole(request.args.get("most", "200"), "number of results")
         if most > MOST_FOUND:
             raise Refusal(f"A search gives at most {MOST_FOUND:,} events.", "Narrow it, or choose a character.")
-        return _json(views[is_gm()].search(request.args.get("text", ""), request.args.get("who", ""), most))
+        return _json(view(is_gm()).search(request.args.get("text", ""), request.args.get("who", ""), most))
 
     return routes

@@ -82,15 +82,15 @@ class LiveView:
             thing = self._things.get(name) or Thing()
             if thing.as_of != seal:
                 encoded = msgspec.json.encode(work_out(self._chronicle))
-                _remember(thing.versions, sha256(encoded).hexdigest()[:20], msgspec.json.decode(encoded), VERSIONS)
+                remember(thing.versions, sha256(encoded).hexdigest()[:20], msgspec.json.decode(encoded), VERSIONS)
                 thing.as_of = seal
-            _remember(self._things, name, thing, THINGS)
+            remember(self._things, name, thing, THINGS)
             version, value = next(reversed(thing.versions.items()))
             held = thing.versions.get(have)
         return {"version": version} if have == version else {"version": version, "change": change(held, value)}
 
 
-def _remember(kept: dict[str, Any], key: str, value: Any, most: int) -> None:
+def remember(kept: dict[str, Any], key: str, value: Any, most: int) -> None:
     """Keeps it as the latest, and forgets the earliest if there are too many."""
     kept.pop(key, None)
     kept[key] = value

@@ -1,4 +1,4 @@
-"""The live pages. They only read."""
+"""Listening for browsers, and the app of `serve`, which only reads."""
 
 import ipaddress
 import logging
@@ -11,7 +11,9 @@ from flask import Flask, Response, abort, request
 from waitress.server import create_server
 
 from tracker.campaign.api import Campaign
+from tracker.commands.links import own_address
 from tracker.errors import Refusal
+from tracker.store.seats import WATCHER, new_token
 from tracker.web.history import blueprint
 
 HEADERS = {
@@ -32,7 +34,7 @@ def _is_loopback(host: str) -> bool:
 def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
     """With no token, only requests addressed to this machine are answered."""
     app = Flask(__name__, static_folder=None)
-    app.register_blueprint(blueprint(campaign, lambda: gm))
+    app.register_blueprint(blueprint(lambda: campaign, lambda: gm))
 
     @app.before_request
     def admit() -> None:
@@ -45,37 +47,57 @@ def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
         elif not _is_loopback(re.sub(r":[0-9]+$", "", request.headers.get("Host", ""))):
             abort(403, "This page is served to this machine only.")
 
-    @app.after_request
-    def protect(response: Response) -> Response:
-        response.headers.update(HEADERS)
-        return response
-
+    app.after_request(protect)
     return app
 
 
+def protect(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65_535:
+        raise Refusal(f"There is no port {port}.", "Give one from 0 to 65535.")
+    try:
+        return socket.create_server((host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        hint = "Choose another --port, or check --host."
+        raise Refusal(f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', error)}.", hint) from None
+
+
+def public_url(typed: str) -> str:
+    if typed and not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", typed, re.IGNORECASE):
+        raise Refusal(f"{typed[:80]!r} is not an address for the table.", "Give one such as https://table.example.")
+    return typed and f"{typed.removesuffix('/')}/"
+
+
 class Server:
-    def __init__(self, campaign: Campaign, host: str, port: int, gm: bool) -> None:
-        if gm and not _is_loopback(host):
-            raise Refusal("The GM's view is served to this machine only.", "Leave out --gm or --host.")
-        if not 0 <= port <= 65_535:
-            raise Refusal(f"There is no port {port}.", "Give one from 0 to 65535.")
-        token = "" if _is_loopback(host) else secrets.token_urlsafe(16)
-        campaign.rules()  # A campaign that cannot be read is refused now, not on each phone.
-        try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            listener = socket.create_server((host.strip("[]"), port), family=family)
-        except (OSError, TypeError) as error:
-            hint = "Choose another --port, or check --host."
-            raise Refusal(f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', error)}.", hint) from None
+    def __init__(self, app: Flask, listener: socket.socket, threads: int, max_request_body_size: int) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = create_server(create_app(campaign, gm, token), sockets=[listener], max_request_body_size=1_000)
-        address, port = listener.getsockname()[:2]
-        if ipaddress.ip_address(address).is_unspecified:
-            address = socket.gethostname()
-        self.link = f"http://{f'[{address}]' if ':' in address else address}:{port}/" + (
-            f"?token={token}" if token else ""
+        self._server = create_server(
+            app, sockets=[listener], threads=threads, connection_limit=400, max_request_body_size=max_request_body_size
         )
+        address, port = listener.getsockname()[:2]
+        anywhere, host = ipaddress.ip_address(address).is_unspecified, f"[{address}]" if ":" in address else address
+        # As other machines reach it, and as this one does.
+        self.url = f"http://{(socket.gethostname() if ':' in address else own_address()) if anywhere else host}:{port}/"
+        self.own_url = f"http://{'localhost' if anywhere else host}:{port}/"
 
     def run(self) -> None:
         with suppress(KeyboardInterrupt):
             self._server.run()
+
+
+def watching(campaign: Campaign, host: str, port: int, gm: bool) -> tuple[Server, str]:
+    """The server of `serve`, and its link."""
+    if gm and not _is_loopback(host):
+        raise Refusal("The GM's view is served to this machine only.", "Leave out --gm or --host.")
+    campaign.rules()  # A campaign that cannot be read is refused now, not on each phone.
+    listener = listen(host, port)
+    try:
+        token = "" if _is_loopback(host) else campaign.tokens.lasting(WATCHER).token
+    except Refusal:
+        token = new_token()  # A read-only file cannot keep one, and is still worth showing.
+    server = Server(create_app(campaign, gm, token), listener, threads=4, max_request_body_size=1_000)
+    return server, server.url + (f"?token={token}" if token else "")

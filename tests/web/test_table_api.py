@@ -1,0 +1,96 @@
+"""The table's HTTP API."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support import Gm, sql
+from tests.test_docs import blocks
+from tests.web.pages import Table
+from tracker.web.table import limits
+
+
+@pytest.fixture
+def table(gm):
+    with Table(gm) as served:
+        served.pat = gm.json("seat add Pat ada")["token"]
+        yield served
+
+
+def test_each_refusal_has_its_status_and_records_nothing(gm, table):
+    seal, pat, own = gm("seal"), table.pat, table.token
+    for status, line, token in [
+        (401, "status", "nonsense"),
+        (401, "status", " "),
+        (403, "heal ada 1", pat),
+        (403, "spend bram 1 qp", pat),
+        (403, "export out.jsonl", own),
+        (403, "character import /etc/hostname", own),
+        (403, "--db other.db status", own),
+        (403, "audit ada --csv out.csv", own),
+        (400, "spend", pat),
+        (400, "", pat),
+        (422, "spend ada 99 qp", pat),
+        (422, "note \0", pat),
+        (413, "note " + "x" * limits.COMMAND_BYTES, pat),
+    ]:
+        got, body = table.run(line, token)
+        assert (got, list(body)) == (status, ["error"]), line
+    for body in (b"{", b"[]", b"{}", b'{"line": 3}', b'{"line": "\xff"}', b'{"x":' + b"[" * 19_000):
+        assert table.ask("api/command", pat, body)[0] == 400, body[:20]
+    assert [table.ask(path, pat, b"{}")[0] for path in ("api/sheet", "api/campaign")] == [403, 403]
+    assert [table.ask(path, pat)[0] for path in ("api/seats", "api/form?command=injure")] == [403, 403]
+    assert [table.ask(path, "")[0] for path in ("api/screen", "history/overview", "api/event/2")] == [401] * 3
+    assert gm("seal") == seal
+
+
+def test_a_key_records_and_rolls_once_across_races_and_restarts(either):
+    pat = either.json("seat add Pat ada")["token"]
+    with Table(either) as table, ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda _: table.run("check ada dx", pat, Idempotency_Key="a"), range(6)))
+        own = table.token
+        table.restart()
+        answers.append(table.run("check ada dx", pat, Idempotency_Key="a"))
+        assert answers[0][0] == 200 and answers == [answers[0]] * 7
+        assert table.run("check ada dx", own, Idempotency_Key="a")[1]["events"] == [5]
+    assert [line["author"] for line in either.json("log --kind check")["log"]] == ["Pat", "gm"]
+
+
+def test_it_goes_on_once_the_database_has_dropped_its_connections(empty_postgres):
+    (gm := Gm(empty_postgres))("init Test", "character add Ada")
+    with Table(gm) as table:
+        others = "datname = current_database() AND pid <> pg_backend_pid()"
+        sql(empty_postgres, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+        statuses = [table.run("injure ada 1", Idempotency_Key="a")[0] for _ in range(3)]
+    assert set(statuses) <= {200, 503} and statuses[-1] == 200
+    assert gm.pool("Ada", "hp") == "9/10"
+
+
+def test_a_flood_is_refused_and_holds_up_no_other_seat(table):
+    statuses = (table.ask("api/seats", table.pat)[0] for _ in range(20 * limits.BURST))
+    assert 429 in statuses
+    assert table.run("status")[0] == 200
+
+
+def test_a_screen_gets_only_what_changed_and_a_phone_nothing_of_a_secret(gm, table):
+    first = table.ask("api/screen", table.pat)[1]
+    gm("character add Ghoul --npc", "note poison --secret", "fright ada whispers --ask --secret")
+    assert table.ask(f"api/screen?have={first['version']}", table.pat)[1] == first | {"zones": {}}
+    gm("injure bram 2")
+    zones = table.ask(f"api/screen?have={first['version']}", table.pat)[1]["zones"]
+    assert {zone: list(change["html"]) for zone, change in zones.items()} == {"party": ["Bram"], "log": ["7"]}
+    assert "Ghoul" not in json.dumps(table.ask("history/overview", table.pat))
+    assert "Ghoul" in json.dumps(table.ask("history/overview", table.token))
+    assert table.ask("api/event/5", table.pat)[0] == 422
+    gm("seat link Pat")
+    assert table.ask("api/screen", table.pat)[0] == 401
+
+
+def test_the_manuals_bot_runs(gm, table, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    exec(blocks("docs/table.md", "python")[0], bot := {})
+    for _ in range(2):
+        assert "QP 10 -> 8/10" in bot["reply"](table.url, table.pat, "m1", "spend ada 2 qp")
+    assert "for the GM" in bot["reply"](table.url, table.pat, "m2", "heal ada 2 qp")
+    assert gm.pool("Ada", "qp") == "8/10"

@@ -1,0 +1,71 @@
+"""The commands that run a server."""
+
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from tracker.cli.terminal import Terminal
+from tracker.commands.call import Answer
+from tracker.commands.declare import NUMBER, Topic, option
+from tracker.commands.interpreter import TOPICS
+from tracker.commands.links import PORT, link
+from tracker.errors import is_url
+from tracker.wording.rows import row
+
+if TYPE_CHECKING:
+    from tracker.campaign.api import Campaign
+
+topic = Topic("Keeping and sharing")
+PORT_OPTION = option("--port", "N", f"Default: {PORT}. With 0, any that is free.", NUMBER, default=PORT)
+EVERYWHERE = "0.0.0.0"
+
+
+@topic.command(
+    "table",
+    "table\ntable --host 127.0.0.1 --url https://table.example",
+    PORT_OPTION,
+    option("--host", "HOST", "Default: all this machine's networks, so that phones can come.", default=EVERYWHERE),
+    option("--url", "URL", "The public address, behind a tunnel or a proxy.", default=""),
+)
+def table(terminal: Terminal, port: int, host: str, url: str) -> None:
+    """Serve the GM's screen and the players' phones, until Ctrl-C."""
+    terminal.outside_only("table")
+    serve_table(terminal, port, host, url)
+
+
+def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str = "", with_seats: bool = False) -> None:
+    new, where = terminal.load(), terminal.old_or_new_location
+    from tracker.web.server import Server, listen, public_url
+    from tracker.web.table.app import create_app
+    from tracker.web.table.host import Host
+    from tracker.web.table.limits import SHEET_BYTES
+
+    def start(name: str, system: str, start: str) -> "Campaign":
+        terminal.campaign = new.create(where, name, system=system, start=start, dice=terminal.dice)
+        return terminal.campaign
+
+    url, listener = public_url(url), listen(host, port)
+    campaign = terminal.campaign if with_seats or is_url(where) or os.path.lexists(where) else None
+    served = Host(campaign, start, terminal.vocabulary.listed - {one.path for t in TOPICS for one in t.commands})
+    # Each open screen keeps a thread waiting. The app refuses a body that is too large with better words.
+    server = Server(create_app(served), listener, threads=100, max_request_body_size=2 * SHEET_BYTES)
+    served.serves_at(url := url or server.url)
+    terminal.progress.wanted = False
+    token = served.gm.token
+    said = [row("The GM's screen, until Ctrl-C. Keep this link to yourself:"), row(f"{url}#token={token}", hang=None)]
+    seats = {seat.name: link(campaign, seat) for seat in campaign.seats()} if campaign and with_seats else {}
+    for name, address in seats.items():
+        said += [row(f"For a phone, or another tab, as {name}:"), row(address, hang=None)]
+    terminal.give(Answer(lambda: {"url": url, "token": token, **({"seats": seats} if seats else {})}, lambda: said))
+    if not terminal.json:
+        _open_browser(f"{server.own_url}#token={token}")
+    server.run()
+
+
+def _open_browser(address: str) -> None:
+    import webbrowser
+
+    # With no desktop, a text browser would take the terminal over.
+    if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

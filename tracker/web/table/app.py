@@ -1,0 +1,203 @@
+"""The table's routes. Rights rest on the bearer token alone, which no other site can make a browser send."""
+
+import secrets
+from contextlib import ExitStack
+from typing import TypeVar
+
+import msgspec
+import segno
+from flask import Flask, Response, abort, g, request, send_from_directory
+from msgspec import Struct
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from tracker.commands.call import Call, Misuse
+from tracker.commands.interpreter import complete
+from tracker.commands.links import link
+from tracker.errors import Forbidden, Refusal, Unreachable, without_password
+from tracker.rules import registry
+from tracker.store.seats import GM
+from tracker.web.history import blueprint
+from tracker.web.server import protect
+from tracker.web.table import forms, limits
+from tracker.web.table.host import Host, asker
+from tracker.web.table.screens import PAGE
+from tracker.wording.explanation import explain
+
+T = TypeVar("T")
+# They hold nothing of the campaign.
+OPEN = ("shell", "asset", "history.shell")
+POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+# Windows' registry may have other ideas of these.
+ASSETS = {"js": "text/javascript", "css": "text/css"}
+
+
+class Command(Struct):
+    line: str | None = None
+    words: list[str] | None = None
+
+
+class Beginning(Struct):
+    name: str
+    system: str = registry.DEFAULT
+    start: str = ""
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, mimetype="application/json")
+
+
+def _body(shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(request.get_data(), type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Misuse(f"The request cannot be read ({error}).", 'Send JSON, such as {"line": "status"}.') from None
+
+
+def _key() -> str:
+    if len(key := request.headers.get("Idempotency-Key", "")) > limits.KEY_LENGTH:
+        raise Misuse("The Idempotency-Key is too long.", f"Keep it to {limits.KEY_LENGTH} characters.")
+    return key
+
+
+def _gm_only() -> None:
+    if g.seat.role != GM:
+        raise Forbidden("That is for the GM.", "Ask them.")
+
+
+def create_app(host: Host) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.after_request(protect)
+    app.register_blueprint(blueprint(lambda: host.campaign, lambda: g.seat.role == GM), url_prefix="/history")
+    _guard(app, host)
+    _api(app, host)
+    _pages(app, host)
+    return app
+
+
+def _token() -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _admit(host: Host) -> None:
+    if not (seat := host.seat(_token())):
+        abort(401, "This link does not work. Ask the GM for a new one.")
+    g.seat = seat
+
+
+def _guard(app: Flask, host: Host) -> None:
+    limiter = limits.Limiter()
+
+    @app.before_request
+    def admit() -> None:
+        request.max_content_length = limits.SHEET_BYTES if request.endpoint == "sheet" else limits.COMMAND_BYTES
+        if request.endpoint and request.endpoint not in OPEN:
+            _admit(host)
+            g.admission = ExitStack()
+            # A screen asks again whenever anyone records, which is not its own doing.
+            g.admission.enter_context(limiter.admitting(g.seat.token, counts=request.endpoint != "screen"))
+
+    @app.teardown_request
+    def leave(_: BaseException | None) -> None:
+        if admission := g.pop("admission", None):
+            admission.close()
+
+    @app.errorhandler(Refusal)
+    def refuse(refusal: Refusal) -> Response:
+        said = without_password(str(refusal.for_commands()))
+        if isinstance(refusal, Forbidden | Misuse):
+            return _json({"error": said}, 403 if isinstance(refusal, Forbidden) else 400)
+        if isinstance(refusal, Unreachable):
+            # Its words name the database, which is the GM's business.
+            is_gm = secrets.compare_digest(_token().encode(errors="replace"), host.gm.token.encode())
+            return _json({"error": said if is_gm else "The campaign cannot be reached just now. Tell the GM."}, 503)
+        return _json({"error": said}, 422)
+
+    @app.errorhandler(HTTPException)
+    def fail(error: HTTPException) -> Response:
+        too_large = f"The request is over {request.max_content_length or 0:,} bytes. Send a smaller one."
+        said = too_large if isinstance(error, RequestEntityTooLarge) else error.description
+        response = _json({"error": said}, error.code or 500)
+        response.headers.update((name, value) for name, value in error.get_headers() if name != "Content-Type")
+        return response
+
+
+def _api(app: Flask, host: Host) -> None:
+    @app.post("/api/command")
+    def command() -> Response:
+        given = _body(Command)
+        if (line := given.words if given.line is None else given.line) is None:
+            raise Misuse("The request has no line.", 'Send JSON, such as {"line": "status"}.')
+        return Response(host.command(g.seat, line, _key()), mimetype="application/json")
+
+    @app.post("/api/sheet")
+    def sheet() -> Response:
+        _gm_only()
+        body = host.import_sheet(
+            g.seat, request.args.get("name", ""), request.get_data(), "npc" in request.args, _key()
+        )
+        return Response(body, mimetype="application/json")
+
+    @app.post("/api/campaign")
+    def start() -> Response:
+        _gm_only()
+        given = _body(Beginning)
+        host.start(given.name, given.system, given.start)
+        return _json({"name": host.campaign.name})
+
+
+def _pages(app: Flask, host: Host) -> None:
+    @app.get("/")
+    def shell() -> Response:
+        page = send_from_directory(PAGE, "table.html", mimetype="text/html")
+        page.headers["Content-Security-Policy"] = POLICY
+        return page
+
+    @app.get("/<name>.<any(js, css):kind>")
+    def asset(name: str, kind: str) -> Response:
+        return send_from_directory(PAGE, f"{name}.{kind}", mimetype=ASSETS[kind])
+
+    @app.get("/api/screen")
+    def screen() -> Response:
+        if not host.has_campaign:
+            return _json({"role": GM, "systems": sorted(registry.names(), key=lambda name: name != registry.DEFAULT)})
+        news = host.feed.wait(g.seat, request.args.get("have", ""))
+        _admit(host)  # The link may have been ended while it waited.
+        return _json({"role": g.seat.role, **news})
+
+    @app.get("/api/form")
+    def form() -> Response:
+        call = Call(host.campaign, asker(g.seat))
+        return _json(forms.form(call, request.args.get("command", ""), request.args.get("who", "")))
+
+    @app.get("/api/complete")
+    def completions() -> Response:
+        return _json(complete(host.campaign, asker(g.seat), request.args.get("line", "")[: limits.COMMAND_BYTES])[:30])
+
+    @app.get("/api/event/<number>")
+    def event(number: str) -> Response:
+        call = Call(host.campaign, asker(g.seat))
+        found, words = call.campaign.explain(number), call.words
+        may_amend = g.seat.role == GM and found.line.standing == "in force"
+        return _json(
+            {
+                "what": words.headline(found.line),
+                "standing": found.line.standing,
+                "sections": explain(words, found, None),
+                "disputed": any(not one.closed for one in found.disputes),
+                "amend": forms.amendment(call, found.line) if may_amend else None,
+            }
+        )
+
+    @app.get("/api/seats")
+    def seats() -> Response:
+        _gm_only()
+        campaign = host.campaign
+        links = [(seat, link(campaign, seat)) for seat in campaign.seats()]
+        return _json(
+            [{"name": seat.name, "plays": campaign.played_by(seat), "url": url, "qr": _qr(url)} for seat, url in links]
+        )
+
+
+def _qr(url: str) -> str:
+    return str(segno.make_qr(url).png_data_uri(scale=6, border=3))

@@ -1,0 +1,72 @@
+"""News for the screens. A request waits until its screen would change, and then gets only the fragments that did."""
+
+import threading
+import time
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+from tracker.campaign.api import Campaign
+from tracker.store.seats import PLAYER, Seat
+from tracker.web.live import remember
+from tracker.web.table.screens import Scene, Screen, scene, screen
+
+# How often the log is looked at for what other programs record. The server's own commands wake the screens at once.
+LOOK_SECONDS = 0.04
+# A page takes twice this much silence for a lost connection.
+HEARTBEAT_SECONDS = 2.0
+VERSIONS, SEATS = 8, 64
+
+
+class Feed:
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign = campaign
+        self._news = threading.Condition()
+        self._head, self._looked = "", 0.0
+        # For this head of the log: each view's scene, and each token's version of its screen.
+        self._scenes: dict[bool, Scene] = {}
+        self._latest: dict[str, str] = {}
+        self._screens: dict[str, dict[str, Screen]] = {}
+
+    def wake(self) -> None:
+        with self._news:
+            self._looked = 0.0
+            self._news.notify_all()
+
+    def wait(self, seat: Seat, have: str) -> dict[str, Any]:
+        until = time.monotonic() + HEARTBEAT_SECONDS
+        with self._news:
+            while (version := self._version(seat)) == have and time.monotonic() < until:
+                self._news.wait(LOOK_SECONDS)
+            kept = self._screens[seat.token]
+            return {"version": version, "zones": _changes(kept.get(have), kept[version])}
+
+    def _version(self, seat: Seat) -> str:
+        """A digest of the screen alone, so that a secret event wakes no phone."""
+        if time.monotonic() - self._looked >= LOOK_SECONDS:
+            if (head := self.campaign.seal()) != self._head:
+                self._head, self._scenes, self._latest = head, {}, {}
+            self._looked = time.monotonic()
+        if seat.token not in self._latest or seat.token not in self._screens:
+            if (players := seat.role == PLAYER) not in self._scenes:
+                self._scenes[players] = scene(self.campaign, players)
+            drawn = screen(self.campaign, self._scenes[players], seat)
+            # As plain text: msgspec does not encode Jinja's own kind of string.
+            made = {zone: {key: str(html) for key, html in fragments.items()} for zone, fragments in drawn.items()}
+            version = sha256(msgspec.json.encode(made)).hexdigest()[:20]
+            remember(self._screens, seat.token, kept := self._screens.get(seat.token, {}), SEATS)
+            remember(kept, version, made, VERSIONS)
+            self._latest[seat.token] = version
+        return self._latest[seat.token]
+
+
+def _changes(old: Screen | None, new: Screen) -> dict[str, Any]:
+    """For each zone that differs: all its keys in order, and the fragments that the page lacks."""
+    changed = {}
+    for zone, fragments in new.items():
+        had = old[zone] if old else None
+        if had is None or list(had.items()) != list(fragments.items()):
+            fresh = {key: html for key, html in fragments.items() if not had or had.get(key) != html}
+            changed[zone] = {"keys": list(fragments), "html": fresh}
+    return changed

@@ -1,0 +1,109 @@
+"""What the routes do with the campaign, which may not have been started yet."""
+
+import secrets
+import tempfile
+import threading
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+import msgspec
+
+from tracker.campaign.api import Campaign
+from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands.interpreter import interpret
+from tracker.errors import Forbidden, Refusal, Unreachable
+from tracker.exchange.script import split
+from tracker.exchange.sheets import import_sheets
+from tracker.store.seats import GM, PLAYER, Seat, new_token
+from tracker.web.table.feed import Feed
+
+# Starts the campaign, from its name, its game system and its first date.
+Starter = Callable[[str, str, str], Campaign]
+
+
+def asker(seat: Seat) -> Asker:
+    return Asker(seat=seat if seat.role == PLAYER else None)
+
+
+class Host:
+    def __init__(self, campaign: Campaign | None, start: Starter, terminal_only: Collection[str]) -> None:
+        self._feed = Feed(campaign) if campaign else None
+        self._start, self._starting, self._terminal_only = start, threading.Lock(), terminal_only
+        self.gm = campaign.tokens.lasting(GM) if campaign else Seat(GM, "", new_token())
+
+    @property
+    def has_campaign(self) -> bool:
+        return bool(self._feed)
+
+    @property
+    def feed(self) -> Feed:
+        if not self._feed:
+            raise Refusal("There is no campaign yet.", "Start one on the GM's screen.")
+        return self._feed
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.feed.campaign
+
+    def serves_at(self, url: str) -> None:
+        self.gm = self.gm._replace(url=url)
+        if self.has_campaign:
+            self.campaign.tokens.keep(self.gm)
+
+    def seat(self, token: str) -> Seat | None:
+        if not self.has_campaign:
+            return self.gm if secrets.compare_digest(token.encode(errors="replace"), self.gm.token.encode()) else None
+        try:
+            return self.campaign.tokens.holding(token)
+        except Refusal as refusal:
+            raise Unreachable(*refusal.typed) from None
+
+    def start(self, name: str, system: str, start: str) -> None:
+        with self._starting:
+            if self.has_campaign:
+                raise Refusal("There is a campaign already.", "Reload the page.")
+            campaign = self._start(name, system, start)
+            campaign.tokens.keep(self.gm)
+            self._feed = Feed(campaign)
+
+    def command(self, seat: Seat, line: str | list[str], key: str) -> str:
+        words = split(line) if isinstance(line, str) else line
+        said = [word.lower() for word in words if word.lower() != "--json"]
+        if said and (said[0].partition("=")[0] == "--db" or {said[0], " ".join(said[:2])} & {*self._terminal_only}):
+            raise Forbidden(
+                "That names a file or a database, and is for the terminal.", "`help` lists what a seat can do."
+            )
+        return self._once(seat, key, lambda: interpret(self.campaign, asker(seat), words))
+
+    def import_sheet(self, seat: Seat, name: str, content: bytes, npc: bool, key: str) -> str:
+        """The file's own name is kept where it is harmless, since a sheet with no name goes by it."""
+        name = "".join(letter for letter in name[-100:] if letter.isalnum() or letter in " .-_").strip(". ") or "sheet"
+
+        def run() -> Answer:
+            with tempfile.TemporaryDirectory() as folder:
+                (file := Path(folder, name)).write_bytes(content)
+                try:
+                    done = import_sheets(self.campaign, [file], npc=npc)
+                except Refusal as refusal:
+                    raise Misuse(*(text.replace(str(file), name) for text in refusal.typed)) from None
+            done.notices = [notice.replace(str(file), name) for notice in done.notices]
+            return Call(self.campaign, asker(seat)).recorded(done, False)
+
+        return self._once(seat, key, run)
+
+    def _once(self, seat: Seat, key: str, run: Callable[[], Answer]) -> str:
+        """A key commits with its command, so a retry finds either both or neither."""
+
+        def answered() -> str:
+            answer = run()
+            return msgspec.json.encode({**answer.json, "text": answer.text}).decode()
+
+        if not key:
+            body = answered()
+        else:
+            tokens = self.campaign.tokens
+            with self.campaign.transaction():
+                if not (body := tokens.answer(seat, key) or ""):
+                    tokens.keep_answer(seat, key, body := answered())
+        self.feed.wake()
+        return body

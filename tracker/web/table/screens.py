@@ -1,0 +1,95 @@
+"""What a screen shows, as zones of keyed fragments. A player's is made only from the players' view."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tracker.campaign.answers import Battle, Dispute, Line, Session, Table
+from tracker.campaign.api import Campaign
+from tracker.rules.events import pool_label
+from tracker.store.seats import PLAYER, Seat
+from tracker.wording.events import Wording
+from tracker.wording.show_battle import whose_turn
+
+PAGE = Path(__file__).with_name("page")
+# The history's pages have all the rest of the log, and the command line reaches any other NPC.
+LATEST, MOST_FOES = 60, 60
+
+# By the zone's name: its fragments of HTML by key, in their order.
+Screen = dict[str, dict[str, str]]
+
+
+class Scene(NamedTuple):
+    """One view of the campaign, which all the seats that have that view share."""
+
+    table: Table
+    battle: Battle
+    session: Session | None
+    disputes: list[Dispute]
+    words: Wording
+    log: dict[str, str]
+
+
+@cache
+def _parts() -> Any:
+    environment = Environment(
+        loader=FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
+    )
+    return environment.get_template("parts.html", globals={"pool_label": pool_label, "whose_turn": whose_turn}).module
+
+
+def _keyed(lines: list[Line], draw: Callable[[Line], str]) -> dict[str, str]:
+    """The latest first. A change with a secret cause has no number, and is known by the event before it."""
+    keyed, before, since = {}, 0, 0
+    for line in lines:
+        before, since = (line.id, 0) if line.id else (before, since + 1)
+        keyed[f"{before}.{since}" if since else str(before)] = draw(line)
+    return dict(reversed(keyed.items()))
+
+
+def scene(campaign: Campaign, players: bool) -> Scene:
+    table = campaign.status(players=players)
+    words = Wording(campaign.system, table.calendar)
+    lines = [line for line in campaign.log(limit=LATEST, players=players) if not words.is_quiet(line)]
+    return Scene(
+        table,
+        campaign.battle(players=players),
+        campaign.open_session(players=players),
+        campaign.disputes(players=players),
+        words,
+        _keyed(lines, lambda line: _parts().line(words, line)),
+    )
+
+
+def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
+    parts, words, is_player = _parts(), seen.words, seat.role == PLAYER
+    mine = campaign.seated(seat).played_by(seat) if is_player else []
+    actions = [one for one in campaign.system.actions.values() if one.topic == "Recording"]
+    everyone, turn = seen.table.characters, seen.battle.turn
+    acting = turn.name if turn else None
+    shared = {
+        "top": {"": parts.top(campaign.name, words.when(seen.table.time), seen.session, seat.name, not is_player)},
+        "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)} if seen.battle.fighters else {},
+        "party": {
+            one.name: parts.card(words, one, one.name == acting, not is_player)
+            for one in everyone
+            if not one.npc and one.name not in mine
+        },
+        "disputes": {str(one.opened.id): parts.dispute(words, one) for one in seen.disputes},
+        "log": seen.log,
+    }
+    owing = [one for one in everyone if one.name in mine or not is_player]
+    owed = {f"{one.name} {kind}": parts.owed(words, one, kind, not is_player) for one in owing for kind in one.owed}
+    if is_player:
+        theirs = [one for one in actions if one.players is not None and one.command != "roll"]
+        own = {one.name: parts.own(words, one, one.name == acting, theirs) for one in owing}
+        return shared | {"owed": owed, "own": own}
+    fighting = {one.status.name for one in seen.battle.fighters}
+    foes = sorted((one for one in reversed(everyone) if one.npc), key=lambda one: one.name not in fighting)
+    shown = {one.name for one in foes[:MOST_FOES]}
+    cards = {one.name: parts.card(words, one, one.name == acting, True) for one in everyone if one.name in shown}
+    more = {"*": parts.more(len(foes) - MOST_FOES)} if len(foes) > MOST_FOES else {}
+    return shared | {"owed": owed, "foes": cards | more, "actions": {"": parts.actions(actions)}}
