@@ -69,6 +69,10 @@ def test_npcs_do_not_exist_in_names_hints_or_completions(gm, pat):
     assert refusals[0] == refusals[1]
 
 
+def test_a_player_gets_only_the_players_seal(gm, pat):
+    assert pat("seal").text == gm("seal --players") != gm("seal")
+
+
 def test_a_secret_name_is_neither_shown_nor_lost(gm, pat):
     gm("character rename ada Changeling --secret")
     assert "Changeling" not in pat("spend ada 1 qp").text

@@ -1,5 +1,7 @@
 """The GM's screen and the players' phones, in a browser."""
 
+import json
+import re
 import signal
 
 import pytest
@@ -189,3 +191,15 @@ def test_the_link_of_serve_outlives_a_restart(gm):
         with serving(gm, "--host", "0.0.0.0") as link:
             tokens.add(link.partition("?token=")[2])
     assert len(tokens) == 1 and tokens != {""}
+
+
+@pytest.mark.parametrize("system", ["gurps", "prime"])
+def test_the_demo_opens_in_a_fight_with_a_seat(tmp_path, screen, system):
+    with Gm(tmp_path / "demo.db").start("--json", "demo", "--table", "--port", "0", "--system", system) as demo:
+        try:
+            link = json.loads(demo.stdout.readline())["seats"]["Player"]
+            phone = screen(re.sub("//[^:]+", "//127.0.0.1", link), 390)
+            expect(phone.locator(".turn h2")).to_contain_text("Round")
+            expect(phone.locator(".own")).to_have_count(1)
+        finally:
+            demo.kill()

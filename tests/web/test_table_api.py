@@ -94,3 +94,10 @@ def test_the_manuals_bot_runs(gm, table, monkeypatch):
         assert "QP 10 -> 8/10" in bot["reply"](table.url, table.pat, "m1", "spend ada 2 qp")
     assert "for the GM" in bot["reply"](table.url, table.pat, "m2", "heal ada 2 qp")
     assert gm.pool("Ada", "qp") == "8/10"
+
+
+def test_only_the_gm_is_told_which_database_is_lost(gm, table):
+    gm.db.rename(gm.db.with_suffix(".moved"))
+    for path, token in (("api/screen", table.pat), ("history/overview", "nonsense"), ("api/screen", table.token)):
+        status, body = table.ask(path, token)
+        assert (status, str(gm.db) in body["error"]) == (503, token == table.token)

@@ -7,7 +7,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from tracker.campaign.api import Campaign
-from tracker.errors import Refusal, without_password
+from tracker.errors import Refusal, Unreachable, without_password
 from tracker.rules import limits
 from tracker.web.live import LiveView, Missing
 from tracker.web.page import template
@@ -30,7 +30,8 @@ def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Bl
     @routes.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> Response:
         status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
-        said = without_password(str(refusal))
+        # A database's own failure names it, and may come before the asker is known.
+        said = "The campaign cannot be reached." if isinstance(refusal, Unreachable) else without_password(str(refusal))
         return _json({"error": said}, status)
 
     @routes.get("/")
