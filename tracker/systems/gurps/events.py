@@ -131,7 +131,7 @@ class Attacked(Measured, frozen=True):
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
-        if given.get("amount") is not None:
+        if isinstance(given.get("amount"), int | str):
             # The words may stand in one argument or in several.
             words = " ".join(str(given[key]) for key in ("amount", "type", "location") if key in given)
             given = {key: value for key, value in given.items() if key not in ("type", "location")} | damage.read(words)
