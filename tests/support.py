@@ -125,7 +125,7 @@ def tamper(db, *statements):
 
 
 def downgrade(db):
-    tables = ("roster", "snapshots", "seal_key", "checkpoints")
+    tables = ("roster", "snapshots", "seal_key", "checkpoints", "seats", "seat_answers")
     sql(db, *(f"DROP TABLE {table}" for table in tables), "UPDATE tracker_version SET version_num = '0001'")
 
 

@@ -60,7 +60,7 @@ def test_npcs_do_not_exist_in_names_hints_or_completions(gm, pat):
     with pytest.raises(Refusal, match=r"No character is called 'abomination'.* The characters are Ada, Bram"):
         pat("sheet abomination")
     assert pat.complete("spend a") == ["Ada"]
-    assert pat.complete("roll ada --m") == [] and "undo" not in pat("help").text
+    assert pat.complete("roll ada --m") == [] and "amend" not in pat("help").text
     refusals = []
     for number in (4, 99):
         with pytest.raises(Refusal) as refused:

@@ -78,4 +78,5 @@ def test_a_prime_campaign_is_offered_nothing_of_the_other_game(new_file):
             "sheet",
             "seal",
             "stats",
+            "seat",
         ]

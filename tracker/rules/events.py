@@ -28,7 +28,7 @@ def _name(typed: object) -> object:
 
 
 def _modifiers(typed: object) -> object:
-    """From `fright=1,dodge=-2`."""
+    """From `VALUE=1,OTHER=-2`."""
     if not isinstance(typed, str):
         return dict(typed) if isinstance(typed, Mapping) else typed
     mods: dict[str, int] = {}
