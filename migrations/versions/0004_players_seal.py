@@ -16,6 +16,5 @@ def upgrade() -> None:
     op.create_table(
         "checkpoints",
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-        sa.Column("hash", sa.LargeBinary, nullable=False),
-        sa.Column("chain", sa.LargeBinary, nullable=False),
+        *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("hash", "chain", "tag")),
     )

@@ -31,8 +31,8 @@ def lengthen(gm, events):
 @pytest.fixture
 def sealed_events(monkeypatch):
     """The numbers of the events that are hashed from here on."""
-    numbers, link = [], sealing.link
-    monkeypatch.setattr(sealing, "link", lambda *given: numbers.append(given[-1].id) or link(*given))
+    numbers, real = [], sealing.commitment_to
+    monkeypatch.setattr(sealing, "commitment_to", lambda key, record: numbers.append(record.id) or real(key, record))
     return numbers
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import Gm, ask, downgrade, invoke, kill_a_writer, tamper
+from tests.support import Gm, ask, downgrade, invoke, kill_a_writer, sql, tamper
 
 DB = Path("campaign.db")
 EITHER_COPY = pytest.mark.parametrize("copy", ["copy.db", "log.jsonl"])
@@ -106,3 +106,16 @@ def test_postgresql_takes_a_copy_only_when_it_is_empty(gm, empty_postgres, copy)
     assert server.json(f"restore {copy}")["set_aside"] == []
     assert server.json("verify") == Gm("copy.db").json("verify")
     assert "use an empty one" in server.refused(f"restore {copy}")
+
+
+def test_a_backup_holds_no_token_even_in_its_free_space(gm):
+    gm("seat add Pat ada", "seat add Sam bram")
+    tokens = [token for (token,) in sql(gm.db, "SELECT token FROM seats")]
+    gm("seat remove Sam", "backup copy.db")
+    assert len(tokens) == 2 and not any(token.encode() in Path("copy.db").read_bytes() for token in tokens)
+
+
+def test_a_backup_of_a_file_with_bad_snapshots_is_made_from_its_log(gm):
+    sql(gm.db, "UPDATE roster SET state = (SELECT state FROM roster WHERE who = 3) WHERE who = 2")
+    gm("backup copy.db")
+    assert Gm("copy.db")("verify") and Gm("copy.db").pool("Ada", "hp") == "10/10"

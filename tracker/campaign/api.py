@@ -1,6 +1,6 @@
 """`Campaign`: every command as a typed method. Each opens a transaction, and hands over to one plain function."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
@@ -74,10 +74,12 @@ from tracker.rules.events import SessionEnded, Values
 from tracker.rules.registry import DEFAULT
 from tracker.rules.sheets import Imported
 from tracker.rules.system import System
+from tracker.store import cores
 from tracker.store.files import Kept
 from tracker.store.seats import GM, PLAYER, Seat, Seats
 
 P = ParamSpec("P")
+J = TypeVar("J")
 T = TypeVar("T")
 
 
@@ -696,6 +698,10 @@ class Campaign:
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
         return copying.backup(self._connection, file, overwrite)
+
+    def spread(self, read: Callable[[J], T], jobs: Iterable[J], cost: int) -> Iterator[T]:
+        """`map`, on several cores, for a long report. See store/cores.py."""
+        return cores.spread(self._connection.db, read, jobs, cost)
 
     def refuse_own_file(self, target: Path) -> None:
         self._connection.refuse_own_file(target)

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from tracker.campaign.answers import Line
 from tracker.campaign.read.view import NEAREST
-from tracker.campaign.upkeep.restoring import LATEST_RECORDING
+from tracker.campaign.upkeep.inspecting import LATEST_RECORDING
 from tracker.errors import Refusal
 from tracker.exchange.copyfile import ASK_AGAIN, CopiedEvent, Reader
 from tracker.history.commitments import spell

@@ -171,8 +171,9 @@ def _pages(stream: BinaryIO, file: str | Path, lines_read: int) -> Iterator[list
 def _rows(lines: bytes) -> list[tuple[Any, ...]]:
     # Another JSON tool may have written the export out again, with spaces or escapes that were not hashed.
     spell = _compact if b'": ' in lines or b"\\u" in lines else str
+    # SQLite's driver takes a bytearray as it is, but looks for an adapter for each bytes.
     return [
-        (*_plain_fields(line), spell(line.body, "utf-8"), spell(line.told, "utf-8"), bytes.fromhex(line.hash))
+        (*_plain_fields(line), spell(line.body, "utf-8"), spell(line.told, "utf-8"), bytearray.fromhex(line.hash))
         for line in _decode_lines(lines)
     ]
 

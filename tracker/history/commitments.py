@@ -110,5 +110,5 @@ def commitment(values: Salted, *sets: Salted) -> bytes:
     return of_event([*values.commitments, *(of_set(sorted(one.commitments)) for one in sets)])
 
 
-def link(key: bytes, chain: bytes, record: Record) -> bytes:
-    return extended(chain, commitment(*cut_up(key, record)), record.id, record.origin, record.holds)
+def commitment_to(key: bytes, record: Record) -> bytes:
+    return commitment(*cut_up(key, record))

@@ -1,7 +1,7 @@
 """An event as the log stores it, its hash, and its place on the timeline. docs/format.md specifies all three."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from operator import attrgetter
 from typing import NamedTuple
@@ -60,8 +60,8 @@ HASHED = len(Record._fields) - 1
 SPELLING = "%s\n" * HASHED
 
 
-def link(previous: bytes, fields: Sequence[object]) -> bytes:
-    return sha256(previous + (SPELLING % tuple(fields[:HASHED])).encode()).digest()
+def link(previous: bytes, fields: tuple[object, ...]) -> bytes:
+    return sha256(previous + (SPELLING % fields[:HASHED]).encode()).digest()
 
 
 class Seal(NamedTuple):

@@ -21,13 +21,17 @@ class Retimes:
         self.lengths: dict[int, int] = {}
         self.set_by: dict[int, int] = {}
         self.moves: dict[int, Move] = {}
+        # By character: the latest stored second that any move, standing or not, has given an event.
+        self.latest_moves: dict[int, int] = {}
         # The stretches of each retime, and the retimes whose stretches count.
         self.stretches: dict[int, tuple[Stretch, ...]] = {}
         counting: dict[int, bool] = {}
         for record, shifts in steps:
             self.lengths |= shifts.lengths
             self.set_by |= dict.fromkeys(shifts.lengths, record.id)
-            self.moves |= {move.event: move for move in shifts.moves}
+            for move in shifts.moves:
+                self.moves[move.event] = move
+                self.latest_moves[move.who] = max(move.slot[0], self.latest_moves.get(move.who, 0))
             self.stretches.setdefault(record.origin, shifts.stretches)
             if not shifts.aside:
                 counting[record.origin] = bool(record.holds)

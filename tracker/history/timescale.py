@@ -34,6 +34,7 @@ class _Piece(NamedTuple):
 class Timescale:
     def __init__(self, stretches: Iterable[Stretch] = ()) -> None:
         self._pieces = [_Piece((START[0],), START[0], True)]
+        self._slots = [self._pieces[0].slot]
         for stretch in stretches:
             self._stretch(stretch)
 
@@ -67,7 +68,7 @@ class Timescale:
         return piece.time - piece.slot[0] if plain else None
 
     def _index(self, slot: Slot) -> int:
-        return bisect_right(self._pieces, slot, key=_slot) - 1
+        return bisect_right(self._slots, slot) - 1
 
     def _stretch(self, stretch: Stretch) -> None:
         was, end = self.time_of(stretch.end), self.time_of(stretch.start) + stretch.seconds
@@ -79,18 +80,11 @@ class Timescale:
             opens = self.time_of((*before, 1))
             inside = [_Piece((*before, 1), opens, True), _Piece((*before, end - opens + 1), end, False)][opens == end :]
         later = [piece._replace(time=piece.time + end - was) for piece in self._pieces[self._index(last) + 1 :]]
-        self._pieces[bisect_left(self._pieces, inside[0].slot, key=_slot) :] = [
-            *inside,
-            _Piece(last, end, True),
-            *later,
-        ]
+        kept, pieces = bisect_left(self._slots, inside[0].slot), [*inside, _Piece(last, end, True), *later]
+        self._pieces[kept:], self._slots[kept:] = pieces, [piece.slot for piece in pieces]
 
 
 GAP_END = 10**10
-
-
-def _slot(piece: _Piece) -> Slot:
-    return piece.slot
 
 
 def _time(piece: _Piece) -> int:

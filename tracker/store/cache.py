@@ -4,7 +4,7 @@ All of it is made again from the log when it is missing or stale. It is written 
 is never behind.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -158,8 +158,8 @@ class Cache:
             found.setdefault(who, []).append(Snapshot._make(snapshot))
         return found
 
-    def keep(self, who: int, taken: list[Snapshot]) -> None:
-        self.db.insert(snapshots, [(who, *snapshot) for snapshot in taken])
+    def keep(self, taken: Mapping[int, list[Snapshot]]) -> None:
+        self.db.insert(snapshots, [(who, *snapshot) for who, own in taken.items() for snapshot in own])
 
     def forget(self, who: int, after: Position, until: Position) -> None:
         self.db.execute(_forget(), {"whose": who, **span(after, until)})

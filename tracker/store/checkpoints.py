@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, bindparam, literal_column, select
@@ -20,6 +21,15 @@ class Checkpoint(NamedTuple):
     id: int
     hash: bytes
     chain: bytes
+    # Ties the key, the hash and the chain together. Otherwise only hashing every earlier event would show damage.
+    tag: bytes
+
+    @classmethod
+    def of(cls, key: bytes, number: int, hash: bytes, chain: bytes) -> "Checkpoint":
+        return cls(number, hash, chain, sha256(key + hash + chain).digest())
+
+    def is_sound(self, key: bytes) -> bool:
+        return isinstance(self.chain, bytes) and self == self.of(key, *self[:3])
 
 
 @cache
@@ -56,10 +66,6 @@ class Checkpoints:
 
     def between(self, first: int, last: int) -> list[Checkpoint]:
         return list(map(Checkpoint._make, self.db.rows(_between(), first=first, last=last)))
-
-    def last_number(self) -> int:
-        """Of any checkpoint, whether it counts or not."""
-        return self.db.value(select(c.id).order_by(c.id.desc()).limit(1)) or 0
 
     def keep(self, taken: Sequence[Checkpoint]) -> None:
         self.db.execute(checkpoints.delete().where(c.id.between(taken[0].id, taken[-1].id)))

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,11 +59,14 @@ class Database:
         self.stands_in = False
         # An upgrade on this connection gave the campaign its key for the players' seal.
         self.has_new_key = False
+        # This is a helper process, which only reads. See cores.py.
+        self.is_helper = False
         self._connected = self._refreshing = self._closed = False
         self._open = False
         # Of the open transaction: how many writes it has begun, and why it can no longer be committed.
         self._writes = 0
         self._failure = ""
+        self._has_written = False
         self._lock = threading.RLock()
         self._inserts: dict[Table, str] = {}
 
@@ -84,6 +87,10 @@ class Database:
             self._refreshing = True
             try:
                 with self.plain_errors():
+                    if self.is_helper:
+                        if not self._connected:
+                            self.connection, self._connected = self._connect(), True
+                        return
                     self._look_again()
                     if not self._connected or self.connection.invalidated:
                         self._reconnect()
@@ -122,10 +129,26 @@ class Database:
         """The first fault in the way the rows are stored, if there is one. A server looks after its own files."""
         return ""
 
+    def can_be_shared(self) -> bool:
+        """Whether another connection would see what this one does. A pooler may have only the one to give."""
+        return bool(self.path) and not self._has_written
+
+    def share_draft(self) -> None:
+        """For a campaign that is being made: lets helpers see it so far, if nobody else would."""
+
+    def leave_to_parent(self) -> None:
+        """In a fork. The parent's connection is kept from being used, and from being closed."""
+        self._parents, self._lock = self.connection, threading.RLock()
+        self.is_helper, self.is_writing, self._open, self._connected = True, False, False, False
+
+    def is_idle(self) -> bool:
+        with self._lock:
+            return not self._open
+
     def may_write(self) -> bool:
         """It may not from inside a transaction that only reads."""
         with self._lock:
-            return self.is_writing or not self._open
+            return not self.is_helper and (self.is_writing or not self._open)
 
     @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
@@ -148,7 +171,7 @@ class Database:
                     self.connection.rollback()
                 raise
             finally:
-                self._open = self.is_writing = False
+                self._open = self.is_writing = self._has_written = False
 
     @contextmanager
     def _joined(self, write: bool) -> Iterator[None]:
@@ -202,7 +225,7 @@ class Database:
         return list(result) if result.returns_rows else []
 
     def execute(self, statement: Executable, values: Mapping[str, Any] | Sequence[Mapping[str, Any]] = {}) -> None:
-        self._writes += 1
+        self._writes, self._has_written = self._writes + 1, True
         self.connection.execute(statement, values)
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
@@ -219,7 +242,7 @@ class Database:
             return
         if table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
-        self._writes += 1
+        self._writes, self._has_written = self._writes + 1, True
         self.connection.exec_driver_sql(self._inserts[table], list(map(tuple, rows)))
 
 

@@ -9,9 +9,20 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, func, literal_column, select, tuple_
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Executable,
+    Select,
+    and_,
+    bindparam,
+    func,
+    literal_column,
+    select,
+    tuple_,
+)
 
-from tracker.history.record import NO_HASH, Position, Record
+from tracker.history.record import CAMPAIGN, NO_HASH, Position, Record
 from tracker.history.retimes import Retimes
 from tracker.rules.events import Undone
 from tracker.store.database import Database, batches
@@ -302,6 +313,11 @@ class Log:
         while found := self._records(_latest(), who=who, upto=upto, size=size)[seen:]:
             yield from found
             seen, size = size, 8 * size
+
+
+def stretches(first: int, last: int, size: int = PAGE) -> Iterator[tuple[int, int]]:
+    """The first and last numbers of each page."""
+    return ((start, min(last, start + size - 1)) for start in range(first, last + 1, size))
 
 
 def span(after: Position, until: Position) -> dict[str, Any]:

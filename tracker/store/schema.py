@@ -13,7 +13,7 @@ from tracker.store.database import Database
 from tracker.store.files import Kept, local_path, new_file
 from tracker.store.scratch import scratch_folder
 from tracker.store.sqlite import UNATTENDED, Opener, SQLite
-from tracker.store.tables import REVISION, metadata, seal_key
+from tracker.store.tables import REVISION, metadata, seal_key, seat_answers, seats
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # A checkout keeps the revisions beside the package, and a wheel inside it.
@@ -161,7 +161,7 @@ def creating(
     where: str | Path,
     hint: str,
     overwrite: bool = False,
-    check: Callable[[Database], None] | None = None,
+    check: Callable[[Database], object] | None = None,
     kept: Kept | None = None,
 ) -> Iterator[Database]:
     """An empty campaign, in an open transaction. If the caller fails, no database is left behind.
@@ -185,3 +185,17 @@ def creating(
         if check:
             with closing(SQLite(draft, str(path))) as db:
                 check(db)
+
+
+@contextmanager
+def copying(source: SQLite, path: Path, hint: str, overwrite: bool) -> Iterator[Database]:
+    """A copy of the file without its seats. It takes its name if the caller does not fail."""
+    local_path(f"{path}-journal")
+    with new_file(path, overwrite, hint) as draft:
+        source.copy_to(draft)
+        with closing(SQLite(draft, str(path))) as db:
+            db.sql("PRAGMA secure_delete=ON")
+            with db.transaction(write=True):
+                db.execute(seats.delete())
+                db.execute(seat_answers.delete())
+            yield db

@@ -96,7 +96,7 @@ class SQLite(Database):
 
     def _open_file(self) -> sqlite3.Connection:
         # mode=rw never creates a file, so a typo leaves none behind.
-        name = uri(self._real, "mode=rw")
+        name = uri(self._real, "mode=ro" if self.is_helper else "mode=rw")
         connection = sqlite3.connect(name, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
         try:
             for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
@@ -111,6 +111,17 @@ class SQLite(Database):
 
     def table_names(self) -> set[str]:
         return {name for (name,) in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+    def share_draft(self) -> None:
+        self._commit()
+        self._has_written = False
+        self.sql(self.begin_writing)
+
+    def copy_to(self, empty: Path) -> None:
+        """Everything, at one moment, with no free page in which a deleted row could linger."""
+        with self._lock, self.plain_errors():
+            self.refresh()
+            self.connection.exec_driver_sql("VACUUM INTO ?", (uri(empty.absolute(), "mode=rw"),))
 
     def damage(self) -> str:
         found: str = self.sql("PRAGMA integrity_check(1)")[0][0]

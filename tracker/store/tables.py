@@ -51,8 +51,7 @@ checkpoints = Table(
     "checkpoints",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("hash", LargeBinary, nullable=False),
-    Column("chain", LargeBinary, nullable=False),
+    *(Column(name, LargeBinary, nullable=False) for name in ("hash", "chain", "tag")),
 )
 
 seats = Table(

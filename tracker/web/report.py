@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from tracker.campaign.answers import Part
 from tracker.campaign.api import Campaign
 from tracker.campaign.options import Id
 from tracker.campaign.state.timeline import event_number, no_such_event
@@ -18,6 +19,8 @@ from tracker.wording.events import Wording
 MOST_BYTES = 10_000_000
 # Room for the tag around a block, and for saying what is left out.
 TAG, REMARKS = 60, 2_000
+# Putting an event in the report costs as much as folding this many.
+COST = 50
 
 
 class Report(NamedTuple):
@@ -49,13 +52,16 @@ def make_report(campaign: Campaign, gm: bool = False, session: int | None = None
         left_out.append(pages.came_later(later, gm))
     room = MOST_BYTES - len(html({}).encode()) - REMARKS
     blocks: dict[str, str] = {}
-    # The latest come first, so that it is the earliest that are left out.
-    for done, part in enumerate(reversed(wanted)):
-        campaign.progress("Writing the report", done, len(wanted))
-        chapter = campaign.chapter(part, as_of, players=not gm)
+
+    def blocks_of(part: Part) -> dict[str, str]:
+        chapter, first = campaign.chapter(part, as_of, players=not gm), part.session.first
         explained = {number: data.explanation(words, one) for number, one in chapter.explanations.items()}
-        first = part.session.first
-        both = {f"part-{first}": _packed(data.replays(words, chapter)), f"events-{first}": _packed(explained)}
+        return {f"part-{first}": _packed(data.replays(words, chapter)), f"events-{first}": _packed(explained)}
+
+    # The latest come first, so that it is the earliest that are left out.
+    cost = COST * (wanted[-1].session.last - wanted[0].session.first)
+    for done, both in enumerate(campaign.spread(blocks_of, reversed(wanted), cost)):
+        campaign.progress("Writing the report", done, len(wanted))
         room -= sum(len(block) + TAG for block in both.values())
         if room < 0 and blocks:
             left_out.insert(0, pages.did_not_fit(wanted[:-done], MOST_BYTES / 1e6, session, gm))

@@ -43,10 +43,14 @@ class Premise:
 
 class Connection:
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
-        self.db, self.log, self.progress = db, Log(db), progress or no_progress
+        self.db, self.log, self._progress = db, Log(db), progress or no_progress
         self.sealer, self.seats = Sealer(self.log, self.progress), Seats(db)
         self._premise: Premise | None = None
         self._premise_opening = 0
+
+    def progress(self, doing: str, done: int, total: int) -> None:
+        if not self.db.is_helper:
+            self._progress(doing, done, total)
 
     def premise(self) -> Premise:
         """It is read when it is first needed, so that `verify` can open a log whose first event is damaged."""

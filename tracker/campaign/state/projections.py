@@ -2,24 +2,27 @@
 
 import zlib
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 from msgspec.structs import astuple
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
-from tracker.history.fold import Fold
-from tracker.history.record import CAMPAIGN, END, START, Entry
+from tracker.history.fold import Fold, Snapshot
+from tracker.history.record import END, START, Entry
 from tracker.rules.clock import Anchor
 from tracker.rules.events import CharacterAdded, RuleSet
 from tracker.rules.limits import folded
 from tracker.rules.system import System
 from tracker.rules.turns import FIGHTING
 from tracker.store.cache import Member
+from tracker.store.cores import spread
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
 # a character's own fields, or of the kinds of event, is noticed without it.
 PROJECTOR = 3
+PILES = 16
 
 
 class Summary(msgspec.Struct):
@@ -113,30 +116,41 @@ def _created_as(timeline: Timeline, who: int) -> tuple[str, bool]:
     return (event.name, event.npc) if isinstance(event, CharacterAdded) else ("?", True)
 
 
-def latest_times(timeline: Timeline) -> dict[int, int]:
-    """For each `who`, the latest stored second at which any of its events has ever stood."""
-    latest = timeline.log.latest_times()
-    for _, shifts in timeline.retimes.steps:
-        for move in shifts.moves:
-            latest[move.who] = max(latest[move.who], move.slot[0])
-    return latest
+def latest_time(timeline: Timeline, who: int) -> int:
+    """The latest stored second at which any of a character's events has ever stood."""
+    return max(timeline.log.latest_time(who, timeline.upto), timeline.retimes.latest_moves.get(who, 0))
+
+
+def piles(everyone: list[int]) -> list[list[int]]:
+    """Dealt out like cards, so that the party, who came first and have most of the events, are in different piles."""
+    return [everyone[start::PILES] for start in range(min(PILES, len(everyone)))]
+
+
+def _fold_afresh(timeline: Timeline, pile: list[int]) -> tuple[int, list[tuple[Member, list[Snapshot]]]]:
+    """How many events they have, and each one's member and snapshots."""
+    events, made = 0, []
+    with timeline.log.db.transaction(write=False):
+        for who in pile:
+            fold = Fold(timeline.shared)
+            for page in timeline.pages(who, START, END, quietly=True):
+                for stride in fold.strides(fold.weave(page)):
+                    fold.run(stride)
+                events += len(page.entries)
+            made.append((member_of(timeline, who, fold, latest_time(timeline, who)), fold.snapshots))
+    return events, made
 
 
 def rebuild(bare: Timeline) -> Timeline:
-    bare.cache.clear()
-    timeline = from_the_log(bare)
-    latest = latest_times(timeline)
-    members, done = [], 0
-    for who in sorted(latest.keys() - {CAMPAIGN}):
-        fold = Fold(timeline.shared)
-        for page in timeline.pages(who, START, END, quietly=True):
-            for stride in fold.strides(fold.weave(page)):
-                fold.run(stride)
-            timeline.progress("Rebuilding", done := done + len(page.entries), timeline.upto)
-        members.append(member_of(timeline, who, fold, latest[who]))
-        timeline.cache.keep(who, fold.snapshots)
-    timeline.cache.save(members)
-    save_summary(timeline := replace(timeline, members=len(members), clock=timeline.read_clock()))
+    timeline, log, cache = from_the_log(bare), bare.log, bare.cache
+    done, made = 0, []
+    for events, some in spread(log.db, partial(_fold_afresh, timeline), piles(log.everyone()), bare.upto):
+        made += some
+        timeline.progress("Rebuilding", done := done + events, timeline.upto)
+    made.sort()
+    cache.clear()
+    cache.keep({member.who: snapshots for member, snapshots in made})
+    cache.save([member for member, _ in made])
+    save_summary(timeline := replace(timeline, members=len(made), clock=timeline.read_clock()))
     return timeline
 
 

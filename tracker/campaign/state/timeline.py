@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar, get_args
 
 from tracker.campaign.state.sealing import Sealer
@@ -14,7 +15,7 @@ from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.clock import Anchor, Calendar
-from tracker.rules.events import CalendarSet, Event, Retimed, RuleSet, Shifting
+from tracker.rules.events import CalendarSet, Event, Retimed, RuleSet, Shifting, Shifts
 from tracker.rules.system import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
@@ -128,8 +129,11 @@ class Timeline:
         return self.calendar.anchored(Anchor(last.event.calendar, last.event.today, self.time(last.position)))
 
     def read_retimes(self) -> Retimes:
+        return Retimes(self.retime_steps())
+
+    def retime_steps(self) -> list[tuple[Record, Shifts]]:
         records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))
-        return Retimes([(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)])
+        return [(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)]
 
     def with_retimes(self, retimes: Retimes) -> "Timeline":
         """For reading the log with its times as they were, or will be. The snapshots do not hold for that."""

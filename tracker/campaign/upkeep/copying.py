@@ -1,6 +1,7 @@
 """Opening a campaign, making a new one, and making one from a whole log."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,10 @@ from tracker.rules.registry import system_named
 from tracker.store import schema
 from tracker.store.database import Database
 from tracker.store.files import Kept, local_path
-from tracker.store.sqlite import Opener
+from tracker.store.sqlite import Opener, SQLite
 
 # A log as it is stored, a page at a time. Each row has the fields of a Record.
-Pages = Iterable[Sequence[Sequence[Any]]]
+Pages = Iterable[Sequence[tuple[Any, ...]]]
 
 NEVER_OVER = "A campaign is never made over another file: choose a new name."
 NEW_KEY = (
@@ -98,10 +99,12 @@ def restore_backup(
 
 def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
     source.refuse_own_file(target := local_path(file))
-    seal = source.seal()
-    with schema.creating(
-        target, "Choose another name, or give --force.", overwrite, partial(_verify_copy, source.progress)
-    ) as db:
+    hint, seal = "Choose another name, or give --force.", source.seal()
+    # The file's own pages are the quick way. If they do not verify, the log alone may still make a sound copy.
+    if isinstance(source.db, SQLite) and source.db.is_idle():
+        with suppress(Refusal), schema.copying(source.db, target, hint, overwrite) as db:
+            return _verify_copy(source.progress, db)
+    with schema.creating(target, hint, overwrite, partial(_verify_copy, source.progress)) as db:
         try:
             _fill(Connection(db, source.progress), records(source, seal), seal, key_of(source))
         except Refusal as refusal:
@@ -124,14 +127,16 @@ def key_of(source: Connection) -> bytes:
 
 
 def _fill(new: Connection, pages: Pages, seal: str, key: bytes | None) -> None:
-    from tracker.campaign.upkeep.restoring import Restoring
+    from tracker.campaign.upkeep.restoring import fill
 
     if key:
         new.sealer.stored.set_key(key)
-    Restoring(new.log).run(pages, Seal.parse(seal), new.progress)
+    fill(new, pages, Seal.parse(seal))
+    new.db.share_draft()
     projections.rebuild(new.bare_timeline())
 
 
-def _verify_copy(progress: Progress | None, db: Database) -> None:
+def _verify_copy(progress: Progress | None, db: Database) -> str:
     if not (verified := verify(Connection(db, progress))).ok:
         raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")
+    return verified.seal

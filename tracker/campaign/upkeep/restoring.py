@@ -1,187 +1,70 @@
-"""Filling a new database from a log that comes from outside. Nothing is taken on trust, not even under a good hash.
+"""Filling a new database from a log that comes from outside, with the checks that need the events before."""
 
-A page is checked a column at a time, and each different text once, which leaves the looping to C. Only a page that
-fails is gone through row by row, to name the event.
-"""
-
-import re
-from collections.abc import Iterable, Sequence
-from itertools import compress
-from operator import eq, le, ne
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
-from tracker.campaign.state.timeline import Progress
+from tracker.campaign.state.connection import Connection
+from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.upkeep.inspecting import MISFIT, UNSOUND, Findings, Inspection, Rows
 from tracker.errors import Refusal
-from tracker.history.record import CAMPAIGN, NO_HASH, Record, Seal, link
+from tracker.history.record import Seal
 from tracker.history.retimes import Retimes
-from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
-from tracker.rules.clock import Calendar
-from tracker.rules.registry import system_named
-from tracker.rules.system import System
+from tracker.store.cores import alongside
 from tracker.store.log import Log
 
-Rows = Sequence[Sequence[Any]]
-
-PLACE = re.compile(
-    rf"(:[0-9]{{10}}\.){{0,{limits.NESTING}}}[0-9]{{8}}(\.[0-9]{{8}}){{0,{limits.NESTING + 3}}}"
-).fullmatch
-LATEST_RECORDING = 250_000_000_000_000  # in the year 9892
-UNSOUND = "The file was not written by this program, or was edited. Export it again."
-MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
-# Their number, character or command must be looked at as well as their text.
-PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch, ev.Retimed)
-
-decode_tolds = msgspec.json.Decoder(Told).decode_lines
+# A page goes to the helper packed, which is quicker than the pickle that it would be.
+_unpack = msgspec.msgpack.Decoder(list[tuple[Any, ...]]).decode
 
 
-class Restoring:
-    def __init__(self, log: Log) -> None:
-        self.log = log
-        self.count, self.head, self._command = 0, NO_HASH, 1
-        self._system: System
-        self._characters = {CAMPAIGN}
-        self._shifting: list[tuple[Record, ev.Shifting]] = []
-        self._latest = 0
-        # For each kind and body found sound: whether it belongs to a character, and its cause.
-        self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
+def fill(new: Connection, pages: Iterable[Rows], seal: Seal) -> None:
+    """Each row has the fields of a Record, of the right types."""
+    inspection, waiting, latest = Inspection(), deque[Rows](), 0
 
-    def run(self, pages: Iterable[Rows], seal: Seal, progress: Progress) -> None:
-        """Each row has the fields of a Record, of the right types."""
+    def packed() -> Iterator[bytes]:
         for page in filter(None, pages):
-            self._chain(page)
-            try:
-                self._check(page)
-            except Refusal:
-                for row in page:
-                    try:
-                        self._check([row])
-                    except Refusal as refusal:
-                        raise refusal.within(f"Event #{row[0]}") from None
-                raise
-            self.log.append(page)
-            self._check_corrections([Record._make(row) for row in page if row[2] != row[0]])
-            progress("Copying the log", self.count, seal.events)
-        if Seal.of(self.count, self.head) != seal:
-            cause = "is cut short" if self.count < seal.events else "does not match its seal"
-            raise Refusal(f"The log {cause}: it has {self.count:,} of {seal.events:,} events.", "Export it again.")
-        self._check_retimes()
+            waiting.append(page)
+            yield msgspec.msgpack.encode(page)
 
-    def _check_retimes(self) -> None:
-        """Each must name earlier events of the right kinds, and together they must keep the clock in its limit."""
-        for record, event in self._shifting:
-            moves, paused = event.shifts.moves, set(event.shifts.lengths)
-            if isinstance(event, ev.Retimed):
-                paused |= {event.event, (event.absorbed or [event.event])[0]}
-            earlier = [number for number in (*paused, *(move.event for move in moves)) if 0 < number < record.id]
-            named = {other.id: other for other in self.log.numbered(earlier) if other.is_version}
-            if not (
-                all(move.event in named and named[move.event].who == move.who for move in moves)
-                and all(n in named and isinstance(self._event(named[n]), ev.Lasting | ev.Waited) for n in paused)
-                and all(stretch.start < stretch.end for stretch in event.shifts.stretches)
-            ):
-                raise MISFIT.within(f"Event #{record.id}")
-            self._latest = max([self._latest, *(move.slot[0] for move in moves)])
-        if (
-            Retimes([(r, event.shifts) for r, event in self._shifting]).timescale.time((self._latest, ""))
-            > limits.CLOCK
-        ):
-            raise Refusal("The log runs past 1,000 game years.", UNSOUND)
+    for findings in alongside(new.db, lambda page: inspection.inspect(_unpack(page)), packed(), seal.events):
+        new.log.append(page := waiting.popleft())
+        _check_corrections(new.log, findings)
+        latest = max(latest, findings.latest)
+        new.progress("Copying the log", page[-1][0], seal.events)
+    if (reached := Seal.of(*new.log.head())) != seal:
+        cause = "is cut short" if reached.events < seal.events else "does not match its seal"
+        raise Refusal(f"The log {cause}: it has {reached.events:,} of {seal.events:,} events.", "Export it again.")
+    _check_retimes(new.bare_timeline(), latest)
 
-    def _event(self, record: Record) -> ev.Event:
-        return self._system.decoders[record.kind](record.body)
 
-    def _chain(self, page: Rows) -> None:
-        head, command = self.head, self._command
-        for number, row in enumerate(page, self.count + 1):
-            if row[0] != number:
-                raise Refusal(f"Event #{number} is missing: #{row[0]} stands in its place.", UNSOUND)
-            if (head := link(head, row)) != row[-1]:
-                raise Refusal(f"Event #{number} does not match its hash.", UNSOUND)
-            if row[1] != command and (command := row[1]) != number:
-                raise MISFIT.within(f"Event #{number}")
-        self.count, self.head, self._command = self.count + len(page), head, command
+def _check_corrections(log: Log, findings: Findings) -> None:
+    """Each must name earlier versions of its own event."""
+    wanted = {number for own, _, named in findings.corrections for number in named if 1 < number <= own}
+    versions = {other.id: other.origin for other in log.numbered(wanted) if other.is_version}
+    for own, origin, named in findings.corrections:
+        if any(number > own or versions.get(number) != origin for number in named):
+            raise MISFIT.within(f"Event #{own}")
 
-    def _check(self, page: Rows) -> None:
-        column = dict(zip(Record._fields, zip(*page, strict=True), strict=True))
-        numbers, who, cause, told = column["id"], column["who"], column["cause"], "\n".join(set(column["told"]))
-        try:
-            if numbers[0] == 1:
-                self._begin(Record._make(page[0]))
-            if len(self._sound) > 50_000:
-                self._sound.clear()
-            facts = list(map(self._sound.get, zip(column["kind"], column["body"], strict=True)))
-            for index in [index for index, known in enumerate(facts) if not known]:
-                facts[index] = self._check_event(Record._make(page[index]))
-            tolds = decode_tolds(told)
-            _check_json_text(told)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise Refusal(f"It is unreadable: {error}.", UNSOUND) from None
-        for name, limit in (("author", limits.NAME), ("note", limits.NOTE), ("reason", limits.NOTE)):
-            for text in set(column[name]):
-                limits.text(text, name, limit)
-        originals = list(map(eq, numbers, column["origin"]))
+
+def _check_retimes(timeline: Timeline, latest: int) -> None:
+    """Each must name earlier events of the right kinds, and together they must keep the clock in its limit."""
+    steps = timeline.retime_steps()
+    for record, shifts in steps:
+        event, moves, paused = timeline.event(record), shifts.moves, set(shifts.lengths)
+        if isinstance(event, ev.Retimed):
+            paused |= {event.event, (event.absorbed or [event.event])[0]}
+        earlier = [number for number in (*paused, *(move.event for move in moves)) if 0 < number < record.id]
+        named = {other.id: other for other in timeline.log.numbered(earlier) if other.is_version}
         if not (
-            facts == list(zip(map(bool, who), cause, strict=True))
-            and self._characters.issuperset([*who, *(change.who for one in tolds for change in one.now)])
-            and not any(compress(map(ne, numbers, column["holds"]), originals))
-            and all(all(map(le, column[name], numbers)) for name in ("origin", "holds", "who", "cause"))
-            and all(min(column[name]) >= 0 for name in ("origin", "holds", "cause", "time", "recorded"))
-            and max(column["time"]) <= limits.SLOTS
-            and max(column["recorded"]) <= LATEST_RECORDING
-            and set(column["secret"]) <= {0, 1}
-            and all(map(PLACE, column["place"]))
+            all(move.event in named and named[move.event].who == move.who for move in moves)
+            and all(n in named and isinstance(timeline.event(named[n]), ev.Lasting | ev.Waited) for n in paused)
+            and all(stretch.start < stretch.end for stretch in shifts.stretches)
         ):
-            raise MISFIT
-        self._latest = max(self._latest, *column["time"])
-
-    def _begin(self, first: Record) -> None:
-        if first.kind != ev.Began.stored_as():
-            raise Refusal(f"The log begins with an event of the kind {first.kind[:40]!r}.", "Upgrade the program.")
-        began = msgspec.json.decode(first.body, type=ev.Began)
-        self._system = system_named(began.system)
-        Calendar(began.start)
-
-    def _check_event(self, record: Record) -> tuple[bool, int]:
-        event = self._event(record)
-        self._system.validate(event)
-        _check_json_text(record.body)
-        facts = not isinstance(event, ev.CampaignEvent), event.cause if isinstance(event, ev.Settled) else 0
-        if isinstance(event, ev.Shifting):
-            self._shifting.append((record, event))
-        match event:
-            # Release 1.0.0 could put a second `init` in a log. Only the first counts.
-            case ev.Began() | ev.Retimed() if record.id == record.origin:
-                return facts
-            case ev.CharacterAdded() if record.who == record.origin:
-                self._characters.add(record.who)
-                return facts
-            case ev.Switch() if not record.is_version:
-                return record.who != CAMPAIGN, 0
-        if isinstance(event, PARTICULAR):
-            raise MISFIT
-        self._sound[record.kind, record.body] = facts
-        return facts
-
-    def _check_corrections(self, records: list[Record]) -> None:
-        """Each must name earlier versions of its own event."""
-        named = {}
-        for record in records:
-            event = self._event(record)
-            subject = event.event if isinstance(event, ev.Switch) else record.id
-            named[record] = {record.origin, subject, record.holds or record.origin}
-        wanted = {number for numbers in named.values() for number in numbers if 1 < number <= self.count}
-        versions = {other.id: other.origin for other in self.log.numbered(wanted) if other.is_version}
-        for record, numbers in named.items():
-            if any(number > record.id or versions.get(number) != record.origin for number in numbers):
-                raise MISFIT.within(f"Event #{record.id}")
-
-
-def _check_json_text(lines: str) -> None:
-    """Refuses a control character in JSON, whether it stands as itself or as an escape."""
-    if "\\" in lines or "\x7f" in lines or not lines.isascii():
-        for string in re.findall(r'"(?:[^"\\]|\\.)*"', lines):
-            limits.text(msgspec.json.decode(string), "text")
+            raise MISFIT.within(f"Event #{record.id}")
+        latest = max([latest, *(move.slot[0] for move in moves)])
+    if Retimes(steps).timescale.time((latest, "")) > limits.CLOCK:
+        raise Refusal("The log runs past 1,000 game years.", UNSOUND)

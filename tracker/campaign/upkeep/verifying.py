@@ -2,42 +2,48 @@
 
 from bisect import bisect_right
 from dataclasses import replace
+from itertools import accumulate, chain, zip_longest
 
 from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections
 from tracker.campaign.state.connection import Connection, decoding
-from tracker.campaign.state.timeline import Progress
+from tracker.campaign.state.sealing import BEGINNING
+from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
-from tracker.history import commitments
 from tracker.history.fold import Fold, Snapshot
-from tracker.history.record import CAMPAIGN, END, NO_HASH, START, Entry, Seal, link
+from tracker.history.record import END, NO_HASH, START, Entry, Seal, link
 from tracker.store import guards
-from tracker.store.log import Log
+from tracker.store.cache import Member
+from tracker.store.cores import spread
+from tracker.store.log import Log, stretches
 
 RESTORE = "Restore a backup from before the change."
 REBUILD = "The log is sound: `rebuild` makes the snapshots again."
+# The events of the chain that one helper checks at a time.
+STRETCH = 30_000
 
 
 class Fault(Exception):
     def __init__(self, event: int | None, message: str) -> None:
+        super().__init__(event, message)
         self.event, self.message = event, message
 
 
 @decoding()
 def verify(connection: Connection, sealed: str | None = None) -> Verified:
-    db, log, progress = connection.db, connection.log, connection.progress
+    db, log = connection.db, connection.log
     seal = None if sealed is None else Seal.parse(sealed)
     with db.transaction(write=False):
         count, head = log.head()
     try:
-        is_own = _chain(log, count, seal, progress)
+        is_own, damage = _chain(connection, count, seal)
         _players_chain(connection, count, None if is_own else seal)
         with db.transaction(write=False):
             if broken := guards.broken(db.connection):
                 hint = "`rebuild` puts them back; only a kept seal can show that nothing was rewritten meanwhile."
                 raise Fault(None, f"The database's guards are missing or changed: {', '.join(broken)}. {hint}")
-            if found := db.damage():
-                raise Fault(None, f"The file is damaged ({found}). `backup` makes a sound copy from the log.")
+        if damage:
+            raise Fault(None, f"The file is damaged ({damage}). `backup` makes a sound copy from the log.")
         _projections(connection)
     except Fault as fault:
         return Verified(False, count, "", fault.event, fault.message)
@@ -59,46 +65,57 @@ def rebuild(connection: Connection) -> int:
         return bare.upto
 
 
-def _chain(log: Log, count: int, seal: Seal | None, progress: Progress) -> bool:
-    """Returns whether the seal is one of this chain."""
-    head, expected, found = NO_HASH, 1, False
-    for page in log.pages(-(2**31), max(1, count)):
-        for record in page:
-            if record.id != expected:
-                what = "is missing from the log" if record.id > expected else f"has a row before it, #{record.id}"
-                raise Fault(expected, f"Event #{expected} {what}. {RESTORE}")
-            if (head := link(head, record)) != record.hash:
+def _chain(connection: Connection, count: int, seal: Seal | None) -> tuple[bool, str]:
+    """Returns whether the seal is one of this chain, and the first fault in the way that the rows are stored."""
+    db, log = connection.db, connection.log
+
+    def check(stretch: tuple[int, int] | None) -> str:
+        if stretch:
+            _check_stretch(log, *stretch)
+            return ""
+        with db.transaction(write=False):
+            return db.damage()
+
+    if strays := next(log.pages(-(2**31), 0, size=1), None):
+        raise Fault(1, f"Event #1 has a row before it, #{strays[0].id}. {RESTORE}")
+    # The database's own check is one long job, so it goes first. A lazy list, as a stray row can have any number.
+    results = spread(db, check, chain([None], stretches(1, count, STRETCH)), count)
+    damage = next(results)
+    for done, _ in enumerate(results, 1):
+        connection.progress("Checking the chain", min(count, done * STRETCH), count)
+    if count < (seal.events if seal else 1):
+        raise Fault(count + 1, f"The log is cut short: it ends before event #{count + 1}. {RESTORE}")
+    return bool(seal and Seal.of(seal.events, log.rows(seal.events, seal.events)[0][-1]) == seal), damage
+
+
+def _check_stretch(log: Log, first: int, last: int) -> None:
+    """It goes on from the stored hash before it, which the stretch before checks."""
+    head = next((row[-1] for row in log.rows(first - 1, first - 1) if isinstance(row[-1], bytes)), NO_HASH)
+    for start, end in stretches(first, last):
+        for expected, row in zip_longest(range(start, end + 1), log.rows(start, end)):
+            if not row or row[0] != expected:
+                raise Fault(expected, f"Event #{expected} is missing from the log. {RESTORE}")
+            if (head := link(head, row)) != row[-1]:
                 raise Fault(expected, f"Event #{expected} does not match its hash: it was changed or moved. {RESTORE}")
-            if seal and seal.events == expected:
-                found = Seal.of(expected, head) == seal
-            expected += 1
-        progress("Checking the chain", expected, count)
-    if expected <= (seal.events if seal else 1):
-        raise Fault(expected, f"The log is cut short: it ends before event #{expected}. {RESTORE}")
-    return found
 
 
 def _players_chain(connection: Connection, count: int, seal: Seal | None) -> None:
-    """Works it out afresh, as far as the seal and the last checkpoint."""
-    db, stored, chain = connection.db, connection.sealer.stored, NO_HASH
-    with db.transaction(write=False):
-        last = max(min(count, stored.last_number()), seal.events if seal else 0)
+    """Each checkpoint vouches for itself. Whoever brings a players' seal trusts none, so that is worked out afresh."""
+    sealer = connection.sealer
+    with connection.db.transaction(write=False):
         try:
-            key = stored.key()
+            key = sealer.stored.key()
         except Refusal as refusal:
             raise Fault(None, str(refusal)) from None
-    for page in connection.log.pages(1, last):
-        with db.transaction(write=False):
-            kept = {point.id: point.chain for point in stored.between(page[0].id, page[-1].id)}
-        for record in page:
-            chain = commitments.link(key, chain, record)
-            if kept.get(record.id, chain) != chain:
-                hint = "`rebuild` mends a checkpoint. If a players' seal then fails, restore a backup for its key."
-                raise Fault(None, f"The checkpoint of the players' seal at #{record.id} differs from the log. {hint}")
-            if seal and seal.events == record.id and Seal.of(record.id, chain) != seal:
-                message = f"The log up to #{record.id} is not the one that was sealed"
-                raise Fault(record.id, f"{message}: it was rewritten, or the seal is mistyped or another campaign's.")
-        connection.progress("Checking the players' seal", page[-1].id, last)
+        kept = {point.id: point for point in sealer.stored.between(1, count)}
+    wrong = [point.id for point in kept.values() if not point.is_sound(key)]
+    afresh = list(sealer.points(key, BEGINNING, seal.events)) if seal else []
+    if wrong := wrong + [point.id for point in afresh if kept.get(point.id, point) != point]:
+        hint = "`rebuild` mends a checkpoint. If a players' seal then fails, restore a backup for its key."
+        raise Fault(None, f"The checkpoint of the players' seal at #{min(wrong)} differs from the log. {hint}")
+    if seal and Seal.of(afresh[-1].id, afresh[-1].chain) != seal:
+        message = f"The log up to #{seal.events} is not the one that was sealed"
+        raise Fault(seal.events, f"{message}: it was rewritten, or the seal is mistyped or another campaign's.")
 
 
 def _projections(connection: Connection) -> None:
@@ -114,20 +131,30 @@ def _projections(connection: Connection) -> None:
             raise Fault(first, f"The log had {summary.events:,} events, and its end was cut or rewritten. {RESTORE}")
         timeline = projections.from_the_log(bare)
         members = {member.who: member for member in timeline.cache.busy(START[0], END[0])}
-        snapshots, latest = timeline.cache.snapshots(), projections.latest_times(timeline)
+        snapshots, everyone = timeline.cache.snapshots(), timeline.log.everyone()
         fresh_summary = projections.summary_of(replace(timeline, clock=timeline.read_clock(), members=len(members)))
-        if summary != fresh_summary or {*latest} != {CAMPAIGN, *members}:
+        if summary != fresh_summary or everyone != [*members]:
             raise Fault(None, f"The stored clock, calendar, house rules or roster differ from the log. {REBUILD}")
-    done = 0
-    for who, member in members.items():
-        fold, waiting = Fold(timeline.shared), snapshots.get(who, [])[::-1]
-        for page in db.one_at_a_time(timeline.pages(who, START, END, quietly=True)):
-            _check_along(fold, fold.weave(page), waiting, member.name)
-            timeline.progress("Checking the snapshots", done := done + len(page.entries), timeline.upto)
-        with db.transaction(write=False):
-            fresh = projections.member_of(timeline, who, fold, latest[who])
-        if waiting or fresh._replace(due=0) != member._replace(due=0):
-            raise Fault(None, f"The stored state of {fresh.name} differs from the log. {REBUILD}")
+
+    def check(pile: list[int]) -> int:
+        return sum(_check_member(timeline, members[who], snapshots.get(who, [])) for who in pile)
+
+    for done in accumulate(spread(db, check, projections.piles(everyone), timeline.upto)):
+        timeline.progress("Checking the snapshots", done, timeline.upto)
+
+
+def _check_member(timeline: Timeline, member: Member, snapshots: list[Snapshot]) -> int:
+    """Returns the number of their events."""
+    db, who = timeline.log.db, member.who
+    fold, waiting, events = Fold(timeline.shared), snapshots[::-1], 0
+    for page in db.one_at_a_time(timeline.pages(who, START, END, quietly=True)):
+        _check_along(fold, fold.weave(page), waiting, member.name)
+        events += len(page.entries)
+    with db.transaction(write=False):
+        fresh = projections.member_of(timeline, who, fold, projections.latest_time(timeline, who))
+    if waiting or fresh._replace(due=0) != member._replace(due=0):
+        raise Fault(None, f"The stored state of {fresh.name} differs from the log. {REBUILD}")
+    return events
 
 
 def _check_along(fold: Fold, entries: list[Entry], waiting: list[Snapshot], name: str) -> None:

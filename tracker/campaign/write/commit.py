@@ -32,7 +32,7 @@ def _write(effects: Effects) -> None:
     for who, one in effects.characters.items():
         if one.before and one.base != one.before.head.position:
             cache.forget(who, one.base, one.refold.new.position if one.refold.converged else END)
-        cache.keep(who, one.refold.new.snapshots)
+    cache.keep({who: one.refold.new.snapshots for who, one in effects.characters.items()})
     known = [who for who, one in effects.characters.items() if one.before]
     cache.save([one.after for one in effects.characters.values()], replacing=known)
     projections.save_summary(effects.after)
