@@ -211,6 +211,9 @@ class Database:
         yield
         self._writes = writes
 
+    def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
+        """A hint that these will soon be called. They must change nothing, as each may be begun several times."""
+
     def one_at_a_time(self, pages: Iterator[T]) -> Iterator[T]:
         """Reads each page in a transaction of its own, so that writers get their turn in between."""
         while True:

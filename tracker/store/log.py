@@ -165,6 +165,38 @@ def _secret_numbers() -> Select[Any]:
     return select(e.id).where(e.secret > ZERO, e.who == bindparam("who"), within)
 
 
+@cache
+def _everyone() -> Select[Any]:
+    """It steps from one to the next in the index, where DISTINCT would read all of it."""
+    found = select(func.min(e.who).label("who")).cte(recursive=True)
+    following = select(func.min(e.who)).where(e.who > found.c.who).scalar_subquery()
+    return select(found.union_all(select(following).where(found.c.who.is_not(None))))
+
+
+@cache
+def _latest_time() -> Select[Any]:
+    rows = select(e.time).where(e.who == bindparam("who"), e.id <= bindparam("upto"))
+    return rows.order_by(e.time.desc()).limit(literal_column("1"))
+
+
+@cache
+def _texts() -> Executable:
+    columns = (func.aggregate_strings(column, "\n") for column in (e.body, e.told, e.note, e.reason, e.author))
+    return select(*columns).where(e.id.between(bindparam("first"), bindparam("last")))
+
+
+@cache
+def _who_within() -> Select[Any]:
+    return select(e.who + ZERO).distinct().where(e.id.between(bindparam("first"), bindparam("last")))
+
+
+@cache
+def _reaching_back() -> Select[Any]:
+    number = bindparam("number", type_=e.id.type)
+    reaches = (e.time < bindparam("before")) | (e.origin <= number) | ((e.cause > ZERO) & (e.cause <= number))
+    return select(e.who, e.time, e.origin, e.cause).where(e.id > number, reaches)
+
+
 class Log:
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -195,6 +227,18 @@ class Log:
             yield page
             first, last = (first, page[-1].id - 1) if newest_first else (page[-1].id + 1, last)
             size = min(PAGE, 4 * size)
+
+    def rows(self, first: int, last: int) -> list[Any]:
+        """The same fields as plain tuples, for a reader that does little with each."""
+        with self.db.transaction(write=False):
+            return self.db.rows(_page(False), first=first, last=last, size=2**31 - 1)
+
+    def texts(self, first: int, last: int) -> list[str]:
+        """All the text of a stretch, a column at a time, for a glance at whether its rows are worth reading."""
+        return [text or "" for text in self.db.rows(_texts(), first=first, last=last)[0]]
+
+    def who_within(self, first: int, last: int) -> set[int]:
+        return {who for (who,) in self.db.rows(_who_within(), first=first, last=last)}
 
     def numbered(self, numbers: Collection[int]) -> list[Record]:
         return self._in_batches(_numbered(), numbers)
@@ -257,31 +301,27 @@ class Log:
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]
 
-    def latest_times(self) -> dict[int, int]:
-        """For each `who`, the latest game time on any of its rows."""
-        return dict(self.db.rows(select(e.who, func.max(e.time)).group_by(e.who).order_by(e.who)))
+    def everyone(self) -> list[int]:
+        """Each `who` that has a row, bar the campaign's own."""
+        return [who for (who,) in self.db.rows(_everyone()) if who]
 
-    def latest_time(self) -> int:
-        """The latest stored second. Only a wait or a round can set one, so no character's events need be read."""
-        return int(self.db.value(select(func.max(e.time)).where(e.who == ZERO)))
+    def latest_time(self, who: int = CAMPAIGN, upto: int = 2**31 - 1) -> int:
+        """The latest stored second of any of their rows. Only a wait or a round can set one for the campaign."""
+        return int(self.db.value(_latest_time(), who=who, upto=upto))
 
-    def touched_since(self, number: int) -> dict[int, int]:
-        """For each `who`, the earliest game time at which the events after `number` changed anything."""
-        c = events.alias("correction").c
-        corrected = select(c.origin).where(c.id > number, c.origin < c.id)
-        results = events.alias("result").c
-        caused = select(results.cause).where(
-            results.id.in_(select(c.origin).where(c.id > number)), results.cause > ZERO
-        )
+    def touched_since(self, number: int, before: int) -> dict[int, int]:
+        """For each `who`, the earliest stored second at which the events after `number` changed anything.
+
+        It passes over new events from the second `before` on, which are nearly all.
+        """
+        later = self.db.rows(_reaching_back(), number=number, before=before)
+        corrected = self.numbered({origin for _, _, origin, _ in later if origin <= number})
+        causes = {cause for *_, cause in later} | {record.cause for record in corrected}
+        originals = corrected + self.numbered(causes - {0})
+        versions = originals + self.corrections({record.id for record in originals})
         earliest: dict[int, int] = {}
-        for rows in (
-            e.id > number,
-            *(e.id.in_(origins) for origins in (corrected, caused)),
-            *((e.origin < e.id) & e.origin.in_(origins) for origins in (corrected, caused)),
-        ):
-            # `who + 0` keeps the planner from walking the whole timeline index to save itself a sort.
-            for who, time in self.db.rows(select(e.who + ZERO, func.min(e.time)).where(rows).group_by(e.who + ZERO)):
-                earliest[who] = min(time, earliest.get(who, time))
+        for who, time, *_ in later + [(record.who, record.time) for record in versions]:
+            earliest[who] = min(time, earliest.get(who, time))
         return earliest
 
     # In the timeline's order.

@@ -1,8 +1,9 @@
 """`log`'s filters: a quick pass over the stored rows, then an exact one over what the view shows."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, islice
+from operator import attrgetter
 from typing import Any
 
 from msgspec.json import encode
@@ -21,9 +22,15 @@ from tracker.rules import limits
 from tracker.rules.events import Checked, SessionMark
 from tracker.rules.system import System
 from tracker.rules.trace import Check, outcome
+from tracker.store.cores import spread
+from tracker.store.log import stretches
 
 # Every word of a check's outcome.
 OUTCOMES = f"{outcome(Check(0, 'passed', 0))} {outcome(Check(0, 'critical', 1))}"
+# So many events can be glanced at in the time that one is folded.
+GLANCES = 8
+
+_texts = attrgetter("body", "told", "note", "reason", "author")
 
 
 def log(
@@ -43,9 +50,31 @@ def log(
     wanted, pages = LogFilter(view, who, kind, search), view.timeline.log.pages
     if state is not None:
         return iter(list(_latest(_episodes(wanted, episodes.state_named(view.timeline.system, state), stretch), limit)))
-    if limit is None:
-        return _lines(wanted, pages(first, last, size=100), first, last)
-    return _latest(_lines(wanted, pages(first, last, newest_first=True, size=min(limit, 500)), last, first), limit)
+    newest_first, length = limit is not None, last - first
+    if wanted.text:
+        found = _promising(wanted, first, last, newest_first)
+    else:
+        found = pages(first, last, newest_first, size=min(limit or 100, 500))
+    lines = _lines(wanted, found, last if newest_first else first, length)
+    return _latest(lines, limit) if newest_first else lines
+
+
+def _promising(wanted: "LogFilter", first: int, last: int, newest_first: bool) -> Iterator[list[Record]]:
+    """The pages that have the words somewhere. A reader who wants only the latest will stop early."""
+    log, every = wanted.view.timeline.log, list(stretches(first, last))
+
+    def glance(stretch: tuple[int, int]) -> bool:
+        with log.db.transaction(write=False):
+            return any(map(wanted.fits, log.texts(*stretch))) or bool(
+                wanted.named and wanted.named & log.who_within(*stretch)
+            )
+
+    if newest_first:
+        chosen: Iterable[tuple[int, int]] = filter(glance, reversed(every))
+    else:
+        chosen = compress(every, list(spread(log.db, glance, every, (last - first) // GLANCES)))
+    for stretch in chosen:
+        yield from log.pages(*stretch, newest_first, size=250)
 
 
 def _latest(newest_first: Iterator[Line], limit: int | None) -> Iterator[Line]:
@@ -65,14 +94,14 @@ def _episodes(wanted: "LogFilter", state: str, session: Session | None) -> Itera
             yield line
 
 
-def _lines(wanted: "LogFilter", pages: Iterator[list[Record]], start: int, end: int) -> Iterator[Line]:
+def _lines(wanted: "LogFilter", pages: Iterator[list[Record]], start: int, length: int) -> Iterator[Line]:
     timeline = wanted.view.timeline
     for page in pages:
         with timeline.log.db.transaction(write=False), decoding():
             lines = wanted.view.lines(wanted.records(page))
         found = [line for line in lines if line and line.event and wanted.passes(line)]
         if not found:
-            timeline.progress("Searching", abs(page[-1].id - start), abs(end - start))
+            timeline.progress("Searching", abs(page[-1].id - start), length)
         yield from found
 
 
@@ -93,9 +122,13 @@ class LogFilter:
         # What the table was told is stored under short names, and a search is for their titles.
         titles = {state: system.title(state) for state in system.meanings}.items()
         owed = ((check, f"{title} roll") for check, title in system.rolls.items())
-        self.stored = [f'"{name}"' for name, title in (*titles, *owed) if self.text in title.casefold()]
+        self.stored = {f'"{name}"' for name, title in (*titles, *owed) if self.text in title.casefold()}
+        self.stored |= {self.text, encode(self.text).decode()[1:-1]}
         if all(word in OUTCOMES for word in re.findall(r"[^0-9 ,]+", self.text)):
-            self.stored.append('"c":[')
+            self.stored.add('"c":[')
+
+    def fits(self, stored: str) -> bool:
+        return any(map(stored.casefold().__contains__, self.stored))
 
     def of_kind(self, page: list[Record]) -> list[Record]:
         if self.kind == "amend":
@@ -107,14 +140,7 @@ class LogFilter:
             page = [record for record in page if record.who in self.who]
         page = self.of_kind(page)
         if self.text:
-            fits = re.compile(
-                "|".join(map(re.escape, {self.text, encode(self.text).decode()[1:-1], *self.stored}))
-            ).search
-            page = [
-                r
-                for r in page
-                if r.who in self.named or fits(f"{r.body}\n{r.told}\n{r.note}\n{r.reason}\n{r.author}".casefold())
-            ]
+            page = [r for r in page if r.who in self.named or self.fits("\n".join(_texts(r)))]
         return page
 
     def passes(self, line: Line) -> bool:

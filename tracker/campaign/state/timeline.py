@@ -90,7 +90,10 @@ class Timeline:
 
     def changed_since(self) -> list[int]:
         """For a past view, the characters that there were then and that have had events since."""
-        return [who for who in self.touched_since or () if CAMPAIGN < who <= self.upto]
+        if self.touched_since is None:
+            return []
+        changed = {*self.touched_since, *(member.who for member in self.cache.busy(self.differs_from, END[0]))}
+        return [who for who in changed if CAMPAIGN < who <= self.upto]
 
     def as_of(self, number: int) -> "Timeline":
         if number == self.upto:
@@ -99,10 +102,9 @@ class Timeline:
         past = replace(past, settings=past.read_settings(), calendar=past.read_calendar())
         differences = [entry.time for entry in {*self.settings} ^ {*past.settings}]
         differences += [record.time for record, _ in self.retimes.steps if record.id > number]
-        touched = self.log.touched_since(number)
-        return replace(
-            past, clock=past.read_clock(), touched_since=touched, differs_from=min(differences, default=END[0])
-        )
+        past = replace(past, clock=past.read_clock())
+        differs_from = min([past.now[0], *differences])
+        return replace(past, touched_since=self.log.touched_since(number, differs_from), differs_from=differs_from)
 
     def counting(self, doing: str, items: Sequence[T]) -> Iterator[T]:
         """Hands out the items, and reports progress if there are thousands."""
@@ -142,9 +144,10 @@ class Timeline:
     def read_clock(self, passed_over: Callable[[Record], bool] = lambda record: False) -> int:
         """The latest game time of any event in force. Usually that is a wait's, and no character need be asked."""
         latest = self._latest(CAMPAIGN, (0, ""), passed_over)
-        for member in self.cache.busy(self._next_second(latest), END[0]):
-            if member.who <= self.upto:
-                latest = self._latest(member.who, latest, passed_over)
+        busy = [member.who for member in self.cache.busy(self._next_second(latest), END[0]) if member.who <= self.upto]
+        self.log.db.read_ahead(partial(self._latest, who, latest, passed_over) for who in busy)
+        for who in busy:
+            latest = self._latest(who, latest, passed_over)
         moved = [
             move.event for move in self.retimes.moves.values() if move.slot[0] >= latest[0] and not move.lost_after
         ]
@@ -274,7 +277,7 @@ class Timeline:
 
     def fold_to(self, member: Member, until: Position) -> Fold:
         """The character after their last event at or before a position, from the nearest snapshot."""
-        if member.head.position <= until and self._trusted(member.who)[0] == END[0]:
+        if member.head.position <= until and member.latest < self._trusted(member.who)[0]:
             return Fold(self.shared, member.head)
         fold = Fold(self.shared, self.snapshot_before(member.who, until))
         for page in self.pages(member.who, fold.position, until):
