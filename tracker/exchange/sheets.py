@@ -9,7 +9,7 @@ from tracker.campaign.answers import Recorded
 from tracker.campaign.api import Campaign
 from tracker.campaign.options import Placed
 from tracker.errors import Refusal
-from tracker.exchange import spreadsheet
+from tracker.exchange import logfile, spreadsheet
 from tracker.exchange.picking import picked, typable
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
 from tracker.rules import limits, registry
@@ -21,7 +21,7 @@ FILES_NAME = "the sheet has no name, so the file's is used"
 SIGNATURES = {
     b"\xd0\xcf\x11\xe0": ("an old Excel or Word file, or a workbook with a password", "Save it as .xlsx with none."),
     b"%PDF": ("a PDF", "Import the file that it was printed from."),
-    b"SQLite format": ("a database", "A campaign is opened with --db."),
+    logfile.DATABASE: ("a database", "A campaign is opened with --db."),
     b"\x89PNG": ("a picture", ""),
     b"\xff\xd8\xff": ("a picture", ""),
     b'{"format":"tracker-log"': ("an exported log", "`import` makes a campaign from it."),

@@ -30,6 +30,9 @@ PART = r"(?=\.?[0-9])([0-9]{0,12})(?:\.([0-9]{1,6}))? ?([a-z]+) ?"
 TWENTY_FOUR_HOURS = r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?"
 TWELVE_HOURS = r"(0?[1-9]|1[0-2])(?:[:.]([0-5][0-9])(?::([0-5][0-9]))?)? ?([ap])\.?m\.?"
 
+# A duration among an event's inputs, by the name of its field and of its option.
+LENGTHS = ("seconds", "for")
+
 # The days in so many years and months.
 CountDays = Callable[[int, int], int]
 
@@ -231,7 +234,7 @@ class Calendar:
     def with_length(self, given: Mapping[str, object], now: int) -> dict[str, object]:
         """An event's inputs, with a length in months or years made into seconds, as no event knows the calendar."""
         values = dict(given)
-        for key in values.keys() & {"seconds", "for"}:
+        for key in values.keys() & LENGTHS:
             if {*re.findall(r"[a-z]+", str(values[key]).lower())} & {*MONTHS, *YEARS}:
                 values[key] = self._length(values[key], now)
         return values

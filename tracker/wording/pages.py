@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from tracker.campaign.answers import Line, Part
 from tracker.rules.character import Sheet
-from tracker.rules.clock import DAY, HOUR, duration
+from tracker.rules.clock import DAY, HOUR, WEEK, duration
 from tracker.rules.events import pool_label
 from tracker.wording.events import Wording
 from tracker.wording.sharing import session_title
-
-WEEK = 7 * DAY
 
 
 def part_title(part: Part, is_last: bool) -> str:

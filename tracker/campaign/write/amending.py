@@ -8,12 +8,12 @@ from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.draft import Draft, moment
-from tracker.campaign.write.recording import LENGTHS
 from tracker.campaign.write.undoing import must_be_in_force
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Position, Record, place
 from tracker.rules import events as ev
 from tracker.rules import limits
+from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
 from tracker.rules.system import System
 from tracker.rules.turns import TurnTaken

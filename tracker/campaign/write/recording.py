@@ -15,12 +15,10 @@ from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action
+from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
 from tracker.rules.turns import BattleStarted
 from tracker.rules.words import listed
-
-# A duration, by the name of its field and of its option.
-LENGTHS = ("seconds", "for")
 
 
 def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True) -> None:

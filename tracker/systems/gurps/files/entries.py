@@ -14,6 +14,7 @@ from tracker.systems.gurps.files.gcs import read_gcs
 from tracker.systems.gurps.files.reading import SheetReading, imported, place
 
 SEE_DOCS = "docs/sheets.md lists the kinds of file that can be imported."
+SAVE_AGAIN = "Save or export it again."
 
 
 def read_json(text: str, label: str) -> SheetFile:
@@ -22,9 +23,7 @@ def read_json(text: str, label: str) -> SheetFile:
         lines = re.match(r"\s*\{[^\n]*\}\s*\n\{", text)
         data = msgspec.json.Decoder().decode_lines(text) if lines else msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise Refusal(
-            f"{label} is damaged, or is not a character sheet: {error}.", "Save or export it again."
-        ) from None
+        raise Refusal(f"{label} is damaged, or is not a character sheet: {error}.", SAVE_AGAIN) from None
     if isinstance(data, dict) and isinstance(data.get("actors"), list):
         data = data["actors"]
     entries = data if isinstance(data, list) else [data]
@@ -50,7 +49,7 @@ def _read(entry: dict[str, Any], in_bestiary: bool) -> SheetReading:
     try:
         return _by_kind(entry, in_bestiary)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise Refusal(f"It is damaged, or is not a character sheet: {error}.", "Save or export it again.") from None
+        raise Refusal(f"It is damaged, or is not a character sheet: {error}.", SAVE_AGAIN) from None
 
 
 def _by_kind(data: dict[str, Any], in_bestiary: bool) -> SheetReading:

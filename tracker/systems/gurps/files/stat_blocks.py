@@ -50,17 +50,17 @@ PLAIN_DR = re.compile(
     re.IGNORECASE,
 )
 OTHER_POOL = re.compile(r"\b(ER|MP|LSP|Mana|Sanity|Stress) ?:? ?[0-9]")
+PASTE_LESS = "Paste only the stat blocks that you need."
 
 
 def read_stat_blocks(text: str, label: str) -> SheetFile | None:
     if len(text) > limits.STAT_BLOCKS:
-        cause = f"{label} is text of over {limits.STAT_BLOCKS:,} characters, and not a table."
-        raise Refusal(cause, "Paste only the stat blocks that you need.")
+        raise Refusal(f"{label} is text of over {limits.STAT_BLOCKS:,} characters, and not a table.", PASTE_LESS)
     # Markdown's stars, bars and heading marks, and a PDF's ligatures, come along with what is pasted.
     text = re.sub(r"\*\*|__|^[#>]+|\|", " ", unicodedata.normalize("NFKC", text), flags=re.MULTILINE)
     lines = [" ".join(line.split()) for line in limits.INVISIBLE.sub("", text).splitlines()]
     if len(STRENGTH.findall(text)) > limits.IN_A_FILE:
-        raise Refusal(f"{label} gives ST over {limits.IN_A_FILE:,} times.", "Paste only the stat blocks that you need.")
+        raise Refusal(f"{label} gives ST over {limits.IN_A_FILE:,} times.", PASTE_LESS)
     keys = [[key for key, _ in _values(line)] for line in lines]
     if not (starts := [index for index in range(len(lines)) if _begins_block(keys, index)]):
         return None
