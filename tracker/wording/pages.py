@@ -7,7 +7,7 @@ from tracker.rules.character import Sheet
 from tracker.rules.clock import DAY, HOUR, WEEK, duration
 from tracker.rules.events import pool_label
 from tracker.wording.events import Wording
-from tracker.wording.sharing import session_title
+from tracker.wording.sessions import session_title
 
 
 def part_title(part: Part, is_last: bool) -> str:

@@ -9,7 +9,8 @@ from tracker.rules.character import Pool
 from tracker.rules.events import Noted, pool_label
 from tracker.rules.words import count
 from tracker.wording.events import Wording, pool_value
-from tracker.wording.sharing import escaped, session_title
+from tracker.wording.sessions import session_title
+from tracker.wording.sharing import escaped
 from tracker.wording.show_stats import cost
 
 LIMIT = 2_000

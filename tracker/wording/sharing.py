@@ -6,27 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from tracker.campaign.answers import Audit, Line, Replay, Session, Step
+from tracker.campaign.answers import Audit, Line, Replay, Step
 from tracker.rules.character import Status
 from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
 from tracker.wording import summing
 from tracker.wording.events import Wording
+from tracker.wording.sessions import replay_title, seals
 from tracker.wording.summing import Summed
-
-
-def session_title(session: Session) -> str:
-    if not session.number:
-        return "Outside any session"
-    return f"Session {session.number}" + (f": {session.title}" if session.title else "")
-
-
-def replay_title(replay: Replay) -> str:
-    return f"{session_title(replay.session)}, {'as it stands now' if replay.corrected else 'as played'}"
-
-
-def seals(replay: Replay) -> str:
-    then = f" At the session's end it was {replay.seal_then}." if replay.seal_then != replay.seal else ""
-    return f"Seal: {replay.seal} (keep it).{then}"
 
 
 def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:

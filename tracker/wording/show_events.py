@@ -16,6 +16,7 @@ from tracker.wording import sharing, show_battle, summing
 from tracker.wording.events import Wording
 from tracker.wording.explanation import dispute, explain
 from tracker.wording.rows import Row, cells, pad, row
+from tracker.wording.sessions import replay_title, seals, session_title
 from tracker.wording.summing import Summed
 
 # Past these, an answer is summed up.
@@ -195,7 +196,7 @@ def _party(words: Wording, heading: str, party: dict[int, Status]) -> Iterator[R
 
 def replay(words: Wording, found: Replay, full: bool = False) -> Iterator[list[Row]]:
     """In parts: the opening, each command, and the close."""
-    part = [row((sharing.replay_title(found), "name")), *_party(words, "At the start", found.start)]
+    part = [row((replay_title(found), "name")), *_party(words, "At the start", found.start)]
     time = command = None
     for clock, items in sharing.commands(words, found.steps, full):
         for item in items:
@@ -218,7 +219,7 @@ def replay(words: Wording, found: Replay, full: bool = False) -> Iterator[list[R
     if found.added_later or any(step.line.standing in ("amended", "undone") for step in found.steps):
         again = f"replay {found.session.number} --corrected" if found.session.number else "replay --corrected"
         closing.append(row((f"It has corrections: `{again}` shows it as it stands now.", "dim")))
-    yield [*closing, row(sharing.seals(found))]
+    yield [*closing, row(seals(found))]
 
 
 def explanation(words: Wording, found: Explanation) -> Iterator[Row]:
@@ -230,7 +231,7 @@ def explanation(words: Wording, found: Explanation) -> Iterator[Row]:
 
 def sessions(words: Wording, found: list[Session]) -> Iterator[Row]:
     for one in found:
-        yield row((sharing.session_title(one), "name"), (" (open)" * one.open, "warn"))
+        yield row((session_title(one), "name"), (" (open)" * one.open, "warn"))
         played = f"{datetime.fromtimestamp(one.recorded / 1000):%Y-%m-%d}"
         yield row(f"  played {played}, #{one.first} to #{one.last}, {words.when(one.start)} to {words.when(one.end)}")
     if not found:

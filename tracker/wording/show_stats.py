@@ -13,7 +13,7 @@ from tracker.rules.words import count, listed
 from tracker.wording.as_json import Json
 from tracker.wording.events import Wording
 from tracker.wording.rows import Row, row
-from tracker.wording.sharing import session_title
+from tracker.wording.sessions import session_title
 from tracker.wording.tables import Column, table
 
 # Past this, the list of threats is cut.
