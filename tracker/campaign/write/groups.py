@@ -15,9 +15,8 @@ def set_group(work: Work, name: str, who: Who | None) -> None:
     if key not in groups:
         if who is None:
             raise Refusal(f"There is no group called {name!r}.", f"The groups are: {listed(list(groups)) or 'none'}.")
-        taken = [
-            member.name for member in work.timeline.cache.named(f"{key}*") if member.present and not member.retired
-        ]
+        named = work.timeline.cache.named(f"{key}*")
+        taken = [member.name for member in named if member.present and not member.retired]
         if taken or key == "npcs":
             raise Refusal(f"{name!r} stands for {listed(taken) or 'a group'} already.", "Choose another name.")
     old = {one.member.who: one for one in groups.get(key, [])}

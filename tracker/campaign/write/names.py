@@ -36,18 +36,19 @@ def refuse_shared_names(draft: Draft, characters: Mapping[int, Refolded]) -> Non
     for who in naming:
         for key in _names(after[who]):
             others = {m.who: m for m in timeline.cache.named(key) if m.who not in naming} | holders[key]
-            for other in (other for other in others.values() if other.who != who):
-                name = _shared(timeline, key, after[who], other, will_be)
+            others.pop(who, None)
+            for other in others.values():
+                if not (name := _shared(timeline, key, after[who], other, will_be)):
+                    continue
                 # Release 1.0.0 let two share a name in the past, and that must not stand in the way of other commands.
-                if name and (
-                    other.who > timeline.upto
-                    or not _shared(timeline, key, before.get(who), before.get(other.who, other), was)
-                ):
-                    if after[who].folded == other.folded == key:
-                        hint = "Choose another name, or `character rename` the one who has it."
-                        raise Refusal(f"There is a character called {name} already.", hint)
-                    hint = "Choose another name, or a later moment."
-                    raise Refusal(f"There was a character called {name} at that time.", hint)
+                existed = other.who <= timeline.upto
+                if existed and _shared(timeline, key, before.get(who), before.get(other.who, other), was):
+                    continue
+                if after[who].folded == other.folded == key:
+                    hint = "Choose another name, or `character rename` the one who has it."
+                    raise Refusal(f"There is a character called {name} already.", hint)
+                hint = "Choose another name, or a later moment."
+                raise Refusal(f"There was a character called {name} at that time.", hint)
 
 
 def _names(member: Member) -> list[str]:

@@ -26,26 +26,25 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     system, action = work.system, work.system.action(kind)
     if action.asks and given.get("ask"):
         action = replace(action, event=action.asks)
-    given, cls = (
-        {key: value for key, value in given.items() if key != "ask" or (value and not action.asks)},
-        action.event,
-    )
-    now = work.timeline.time(work.moment.position)
-    given = {
-        key: work.timeline.from_rounds(value, work.moment.position) if key in LENGTHS else value
-        for key, value in given.items()
-    }
+    cls, timeline, position = action.event, work.timeline, work.moment.position
+    # An action that cannot be called for keeps `ask`, and so refuses it as an unknown option.
+    if action.asks or not given.get("ask"):
+        given = {key: value for key, value in given.items() if key != "ask"}
+    now = timeline.time(position)
+    given = {key: timeline.from_rounds(value, position) if key in LENGTHS else value for key, value in given.items()}
     given, for_second = _split(action, _amount_and_pool(work, given))
     if issubclass(cls, ev.Lasting):
-        given = {**given, "seconds": (seconds := work.timeline.calendar.span(given.get("seconds"), now))}
-    values = system.values(cls, work.timeline.calendar.with_length(given, now))
+        seconds = timeline.calendar.span(given.get("seconds"), now)
+        given = {**given, "seconds": seconds}
+    values = system.values(cls, timeline.calendar.with_length(given, now))
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, system.event(cls, values))
     elif issubclass(cls, ev.Settled):
         rolling.roll(work, cls, _choose(work, action, who, values), values)
     else:
         for each in _one_by_one(work, action, who, values):
-            _for_each(work, action, chosen := _choose(work, action, who, each), each)
+            chosen = _choose(work, action, who, each)
+            _for_each(work, action, chosen, each)
         mind_recurring(work, cls, values, sure)
         _second(work, action, chosen, values, for_second)
         if issubclass(cls, BattleStarted):
@@ -105,8 +104,10 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
         if chosen := work.chooser.without(list(filter(applies, work.chooser.in_play())), work.exclude):
             return chosen
         raise Refusal(*action.nobody.typed)
-    if (who := action.default_who or None if who is None else who) is None:
-        raise Refusal(f"`{action.command}` needs to know who.", "Name a character or a group.")
+    if who is None:
+        if not action.default_who:
+            raise Refusal(f"`{action.command}` needs to know who.", "Name a character or a group.")
+        who = action.default_who
     # Whoever is away rests with the party, and is not left behind in what the party comes out of.
     with_away = issubclass(action.event, ev.Lasting) or action.event.ending
     chosen = [work.chooser.one(who)] if action.single else work.choose(who, with_away)
@@ -117,11 +118,10 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
 
 def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
     cls = action.event
-    rolls = (
-        rolls_by_character([one.member for one in chosen], values.get("roll")) if issubclass(cls, ev.Checked) else {}
-    )
+    is_check = issubclass(cls, ev.Checked)
+    rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
     for one in chosen:
-        own = {**values, "roll": rolls.get(one.member.who)} if issubclass(cls, ev.Checked) else values
+        own = {**values, "roll": rolls.get(one.member.who)} if is_check else values
         work.add_action(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
@@ -147,7 +147,8 @@ def start_session(work: Work, title: str) -> None:
 def end_session(work: Work) -> None:
     if not sessions.one_is_open(work.timeline):
         raise Refusal("No session is open.", "`session start` opens one.")
-    work.add(None, event := ev.SessionEnded())
+    event = ev.SessionEnded()
+    work.add(None, event)
     # The party is advised with the roll call. NPCs are in no roll call.
     for member, state in work.chooser.in_play():
         if state.npc:

@@ -18,10 +18,8 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
     system = work.system
     if kind := str(values.get("check", "")):
         system.known("kind of roll", kind, system.rolls)
-    kinds, typed = (
-        [kind] if kind else list(system.rolls),
-        rolls_by_character([one.member for one in chosen], values.get("roll")),
-    )
+    kinds = [kind] if kind else list(system.rolls)
+    typed = rolls_by_character([one.member for one in chosen], values.get("roll"))
     other_dice = values.keys() - {"check", "roll", "mod"}
     if other_dice and len(chosen) > 1:
         raise Refusal(f"One {min(other_dice)} cannot stand for several characters.", "Settle them one at a time.")
@@ -79,5 +77,6 @@ def _beside(cause: int, due: Position) -> Moment:
 
 
 def _nothing_owed(chosen: list[Chosen], kinds: list[str]) -> Refusal:
-    names, what = listed([one.member.name for one in chosen]), f"{kinds[0]} roll" if len(kinds) == 1 else "roll"
+    names = listed([one.member.name for one in chosen])
+    what = f"{kinds[0]} roll" if len(kinds) == 1 else "roll"
     return Refusal(f"No {what} is owed by {names}.", "`status` shows what is owed, and `check` records any other roll.")
