@@ -34,7 +34,8 @@ def _ledgers(
 ) -> list[Audit]:
     timeline = view.timeline
     if pool:
-        timeline.system.known("pool", pool := pool.lower(), timeline.system.pool_names)
+        pool = pool.lower()
+        timeline.system.known("pool", pool, timeline.system.pool_names)
     after, end = START, timeline.now
     if session is not None:
         after, end = sessions.span(timeline, sessions.Sessions(view).get(session))

@@ -31,7 +31,8 @@ class Course(Trace):
     def __init__(self, view: View, member: Member, after: Position, kinds: Container[type[Event]] = ()) -> None:
         """It begins after a position. `follow` hands out what came of the events of these `kinds`."""
         super().__init__()
-        self.view, self.who, self.kinds, system = view, member.who, kinds, view.timeline.system
+        self.view, self.who, self.kinds = view, member.who, kinds
+        system = view.timeline.system
         self._read, self._pool_states, self._activities = system.levels, system.pool_states, set(system.activities)
         self.fold = view.timeline.fold_to(member, after)
         self.levels: list[Levels] = []

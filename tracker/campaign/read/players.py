@@ -144,8 +144,10 @@ class PlayersView(View):
         number, cause = row.event, row.cause
         if number:
             version = self.secrecy.family(number).versions[number]
-            event, shown = self.timeline.event(version), None if self.is_secret(number) else self._event(version)
-            number, cause = (number, cause.replace(event.words(), shown.words())) if shown else (None, "")
+            if shown := None if self.is_secret(number) else self._event(version):
+                cause = cause.replace(self.timeline.event(version).words(), shown.words())
+            else:
+                number, cause = None, ""
         return LedgerRow(row.pool, number, row.time, row.change, row.value, row.max, cause)
 
     def events(self, who: int, entries: list[Entry]) -> list[Event | None]:

@@ -16,10 +16,8 @@ def beside(view: View, origin: int) -> list[Record]:
     """The events that one command recorded with this one, as they are in force and as far as the view shows them."""
     timeline = view.timeline
     together = timeline.log.command(timeline.record(origin).command, timeline.upto)
-    families = timeline.families(together).values()
-    return [
-        family.current for family in families if family.holds and family.current.who and _open(view, family.current)
-    ]
+    in_force = (family.current for family in timeline.families(together).values() if family.holds)
+    return [record for record in in_force if record.who and _open(view, record)]
 
 
 def repeats(view: View, action: Action, who: int, players: Collection[str]) -> list[Repeat]:

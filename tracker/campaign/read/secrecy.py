@@ -90,7 +90,8 @@ class Secrecy:
             self.learn(other.id for other in records)
             about = [other.origin for other in records]
             for event in map(self.timeline.event, [self.family(origin).current for origin in about]):
-                about += [*event.shifts.lengths] if isinstance(event, Retimed) else []
+                if isinstance(event, Retimed):
+                    about.extend(event.shifts.lengths)
             self._commands[record.command] = any(map(self.hides_part, about))
         return self._commands[record.command]
 
@@ -104,7 +105,8 @@ class Secrecy:
                 hidden = set(family.versions)
             for record in family.records:
                 if isinstance(event := self.timeline.event(record), Switch):
-                    hidden |= {record.id} if event.event in hidden else set()
+                    if event.event in hidden:
+                        hidden.add(record.id)
                 elif not event.for_players():
                     hidden.add(record.id)
             self._hidden[origin] = hidden
@@ -132,9 +134,8 @@ class Secrecy:
         if not _may_follow(event):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
-        sources = [
-            source for reason in decode_told(version.told).reasons if reason.value is None for source in reason.sources
-        ]
+        remarks = (reason for reason in decode_told(version.told).reasons if reason.value is None)
+        sources = [source for remark in remarks for source in remark.sources]
         # An ending names what it ends, in the words of whichever version that had then.
         hides = self.hides_part if event.ending else self.hides_event
         return self.hides_event(version.cause) or any(map(hides, sources))

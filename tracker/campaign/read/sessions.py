@@ -14,22 +14,20 @@ from tracker.history.record import START, Position, Record, just_before
 from tracker.rules.events import SessionEnded, SessionStarted
 
 
-def _end_after(timeline: Timeline, start: int, before: int) -> int | None:
-    ends = timeline.log.campaign_origins(timeline.system.versions(SessionEnded.kind), timeline.upto, start, before)
-    return ends[0] if ends else None
+def _marks(timeline: Timeline, cls: type[SessionStarted | SessionEnded], *between: int) -> list[int]:
+    """The numbers of the starts or the ends in force: all of them, or those between two events."""
+    return timeline.log.campaign_origins(timeline.system.versions(cls.kind), timeline.upto, *between)
 
 
 def one_is_open(timeline: Timeline) -> bool:
     start = timeline.log.last_campaign_origin(timeline.system.versions(SessionStarted.kind), timeline.upto)
-    return bool(start) and not _end_after(timeline, start, timeline.upto + 1)
+    return bool(start) and not _marks(timeline, SessionEnded, start, timeline.upto + 1)
 
 
 class Sessions:
     def __init__(self, view: View) -> None:
         self.view, self.timeline = view, view.timeline
-        self.starts = self.timeline.log.campaign_origins(
-            self.timeline.system.versions(SessionStarted.kind), self.timeline.upto
-        )
+        self.starts = _marks(self.timeline, SessionStarted)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -38,20 +36,18 @@ class Sessions:
         """By default the latest. In a campaign that has none, the whole log stands for one."""
         if number is None:
             return self.get(len(self)) if self.starts else self.stretch(1, self.timeline.upto)
+        if not self.starts:
+            raise Refusal(f"There is no session {number}.", "`session start` opens one.")
         if not 1 <= number <= len(self):
-            hint = (
-                f"They run from 1 to {len(self)}: see `session list`." if self.starts else "`session start` opens one."
-            )
-            raise Refusal(f"There is no session {number}.", hint)
+            raise Refusal(f"There is no session {number}.", f"They run from 1 to {len(self)}: see `session list`.")
         return self.some(number, number)[0]
 
     def some(self, first: int, last: int) -> list[Session]:
-        timeline, bounds = self.timeline, [*self.starts, self.timeline.upto + 1][first - 1 : last + 1]
+        timeline = self.timeline
+        bounds = [*self.starts, timeline.upto + 1][first - 1 : last + 1]
         if len(bounds) < 2:
             return []
-        ends = timeline.log.campaign_origins(
-            timeline.system.versions(SessionEnded.kind), timeline.upto, bounds[0], bounds[-1]
-        )
+        ends = _marks(timeline, SessionEnded, bounds[0], bounds[-1])
         spans = []
         for start, following in pairwise(bounds):
             index = bisect_right(ends, start)
@@ -64,34 +60,20 @@ class Sessions:
             event = timeline.event(opening)
             title = event.title if isinstance(event, SessionStarted) and not self.view.is_secret(opening.id) else ""
             is_open = not ended and number == len(self)
-            until = (
-                timeline.retimes.time(families[end].current)
-                if ended
-                else timeline.clock
-                if is_open
-                else self._time_of(end + 1)
-            )
-            found.append(
-                Session(
-                    number,
-                    title,
-                    start,
-                    end,
-                    timeline.retimes.time(opening),
-                    until,
-                    self._recorded(families[start].records[0]),
-                    is_open,
-                )
-            )
+            if ended:
+                until = timeline.retimes.time(families[end].current)
+            else:
+                until = timeline.clock if is_open else self._time_of(end + 1)
+            since, recorded = timeline.retimes.time(opening), self._recorded(families[start].records[0])
+            found.append(Session(number, title, start, end, since, until, recorded, is_open))
         return found
 
     def stretch(self, first: int, last: int) -> Session:
         """Events outside any session."""
         timeline, is_open = self.timeline, last == self.timeline.upto
+        start = self._time_of(max(1, first - 1))
         end = timeline.clock if is_open else self._time_of(last + 1)
-        return Session(
-            0, "", first, last, self._time_of(max(1, first - 1)), end, self._recorded(timeline.record(first)), is_open
-        )
+        return Session(0, "", first, last, start, end, self._recorded(timeline.record(first)), is_open)
 
     def _recorded(self, record: Record) -> int:
         return to_the_second(record.recorded) if self.view.for_players else record.recorded

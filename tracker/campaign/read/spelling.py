@@ -53,10 +53,9 @@ def _by_name(rolling: list[Member], pairs: Sequence[tuple[str, object]]) -> dict
     rolls: dict[int, int] = {}
     for name, roll in pairs:
         word = limits.folded(name)
-        found = [member for member in rolling if word and member.folded.startswith(word)]
-        found = (
-            [member for member in found if member.folded == word] or found or (loosely(word, rolling) if word else [])
-        )
+        begun = [member for member in rolling if member.folded.startswith(word)]
+        exact = [member for member in begun if member.folded == word]
+        found = (exact or begun or loosely(word, rolling)) if word else []
         if len(found) != 1:
             names = listed([member.name for member in found or rolling])
             raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")

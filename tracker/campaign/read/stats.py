@@ -81,7 +81,8 @@ class _Count:
             elif isinstance(event, Settled) and event.check in self.system.called and event.cause == self.last_met[0]:
                 # What a called roll costs goes to the threat of its call.
                 met = self.met[self.last_met[1]]
-                met[-1] = met[-1]._replace(after=heard.after) if heard.check else met[-1]
+                if heard.check:
+                    met[-1] = met[-1]._replace(after=heard.after)
         self.verdicts.update(verdicts)
 
     def figures(self) -> Figures:
@@ -100,7 +101,8 @@ class _Count:
             moved, net = sum(map(abs, map(sub, values[1:], values))), values[-1] - values[0]
             one.lost[pool], one.gained[pool] = (moved - net) // 2, (moved + net) // 2
             one.lowest[pool], one.highest[pool] = min(values), max(values)
-            one.tallies += [pool] * (pools[pool].max is None)
+            if pools[pool].max is None:
+                one.tallies.append(pool)
         for episode in course.episodes:
             end = self.end if episode.end is None else episode.end
             one.seconds[episode.state] = one.seconds.get(episode.state, 0) + end - episode.start
