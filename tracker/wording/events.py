@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from tracker.campaign.answers import Line
-from tracker.history.told import Change, Told
+from tracker.history.told import Change
 from tracker.rules.character import AWAY, Pool, Status
 from tracker.rules.clock import Calendar, duration
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
@@ -125,15 +125,14 @@ class Wording:
             parts = [*parts[:-1], f"{parts[-1]} ({why})"] if parts else [why]
         if any(after is None for _, after in change.pools.values()):
             return "no longer in the campaign"
-        gained, lost = (
-            [s for s in states if in_full or s not in (AWAY, *self.system.activities)]
-            for states in (change.gained, change.lost)
-        )
+        unsaid = () if in_full else (AWAY, *self.system.activities)
+        gained = [state for state in change.gained if state not in unsaid]
+        lost = [state for state in change.lost if state not in unsaid]
         if "dead" in gained:
             return ", ".join([*parts, f"now {self.title('dead')}"])
-        parts += [f"now {self.title(state)}" for state in gained] + [
-            f"now {name}" for name in change.put_on if in_full or names_conditions
-        ]
+        parts += [f"now {self.title(state)}" for state in gained]
+        if in_full or names_conditions:
+            parts += [f"now {name}" for name in change.put_on]
         parts += [f"no longer {self.title(state)}" for state in lost] + [f"{name} ends" for name in change.taken_off]
         for check, (before_count, after_count) in change.owed.items():
             if after_count > before_count:
@@ -144,7 +143,7 @@ class Wording:
 
     def result(self, line: Line) -> list[Detail]:
         """The arithmetic, and what it did to the event's own character."""
-        told: Told = line.told
+        told = line.told
         # For these, a remark only links to an earlier event.
         links = isinstance(line.event, Renamed | Settled | TurnTaken) or (line.event and line.event.ending)
         remarks = [r.label for r in told.reasons if r.value is None and not links]
@@ -154,9 +153,8 @@ class Wording:
     def details(self, line: Line, with_now: bool = True) -> list[Detail]:
         found = [Detail(amends, "warn")] if (amends := self.amendment(line)) else []
         if line.told.past and not amends:
-            found.append(
-                Detail(f"{'due' if isinstance(line.event, Settled) else 'placed'} at {self.when(line.time)}", "dim")
-            )
+            how = "due" if isinstance(line.event, Settled) else "placed"
+            found.append(Detail(f"{how} at {self.when(line.time)}", "dim"))
         found += self.result(line)
         # A session's start and end carry a roll call, which is no change.
         if with_now and not isinstance(line.event, SessionMark):

@@ -22,9 +22,8 @@ def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
     in_turn = in_round = False
     for step in reversed(steps):
         line = step.line
-        plain = (
-            isinstance(line.event, TurnTaken | RoundBegun) and line.standing == "in force" and not words.details(line)
-        )
+        is_marker = isinstance(line.event, TurnTaken | RoundBegun)
+        plain = is_marker and line.standing == "in force" and not words.details(line)
         if isinstance(line.event, TurnTaken):
             keep, in_turn = in_turn or not plain, False
         elif isinstance(line.event, RoundBegun):
@@ -33,7 +32,8 @@ def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
             keep = not words.is_quiet(line)
             in_turn = (in_turn or keep) and not isinstance(line.event, BattleEnded)
         in_round = not isinstance(line.event, RoundBegun | BattleEnded) and (in_round or keep)
-        kept += [step] * keep
+        if keep:
+            kept.append(step)
     return kept[::-1]
 
 

@@ -51,9 +51,10 @@ def turn(words: Wording, done: Recorded) -> Iterator[Row]:
 
 
 def fighters(words: Wording, battle: Battle) -> Iterator[Row]:
-    yield row(
-        (whose_turn(battle.turn), "name") if battle.turn else ("`next` gives the turn to the first of these.", "dim")
-    )
+    if battle.turn:
+        yield row((whose_turn(battle.turn), "name"))
+    else:
+        yield row(("`next` gives the turn to the first of these.", "dim"))
     width = min(20, max(cells(one.status.name) for one in battle.fighters))
     for one in battle.fighters:
         mark = "> " if battle.turn and battle.turn.name == one.status.name else "  "

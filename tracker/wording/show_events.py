@@ -25,7 +25,8 @@ MOST_EVENTS, MOST_RIPPLES = 24, 8
 
 def event(words: Wording, line: Line, with_now: bool = True) -> Iterator[Row]:
     tag = f"#{line.id} " if line.id else "-- "
-    headline, name = words.headline(line), line.name if words.headline(line).startswith(line.name) else ""
+    headline = words.headline(line)
+    name = line.name if headline.startswith(line.name) else ""
     flags = [(f" [{flag}]", "warn") for flag in words.flags(line)]
     yield row((tag, "id"), (name, "name"), headline[len(name) :], *flags, hang=len(tag) + 2)
     for detail in words.details(line, with_now):
@@ -64,19 +65,7 @@ def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
         yield row((f"... and {count(len(rest), 'more event')}, #{rest[0]} to #{rest[-1]}: {how}.", "dim"))
     elif summed:
         yield row((f"The rolls are summed up: {how}.", "dim"))
-    if (
-        long
-        or summed
-        or (
-            done.ripple
-            and (
-                done.lines[-1].subject
-                or isinstance(done.lines[-1].event, Retimed)
-                or any(line.now for line in done.lines)
-                or done.lines[0].told.past
-            )
-        )
-    ):
+    if long or summed or (done.ripple and _needs_outcome(done.lines)):
         yield from _as_things_stand(words, done, full)
     if done.ripple:
         see = "--full lists them" if done.dry_run else f"`explain {done.lines[0].id} --ripple` lists them"
@@ -87,6 +76,12 @@ def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     yield from _what_next(words, done, full)
     if isinstance(done.lines[-1].event, SessionEnded) and done.seal:
         yield row("Seal, for the players to keep: ", (done.seal, "name"))
+
+
+def _needs_outcome(lines: Sequence[Line]) -> bool:
+    """Whether they correct the past or carry changes at the clock, and so do not say by themselves how things stand."""
+    corrects = lines[-1].subject or isinstance(lines[-1].event, Retimed) or lines[0].told.past
+    return bool(corrects) or any(line.now for line in lines)
 
 
 def _some(rows: Sequence[Row], most: int | None, see: str) -> Iterator[Row]:
@@ -104,34 +99,26 @@ def _as_things_stand(words: Wording, done: Recorded, full: bool) -> Iterator[Row
 
 def ripple(found: Ripple, see: str | None) -> Iterator[Row]:
     """`see` says how to see it all; None shows it all."""
-    for heading, remarks in (
-        ("check", [(t.event, f"{outcome(t.was)}, now {outcome(t.now)}", t.name) for t in found.checks]),
-        ("idle", [(r.event, r.text, r.name) for r in found.idle]),
-        ("counting", [(r.event, r.text, r.name) for r in found.counting]),
-        ("refused", [(r.event, r.text, "") for r in found.refused]),
-    ):
+    turned = [(t.event, f"{outcome(t.was)}, now {outcome(t.now)}", t.name) for t in found.checks]
+    sections = {
+        "Checks that now come out differently": turned,
+        "Rolls that now lie idle, as their reason is gone": [(r.event, r.text, r.name) for r in found.idle],
+        "Rolls that count again": [(r.event, r.text, r.name) for r in found.counting],
+        "Events that still apply, but would now be refused": [(r.event, r.text, "") for r in found.refused],
+    }
+    for heading, remarks in sections.items():
         if remarks:
-            yield row((f"{RIPPLES[heading]} ({len(remarks):,}):", "warn"))
+            yield row((f"{heading} ({len(remarks):,}):", "warn"))
             rows = [row((f"  #{n}", "id"), f": {text}", f" ({name})" * bool(name), hang=4) for n, text, name in remarks]
             yield from _some(rows, MOST_RIPPLES if see else None, see or "")
 
 
-RIPPLES = {
-    "check": "Checks that now come out differently",
-    "idle": "Rolls that now lie idle, as their reason is gone",
-    "counting": "Rolls that count again",
-    "refused": "Events that still apply, but would now be refused",
-}
-
-
 def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
-    gained = [
-        s
-        for _, a, b in done.changes
-        if b
-        for s in (["dead"] if "dead" in b.states else b.states)
-        if not a or s not in a.states
-    ]
+    gained: list[str] = []
+    for _, before, after in done.changes:
+        if after:
+            states = ["dead"] if "dead" in after.states else after.states
+            gained += [state for state in states if not before or state not in before.states]
     for state in dict.fromkeys(gained):
         title, meaning = words.system.meanings.get(state, (state, ""))
         if meaning:
@@ -140,9 +127,8 @@ def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
     for name, before, after in done.changes:
         if after and after.owed and not after.retired:
             still = "still " if before and before.owed else ""
-            rows.append(
-                row((f"{name} {still}owes {words.owed(after)}: ", "warn"), f"{words.system.settle_hint(after)}.")
-            )
+            owes = f"{name} {still}owes {words.owed(after)}: "
+            rows.append(row((owes, "warn"), f"{words.system.settle_hint(after)}."))
     yield from _some(rows, None if full else 3 * MOST_EVENTS, "--full lists them")
 
 
@@ -150,9 +136,8 @@ def log(words: Wording, lines: Iterable[Line], search: str | None = None) -> Ite
     heading = None
     for line in lines:
         # A correction stands at the game time of what it corrects, which would only confuse here.
-        time = (
-            heading[0] if heading and (line.subject or line.told.past or isinstance(line.event, Retimed)) else line.time
-        )
+        corrects = line.subject or line.told.past or isinstance(line.event, Retimed)
+        time = heading[0] if heading and corrects else line.time
         if heading != (time, line.author):
             heading = time, line.author
             yield row((f"-- {words.when(time)}, recorded by {line.author}", "dim"))

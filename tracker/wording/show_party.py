@@ -39,12 +39,8 @@ def _character(words: Wording, status: Status, rest: dict[str, str], blocks: boo
     length = BAR if len(bars) > 2 else 3 * BAR
     yield row("  ", *(span for name, pool in bars.items() for span in _bar(name, pool, length, blocks)))
     if rest.keys() & bars.keys():
-        yield row(
-            (
-                "     " + "".join(pad(f"rest: {rest[name]}" if name in rest else "", CELL) for name in bars).rstrip(),
-                "dim",
-            )
-        )
+        needs = "".join(pad(f"rest: {rest[name]}" if name in rest else "", CELL) for name in bars)
+        yield row((f"     {needs.rstrip()}", "dim"))
     if status.owed:
         yield row((f"  owes {words.owed(status)}: ", "warn"), words.system.settle_hint(status), hang=4)
 

@@ -41,10 +41,10 @@ def as_json(found: Stats) -> Json:
 def stats(words: Wording, found: Stats, full: bool) -> Iterator[Row]:
     yield row((f"{session_title(found.session) if found.session else 'The whole campaign'}, as it stands now", "name"))
     if not (everyone := found.characters):
-        hint = (
-            "leave out --session for the whole campaign" if found.session else "`character add NAME` adds a character"
-        )
-        yield row(f"There is nobody to count: {hint}.")
+        if found.session:
+            yield row("There is nobody to count: leave out --session for the whole campaign.")
+        else:
+            yield row("There is nobody to count: `character add NAME` adds a character.")
         return
     for part in (_pools(everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
         if rows := list(part):
