@@ -101,7 +101,8 @@ class Index:
         if not 0 < origin < number or origin in self._origins:
             return False
         self._origins[number] = origin
-        self._versions |= {number} if holds == number else set()
+        if holds == number:
+            self._versions.add(number)
         self.corrected.setdefault(origin, [_numbers(origin, origin, origin)]).append(_numbers(number, origin, holds))
         return holds in (0, origin) or (holds in self._versions and self._origins[holds] == origin)
 

@@ -118,8 +118,10 @@ class Reader:
         for number, line in enumerate(iter(lambda: self.stream.readline(LONGEST_LINE), b""), self._header_at + 1):
             if len(line) == LONGEST_LINE:
                 raise Refusal(f"{self.file}, line {number} has over {LONGEST_LINE:,} bytes.", ASK_AGAIN)
-            expected += not line.isspace()
-            if not line.isspace() and (only is None or expected in only):
+            if line.isspace():
+                continue
+            expected += 1
+            if only is None or expected in only:
                 yield self._event(line, number, expected)
 
     def _event(self, line: bytes, number: int, expected: int) -> CopiedEvent:

@@ -34,14 +34,8 @@ def _one(characters: Sequence[Imported], typed: str) -> int:
         raise Refusal(f"--only {typed!r} could be {both}.", "Give more of the name, or the number.")
     if not found:
         close = get_close_matches(word, names)
-        offer = listed(
-            [
-                repr(one.name[: limits.NAME])
-                for one, name in zip(characters, names, strict=True)
-                if name in close or not close
-            ]
-        )
-        raise Refusal(
-            f"Nobody in the files is called {typed!r}.", f"Did you mean {offer}?" if close else f"They hold {offer}."
-        )
+        offered = [one for one, name in zip(characters, names, strict=True) if name in close or not close]
+        offer = listed([repr(one.name[: limits.NAME]) for one in offered])
+        hint = f"Did you mean {offer}?" if close else f"They hold {offer}."
+        raise Refusal(f"Nobody in the files is called {typed!r}.", hint)
     return found[0]

@@ -61,9 +61,8 @@ def import_sheets(
             one = one._replace(name=typed)
         characters.append(one._replace(npc=one.npc or npc))
     for file, _ in found:
-        remarks += _remarks(
-            label_of(file), [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
-        )
+        from_file = [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
+        remarks += _remarks(label_of(file), from_file)
     done = campaign.import_characters(characters, update=update, count=count, **options)
     done.notices[:0] = remarks
     return done

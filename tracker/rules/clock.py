@@ -122,14 +122,14 @@ def _date_and_time(dates: Dates, typed: str) -> tuple[int, int | None]:
 
 
 def _hours(seconds: int) -> str:
-    return f"{seconds // HOUR:02}:{seconds % HOUR // MINUTE:02}" + (
-        f":{seconds % MINUTE:02}" if seconds % MINUTE else ""
-    )
+    shown = f"{seconds // HOUR:02}:{seconds % HOUR // MINUTE:02}"
+    return f"{shown}:{seconds % MINUTE:02}" if seconds % MINUTE else shown
 
 
 def read_today(definition: Definition, typed: str) -> str:
     """The date that a calendar is set to, as it is stored."""
-    day, seconds = _date_and_time(dates := Dates(definition), typed)
+    dates = Dates(definition)
+    day, seconds = _date_and_time(dates, typed)
     if abs(dates.date(day).year) > LAST_YEAR:
         raise Refusal(f"The year of {typed[:60]!r} is out of range.", f"Give one within {LAST_YEAR:,} of the year 0.")
     return dates.show(day) + ("" if seconds is None else f" {_hours(seconds)}")
@@ -147,7 +147,8 @@ class Calendar:
     """Reads and writes one campaign's times. Day 1 is the day on which it starts."""
 
     def __init__(self, start: str = "", anchor: Anchor | None = None) -> None:
-        self.start, self.anchor, self._start_typed = parse_date(start) if start else None, anchor, start
+        self.anchor, self._start_typed = anchor, start
+        self.start = parse_date(start) if start else None
         if self.start and self.start.year > 8_999:
             raise Refusal(f"The start {start!r} is too late.", "Start in a year before 9000, or give no date.")
         self._offset = self.start.hour * HOUR + self.start.minute * MINUTE + self.start.second if self.start else 0

@@ -33,8 +33,10 @@ def remove_condition(
     c: Character, event: ev.ConditionRemoved, number: int, trace: Trace | None, activities: Collection[str]
 ) -> None:
     key = limits.folded(event.name)
-    condition = c.conditions.pop(key, None)
-    source = condition.source if condition else c.marks.pop(key, 0) if key not in activities else 0
+    if condition := c.conditions.pop(key, None):
+        source = condition.source
+    else:
+        source = 0 if key in activities else c.marks.pop(key, 0)
     if trace and source:
         trace.remark("held since", source)
 
@@ -73,9 +75,19 @@ def rules(activities: Collection[str]) -> list[Rule[Character]]:
 
 # Events that no character's fold sees.
 UNFOLDED = (
-    *(ev.Began, ev.Waited, ev.Noted, ev.SessionStarted, ev.SessionEnded, ev.CalendarSet),
-    *(ev.DisputeOpened, ev.DisputeClosed),
-    *(ev.Retimed, ev.Undone, ev.Redone, ev.RetimeUndone, ev.RetimeRedone),
+    ev.Began,
+    ev.Waited,
+    ev.Noted,
+    ev.SessionStarted,
+    ev.SessionEnded,
+    ev.CalendarSet,
+    ev.DisputeOpened,
+    ev.DisputeClosed,
+    ev.Retimed,
+    ev.Undone,
+    ev.Redone,
+    ev.RetimeUndone,
+    ev.RetimeRedone,
 )
 
 # A system has each of these if it has the event. It may give its own action for the same event in its place.

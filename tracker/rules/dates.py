@@ -18,7 +18,11 @@ from tracker.rules import limits
 from tracker.rules.limits import Name
 from tracker.rules.words import listed
 
-MOST_MONTHS, MOST_WEEKDAYS, MOST_DAYS, LONGEST_LEAP_CYCLE, LAST_YEAR = 100, 100, 1_000, 10_000, 999_999
+MOST_MONTHS = 100
+MOST_WEEKDAYS = 100
+MOST_DAYS = 1_000
+LONGEST_LEAP_CYCLE = 10_000
+LAST_YEAR = 999_999
 
 Days = Annotated[int, Meta(ge=0, le=MOST_DAYS)]
 
@@ -218,9 +222,18 @@ def _clean(name: str | None) -> str | None:
 
 GREGORIAN = Definition(
     months=(
-        *(Month("January", 31), Month("February", 28, leap_days=29), Month("March", 31), Month("April", 30)),
-        *(Month("May", 31), Month("June", 30), Month("July", 31), Month("August", 31), Month("September", 30)),
-        *(Month("October", 31), Month("November", 30), Month("December", 31)),
+        Month("January", 31),
+        Month("February", 28, leap_days=29),
+        Month("March", 31),
+        Month("April", 30),
+        Month("May", 31),
+        Month("June", 30),
+        Month("July", 31),
+        Month("August", 31),
+        Month("September", 30),
+        Month("October", 31),
+        Month("November", 30),
+        Month("December", 31),
     ),
     weekdays=("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
     leap="gregorian",

@@ -36,9 +36,8 @@ def amount(dice: Random | None, typed: object) -> dict[str, object]:
         return {"amount": typed}
     if not isinstance(typed, str):
         raise Refusal("No amount was given." if typed is None else f"{typed!r:.40} is not an amount.", AMOUNT)
-    words = re.sub(
-        r" ?([-+x×*]) ?", r"\1", limits.folded(typed[: limits.TITLE + 1]).replace("−", "-").replace("–", "-")
-    )
+    words = limits.folded(typed[: limits.TITLE + 1]).replace("−", "-").replace("–", "-")
+    words = re.sub(r" ?([-+x×*]) ?", r"\1", words)
     if re.fullmatch(r"[-+]?[0-9]{1,12}", words):
         return {"amount": int(words)}
     if not (found := re.fullmatch(NOTATION, words)):

@@ -129,7 +129,9 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
 
 
 def _covered(body: _Body | str | None) -> Iterator[Covered]:
-    for location in body.locations or [] if isinstance(body, _Body) else []:
+    if not isinstance(body, _Body):
+        return
+    for location in body.locations or []:
         if location.calc and (dr := location.calc.dr) is not None:
             by_type = {kind.casefold(): amount for kind, amount in dr.items()} if isinstance(dr, dict) else {"all": dr}
             against = tuple(kind for kind, amount in by_type.items() if amount and kind != "all")

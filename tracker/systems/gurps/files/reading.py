@@ -74,7 +74,10 @@ class SheetReading:
         return key is not None
 
     def count(self, key: str, levels: float) -> None:
-        self.sheet[key] = self.sheet[key] + self.whole(key, levels) if key == "fearlessness" else 1
+        if key == "fearlessness":
+            self.sheet[key] += self.whole(key, levels)
+        else:
+            self.sheet[key] = 1
 
     def leave_out(self, name: str) -> None:
         self.remarks.append(f"{name[:80].strip()} is left out")
