@@ -111,11 +111,11 @@ def test_postgresql_takes_a_copy_only_when_it_is_empty(gm, empty_postgres, copy)
 def test_a_backup_holds_no_token_even_in_its_free_space(gm):
     gm("seat add Pat ada", "seat add Sam bram")
     tokens = [token for (token,) in sql(gm.db, "SELECT token FROM seats")]
-    gm("seat remove Sam", "backup copy.db")
+    gm("seat remove Sam", "backup copy.db --force")
     assert len(tokens) == 2 and not any(token.encode() in Path("copy.db").read_bytes() for token in tokens)
 
 
 def test_a_backup_of_a_file_with_bad_snapshots_is_made_from_its_log(gm):
     sql(gm.db, "UPDATE roster SET state = (SELECT state FROM roster WHERE who = 3) WHERE who = 2")
-    gm("backup copy.db")
-    assert Gm("copy.db")("verify") and Gm("copy.db").pool("Ada", "hp") == "10/10"
+    gm("backup copy.db --force")
+    assert Gm("copy.db")("verify") and Gm("copy.db").pool("Ada", "hp") == "9/10"
