@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import DURATIONS, NAMES, Story, picture, started, take
+from tests.campaigns import DURATIONS, NAMES, Story, picture, play, started, take
+from tracker import Campaign
+from tracker.history.postponing import Postponement
 from tracker.history.record import at_slot
 from tracker.history.timescale import Timescale
 from tracker.rules.clock import parse_duration
@@ -180,3 +182,44 @@ def test_a_retime_cannot_be_absorbed_by_nothing_or_by_too_little(gm):
     assert "No later wait" in gm.refused(f"retime {gm.event('wait 1h')} 5m --absorb")
     gm("wait 10m")
     assert "#5, lasts 10m: too short to give up 10m" in gm.refused("retime 4 70m --absorb")
+
+
+@pytest.fixture
+def postponed(monkeypatch):
+    """The lag of each refold that stopped early."""
+    lags, real = [], Postponement.of
+    monkeypatch.setattr(Postponement, "of", lambda self, *given: lags.append(self.lag) or real(self, *given))
+    return lags
+
+
+@pytest.mark.parametrize("system", ["gurps", "prime"])
+def test_an_old_retime_leaves_the_snapshots_that_a_fold_would(new_file, postponed, system):
+    for seed in range(settings().max_examples // 2):
+        with started(new_file(system), seed) as campaign, campaign.transaction():
+            story, random = Story(Random(seed), system), Random(seed)
+            for _ in range(6):
+                take(campaign, story.step())
+            wait = campaign.wait(random.choice(DURATIONS)).events[-1]
+            campaign.wait("1m")
+            campaign.add_character("Late")
+            campaign.add_condition("late", "dazed", None, "1h")
+            list(play(campaign, seed, 120))
+            for step in (("retime", (wait, random.choice(DURATIONS)), {}), ("undo", (), {}), ("redo", (), {})):
+                take(campaign, step)
+                assert campaign.verify().error == ""
+    assert min(postponed) < 0 < max(postponed)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+def test_postponing_a_state_moves_every_time_in_it(new_file, seed, system):
+    early, late = (Campaign.open(new_file(system), dice=Random(seed)) for _ in range(2))
+    with early, late, early.transaction(), late.transaction():
+        story, rules = Story(Random(seed), system), early.system
+        early.wait(1), late.wait(1001)
+        steps = [("add_character", (name,), {}) for name in NAMES]
+        for _ in range(40):
+            steps += [story.step(), ("roll", ("all",), {})]
+        for step in steps:
+            take(early, step), take(late, step)
+            heads = [[one.head for one in both._connection.bare_timeline().cache.party()] for both in (early, late)]
+            assert [Postponement(0, 1000).of(rules, one).state for one in heads[0]] == [one.state for one in heads[1]]

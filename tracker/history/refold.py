@@ -2,6 +2,7 @@
 
 An ordinary command adds to the end, so there is nothing to compare. A correction, a backdated event or a late roll
 starts from a snapshot behind it. Once the two folds agree again, all that follows is the same too, and the work stops.
+After a retime they agree but for their times: see postponing.py.
 """
 
 from collections.abc import Callable, Container, Iterable
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.history.fold import Fold, Page
+from tracker.history.postponing import Postponement
 from tracker.history.record import Entry, Position
 from tracker.history.told import Told
 from tracker.rules.character import Status
@@ -90,7 +92,8 @@ class Refold:
         self.last: Status | None = None
         self.before_last: Status | None = None
         self.notices: list[str] = []
-        self.converged = False
+        # Once the two agree: what turns each later state of the old timeline into the new one's.
+        self.converged: Postponement | None = None
         self._was, self._now = _Seen(), _Seen()
         self._turns: list[tuple[int, Check, Check]] = []
 
@@ -101,9 +104,21 @@ class Refold:
             for stride in self.new.strides(self.new.weave(_part(page, self.revision.is_there))):
                 self._watch(self.new, stride, self._now)
             self._compare()
-            if self.new.position > last_change and self.old.snapshot() == self.new.snapshot():
-                self.converged = True
-                return
+            if self.new.position > last_change and (later := self._postponement(last_change, self.new.position)):
+                old, system = self.old, self.old.system
+                if later.holds_at(system, old.state.time) and later.of(system, old.snapshot()) == self.new.snapshot():
+                    self.converged = later
+                    return
+
+    def pass_over(self, last_change: Position) -> bool:
+        """For a character who joins after all that has changed, if only their times are moved by it."""
+        if self.old.system.memory is not None and self.old.settings == self.new.settings:
+            self.converged = self._postponement(last_change, last_change)
+        return bool(self.converged)
+
+    def _postponement(self, last_change: Position, at: Position) -> Postponement | None:
+        lag = self.new.timescale.lag(self.old.timescale, at)
+        return None if lag is None else Postponement(self.old.timescale.time(last_change), lag)
 
     def _watch(self, fold: Fold, entries: list[Entry], seen: _Seen) -> None:
         state, objection, new, trace = fold.state, fold.system.objection, self.revision.new, _Quiet()

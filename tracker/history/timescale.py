@@ -67,6 +67,17 @@ class Timescale:
         plain = piece.counting and len(piece.slot) == 1 and index == self._index((last[0], GAP_END))
         return piece.time - piece.slot[0] if plain else None
 
+    def lag(self, other: "Timescale", at: Position) -> int | None:
+        """How much later than in another timescale all is from a position on, if that is one number."""
+        if other is self:
+            return 0
+        slot = slot_of(at)
+        (own, *later), (theirs, *their_later) = (one._pieces[one._index(slot) :] for one in (self, other))
+        lag = self.time_of(slot) - other.time_of(slot)
+        alike = (own.counting, len(own.slot)) == (theirs.counting, len(theirs.slot))
+        moved = [(slot, time + lag, counting) for slot, time, counting in their_later]
+        return lag if alike and later == moved else None
+
     def _index(self, slot: Slot) -> int:
         return bisect_right(self._slots, slot) - 1
 

@@ -1,6 +1,6 @@
 """What the fold keeps of a character in any game system, and what a reader is shown of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -74,6 +74,14 @@ class Character(Struct, array_like=True, gc=False):
 
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]
+
+    def postpone(self, moved: Callable[[int], int]) -> None:
+        """Gives each game time in the state the one that it has after a retime. See GameSystem.memory."""
+        self.time, self.joined = moved(self.time), moved(self.joined)
+        for condition in self.conditions.values():
+            condition.until = condition.until and moved(condition.until)
+        for owed in self.owed:
+            owed.time = moved(owed.time)
 
     def conditions_on(self, value: str) -> Iterator[Condition]:
         return (condition for condition in self.conditions.values() if condition.mods.get(value))

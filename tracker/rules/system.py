@@ -71,6 +71,9 @@ class GameSystem(ABC, Generic[C]):
     lapsing: ClassVar[tuple[str, ...]] = ()
     # Those that fall due as time passes, and have no cause: the seconds between two of each.
     periodic: ClassVar[Mapping[str, int]] = {}
+    # The seconds after which a game time in the state bears on no rule. Give it only if the state's `postpone` moves
+    # every such time: an old retime then moves the later snapshots, where otherwise it folds all that follows.
+    memory: ClassVar[int | None] = None
     # For a command that people look for here and that it does not have: what to do instead.
     instead: ClassVar[Mapping[str, str]] = {}
     # The kinds of file that `read_sheets` knows, for messages.

@@ -85,6 +85,11 @@ def _before() -> Select[Any]:
 
 
 @cache
+def _after() -> Select[Any]:
+    return select(s.time, s.place, s.state).where(s.who == bindparam("who"), tuple_(s.time, s.place) > at("after"))
+
+
+@cache
 def _forget() -> Delete:
     where = tuple_(s.time, s.place)
     return snapshots.delete().where(s.who == bindparam("whose"), where > at("after"), where <= at("until"))
@@ -151,6 +156,10 @@ class Cache:
     def before(self, who: int, position: Position) -> Snapshot | None:
         rows = self.db.rows(_before(), who=who, before_time=position[0], before_place=position[1])
         return Snapshot._make(rows[0]) if rows else None
+
+    def after(self, who: int, position: Position) -> list[Snapshot]:
+        rows = self.db.rows(_after(), who=who, after_time=position[0], after_place=position[1])
+        return list(map(Snapshot._make, rows))
 
     def snapshots(self) -> dict[int, list[Snapshot]]:
         found: dict[int, list[Snapshot]] = {}

@@ -4,7 +4,6 @@ from tracker.campaign.answers import Recorded
 from tracker.campaign.state import projections
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.effects import Effects, work_out
-from tracker.history.record import END
 
 
 def commit(draft: Draft, dry_run: bool = False) -> Recorded:
@@ -31,8 +30,8 @@ def _write(effects: Effects) -> None:
     effects.after.log.append(effects.records)
     for who, one in effects.characters.items():
         if one.before and one.base != one.before.head.position:
-            cache.forget(who, one.base, one.refold.new.position if one.refold.converged else END)
-    cache.keep({who: one.refold.new.snapshots for who, one in effects.characters.items()})
+            cache.forget(who, one.base, one.stale_until)
+    cache.keep({who: one.snapshots for who, one in effects.characters.items()})
     known = [who for who, one in effects.characters.items() if one.before]
     cache.save([one.after for one in effects.characters.values()], replacing=known)
     projections.save_summary(effects.after)

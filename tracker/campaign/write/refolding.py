@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from tracker.campaign.state import projections
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
-from tracker.history.fold import STRIDE, Fold, Page
-from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, at_slot, in_order
+from tracker.history.fold import STRIDE, Fold, Page, Snapshot
+from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, at_slot, in_order
 from tracker.history.refold import Orphan, Refold, Revision
 from tracker.rules.events import RuleSet
 from tracker.store.cache import Member
@@ -27,6 +28,9 @@ class Refolded(NamedTuple):
     # Their events that come into force, and whether those only add to the end of their timeline.
     added: list[Record]
     appends: bool
+    # The snapshots that take the place of those after `base`, as far as `stale_until`.
+    snapshots: list[Snapshot]
+    stale_until: Position
 
 
 @dataclass
@@ -57,7 +61,16 @@ def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
             members[member.who] = member
             touches[member.who].positions += everywhere
     members |= {member.who: member for member in before.cache.members(touches.keys() - members.keys())}
+    reaching = {who: min(touch.positions) for who, touch in touches.items() if who in members}
+    before.log.db.read_ahead(
+        partial(_first_page, before, who, at) for who, at in reaching.items() if at <= members[who].head.position
+    )
     return {who: _refold_one(draft, after, who, members.get(who), touch) for who, touch in touches.items()}
+
+
+def _first_page(timeline: Timeline, who: int, at: Position) -> Page | None:
+    base = timeline.snapshot_before(who, at)
+    return next(timeline.pages(who, base.position if base else START, END), None)
 
 
 def _find_events(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]:
@@ -105,12 +118,14 @@ def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, 
     )
     entries = [*map(draft.entry, touch.added), *filter(None, touch.retimed.values())]
     appends = at_the_end and not touch.retimed and all(r.origin > before.upto and not r.cause for r in touch.added)
-    both = Refold(old, new, revision)
+    both, last_change = Refold(old, new, revision), max(touch.positions)
+    joins_later = member and member.present and member.joined > last_change[0] and not (entries or before.is_past)
     try:
-        both.run(
-            [Page(in_order(entries), [])] if appends else before.pages(who, start, END, entries), max(touch.positions)
-        )
-        if not new.state.name:
+        if appends:
+            both.run([Page(in_order(entries), [])], last_change)
+        elif not (joins_later and both.pass_over(last_change)):
+            both.run(before.pages(who, start, END, entries), last_change)
+        if not (new.state.name or joins_later):
             _find_orphaned_results(draft, who)
     except Orphan as orphan:
         assert member
@@ -118,8 +133,16 @@ def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, 
     seconds = [draft.retimes.position(record)[0] for record in touch.added]
     seconds += [move.slot[0] for move in draft.retimes.moves_of.get(who, ())]
     latest = max([member.latest if member else 0, *seconds])
-    kept = member._replace(latest=latest) if member and both.converged else None
-    return Refolded(member, kept or projections.member_of(before, who, new, latest), start, both, touch.added, appends)
+    snapshots, stale_until = new.snapshots, END
+    if not (member and (later := both.converged)):
+        kept = projections.member_of(before, who, new, latest)
+    elif later.lag:
+        head = Fold(after.shared, later.of(before.system, member.head), member.due)
+        kept = projections.member_of(before, who, head, latest)
+        snapshots = snapshots + [later.of(before.system, one) for one in before.cache.after(who, new.position)]
+    else:
+        kept, stale_until = member._replace(latest=latest), new.position
+    return Refolded(member, kept, start, both, touch.added, appends, snapshots, stale_until)
 
 
 def _find_orphaned_results(draft: Draft, who: int) -> None:

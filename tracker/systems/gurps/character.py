@@ -1,5 +1,7 @@
 """A `gurps` character: the sheet, the pools, and the counts that recovery keeps."""
 
+from collections.abc import Callable
+
 from tracker.rules.character import Character, Owed
 from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
@@ -71,6 +73,15 @@ class Hero(Character):
     cap_at_13: bool = True
     crisis_needs_rest: bool = True
     dread_stops_all: bool = True
+
+    def postpone(self, moved: Callable[[int], int]) -> None:
+        lag = moved(self.time) - self.time
+        super().postpone(moved)
+        self.frights = {threat: [(moved(time), n) for time, n in own] for threat, own in self.frights.items()}
+        self.indulged = self.indulged and (moved(self.indulged[0]), self.indulged[1])
+        self.rest_until = self.rest_until and moved(self.rest_until)
+        # Survival rolls are counted from it however long ago it was.
+        self.dying = self.dying and (self.dying[0] + lag, self.dying[1])
 
     def sp_row(self) -> int:
         if self.sp > 0 or not self.whole_sp:

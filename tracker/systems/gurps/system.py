@@ -28,6 +28,7 @@ class Gurps(GameSystem[Hero]):
     rolls = own.ROLL_NAMES
     lapsing = ("crisis",)
     periodic = {"stability": DAY, "lsp": DAY, "healing": DAY, "survival": recovery.HALF_HOUR}
+    memory = DAY
     removable = ("afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead")
     settings = {
         "sp-cap": ("none", "N"),

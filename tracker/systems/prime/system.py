@@ -118,6 +118,7 @@ class Prime(GameSystem[Adventurer]):
     activities = (turns.FIGHTING,)
     settings = {"round": ("6", "N")}
     groups = {"battle": "Start or end a battle."}
+    memory = 0
     from_pools = ("down",)
     labels = {key: key.upper() for key in ("str", "phys", "agi", "dex")}
     instead = {"rest": "`wait` moves the clock."}
