@@ -1,5 +1,6 @@
 """PostgreSQL as other people set it up."""
 
+from scripts.bench.trips import Wire
 from tests.support import Gm, downgrade, sql
 from tracker import Campaign
 from tracker.store.postgresql import PostgreSQL
@@ -52,3 +53,21 @@ def test_a_log_with_a_second_init_can_be_copied(empty_postgres, monkeypatch):
         assert copy.json("verify")["seal"] == gm.json("seal")["seal"]
         assert copy.pool("Ada", "sp") == "10/10"
         assert copy("log", "replay", "status").startswith("Test")
+
+
+def test_a_party_command_and_its_undo_take_few_round_trips(empty_postgres):
+    Gm(empty_postgres)("init Test", *(f"character add {name}" for name in "ABCDEF"), "wait 1h", "retime 8 2h")
+    wire = Wire(empty_postgres)
+    with Campaign.open(wire.url) as campaign:
+        campaign.status()
+        for command in (lambda: campaign.fright("party", "moth"), lambda: campaign.rest("10m")):
+            assert 3 <= wire.trips(command) <= 4
+            assert wire.trips(campaign.undo) <= 12
+
+
+def test_text_that_looks_like_sql_stays_text(either):
+    text = "100% ');-- \\' %s $$ \\"
+    with Campaign.open(either.db) as campaign:
+        campaign.note(text)
+        campaign.add_character("O'Rat %s", npc=True, count=101, note=text)
+        assert len(list(campaign.log(search=text))) == 102 and campaign.verify().ok

@@ -53,14 +53,16 @@ def test_a_character_that_the_database_cannot_hold_fails_the_block(postgres):
 )
 def test_an_interrupted_command_fails_the_block(either, statement, error):
     def interrupt(cursor, text, *_):
-        if text.startswith(statement):
+        if statement in text:
             raise error
 
     with failing_block(either.db, error.__name__) as campaign:
-        event.listen(campaign._connection.db.connection.engine, "do_execute", interrupt)
+        engine = campaign._connection.db.connection.engine
+        hook = "do_execute_no_params" if "://" in str(either.db) else "do_execute"
+        event.listen(engine, hook, interrupt)
         with pytest.raises(error):
             campaign.injure("ada", 1)
-        event.remove(campaign._connection.db.connection.engine, "do_execute", interrupt)
+        event.remove(engine, hook, interrupt)
 
 
 def test_an_inner_block_left_half_done_fails_the_outer(either):

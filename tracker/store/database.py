@@ -115,6 +115,9 @@ class Database:
     def _commit(self) -> None:
         self.sql("COMMIT")
 
+    def _finish_part(self) -> None:
+        """Makes sure that the writes so far have been made, so that whoever asked for them hears of a failure."""
+
     def refusal(self, error: Exception) -> Refusal:
         raise NotImplementedError
 
@@ -182,6 +185,8 @@ class Database:
         try:
             with self.plain_errors():
                 yield
+                if write:
+                    self._finish_part()
         except BaseException as error:
             # Ctrl-C in the middle of a statement makes SQLAlchemy drop the connection.
             if not self._failure and (self._writes != writes or self.connection.invalidated):
@@ -227,8 +232,11 @@ class Database:
         result = self.connection.exec_driver_sql(statement)
         return list(result) if result.returns_rows else []
 
-    def execute(self, statement: Executable, values: Mapping[str, Any] | Sequence[Mapping[str, Any]] = {}) -> None:
+    def execute(self, statement: Executable, values: Mapping[str, Any] = {}) -> None:
         self._writes, self._has_written = self._writes + 1, True
+        self._write(statement, values)
+
+    def _write(self, statement: Executable, values: Mapping[str, Any]) -> None:
         self.connection.execute(statement, values)
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
@@ -237,16 +245,22 @@ class Database:
             return list(result.cursor.fetchall())
 
     def value(self, statement: Executable, **values: Any) -> Any:
-        return self.connection.execute(statement, values).scalar()
+        return next((row[0] for row in self.rows(statement, **values)), None)
 
     def insert(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
         """Whole rows, in the table's order."""
         if not rows:
             return
+        self._writes, self._has_written = self._writes + 1, True
+        self._write_rows(table, rows)
+
+    def _write_rows(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        self.connection.exec_driver_sql(self._insert_into(table), list(map(tuple, rows)))
+
+    def _insert_into(self, table: Table) -> str:
         if table not in self._inserts:
             self._inserts[table] = str(table.insert().compile(self.connection))
-        self._writes, self._has_written = self._writes + 1, True
-        self.connection.exec_driver_sql(self._inserts[table], list(map(tuple, rows)))
+        return self._inserts[table]
 
 
 def locked(label: str) -> Refusal:

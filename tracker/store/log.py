@@ -215,6 +215,10 @@ class Log:
         rows = self.db.rows(_head())
         return rows[0] if rows else (0, NO_HASH)
 
+    def first_number(self) -> int:
+        """It is 1, unless the log has been tampered with."""
+        return int(self.db.value(select(func.coalesce(func.min(e.id), 1))))
+
     # In the log's order.
 
     def pages(self, first: int, last: int, newest_first: bool = False, size: int = PAGE) -> Iterator[list[Record]]:

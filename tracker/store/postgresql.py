@@ -1,19 +1,47 @@
 """A campaign in a PostgreSQL database, and plain words for what can go wrong with it."""
 
-from sqlalchemy import Connection, NullPool, create_engine, make_url
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Executable, NullPool, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tracker.errors import Refusal, without_password
+from tracker.store.batching import Batch, Question, question
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": the advisory lock for writers
+# These bound what a long job keeps in memory.
+FEW_ROWS, MOST_ANSWERS, MOST_READERS = 100, 1_000, 100
+
+
+class _NotYet(Exception):
+    """The answer comes with the next round trip."""
+
+
+def _finishes(reader: Callable[[], object]) -> bool:
+    try:
+        reader()
+    except _NotYet:
+        return False
+    return True
 
 
 class PostgreSQL(Database):
-    """Nothing outlasts a transaction on the server, as a pooler may hand the next one to another connection."""
+    """Nothing outlasts a transaction on the server, as a pooler may hand the next one to another connection.
+
+    Writes wait for the next query or the commit. A query is asked once, since within a transaction nobody else's
+    writes can show.
+    """
 
     def __init__(self, url: str) -> None:
         super().__init__(without_password(url))
+        # Of the open transaction: what has not been sent yet, and the answers since its last write.
+        self._batch: Batch | None = None
+        self._answers: dict[Question, list[Any]] = {}
+        self._reading_ahead = False
         try:
             import psycopg
         except ImportError:
@@ -54,6 +82,74 @@ class PostgreSQL(Database):
         except DBAPIError as error:
             hint = "Check that the server is running, the URL is right, and the database exists (`createdb`)."
             raise Refusal(f"Cannot connect to {self.label}: {_first_line(error.orig)}.", hint) from None
+
+    @contextmanager
+    def _outermost(self, write: bool) -> Iterator[None]:
+        try:
+            with super()._outermost(write):
+                self._batch = Batch(self.connection)
+                yield
+        finally:
+            self._batch, self._answers = None, {}
+
+    def _finish_part(self) -> None:
+        if self._batch:
+            self._batch.send()
+
+    def _commit(self) -> None:
+        assert self._batch is not None
+        self._batch.add_sql("COMMIT")
+        self._batch.send()
+
+    def sql(self, statement: str) -> list[Any]:
+        self._finish_part()
+        self._answers = {}
+        return super().sql(statement)
+
+    def _write(self, statement: Executable, values: Mapping[str, Any]) -> None:
+        assert self._batch is not None
+        self._batch.add(statement, values)
+        self._answers = {}
+
+    def _write_rows(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        assert self._batch is not None
+        self._answers = {}
+        if len(rows) <= FEW_ROWS:
+            for row in rows:
+                self._batch.add_sql(self._insert_into(table), row)
+            return
+        self._finish_part()
+        driver: Any = self.connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def rows(self, statement: Executable, **values: Any) -> list[Any]:
+        if self._batch is None:
+            return super().rows(statement, **values)
+        if (asks := question(statement, values)) not in self._answers:
+            self._batch.add(statement, values, asks)
+            if self._reading_ahead:
+                raise _NotYet
+            if len(self._answers) > MOST_ANSWERS:
+                self._answers = {}
+            self._answers |= self._batch.send()
+        rows = self._answers[asks]
+        return self._answers.pop(asks) if len(rows) > FEW_ROWS and not self._reading_ahead else list(rows)
+
+    def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
+        """Runs each until it lacks an answer, asks all their questions at once, and begins them again."""
+        if self._batch is None:
+            return
+        waiting, is_inner = list(islice(readers, MOST_READERS)), self._reading_ahead
+        try:
+            self._reading_ahead = True
+            while waiting := [reader for reader in waiting if not _finishes(reader)]:
+                if is_inner:
+                    raise _NotYet
+                self._answers |= self._batch.send()
+        finally:
+            self._reading_ahead = is_inner
 
     def table_names(self) -> set[str]:
         visible = "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND pg_table_is_visible(oid)"

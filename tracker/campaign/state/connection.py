@@ -17,6 +17,7 @@ from tracker.rules.clock import Calendar
 from tracker.rules.events import Began
 from tracker.rules.registry import system_named
 from tracker.rules.system import System
+from tracker.store.cache import Cache
 from tracker.store.database import Database
 from tracker.store.log import Log
 from tracker.store.seats import Seats
@@ -45,6 +46,7 @@ class Connection:
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
         self.db, self.log, self._progress = db, Log(db), progress or no_progress
         self.sealer, self.seats = Sealer(self.log, self.progress), Seats(db)
+        self._usual_reads = self.log.head, Cache(db).summary, Cache(db).party, Cache(db).fighting
         self._premise: Premise | None = None
         self._premise_opening = 0
 
@@ -98,6 +100,7 @@ class Connection:
         with decoding():
             for writing in (write, True):
                 with self.db.transaction(writing):
+                    self.db.read_ahead(self._usual_reads)
                     if not (timeline := projections.load(bare := self.bare_timeline())):
                         if not self.db.is_writing:
                             continue

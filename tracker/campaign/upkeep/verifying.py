@@ -76,8 +76,9 @@ def _chain(connection: Connection, count: int, seal: Seal | None) -> tuple[bool,
         with db.transaction(write=False):
             return db.damage()
 
-    if strays := next(log.pages(-(2**31), 0, size=1), None):
-        raise Fault(1, f"Event #1 has a row before it, #{strays[0].id}. {RESTORE}")
+    with db.transaction(write=False):
+        if (first := log.first_number()) < 1:
+            raise Fault(1, f"Event #1 has a row before it, #{first}. {RESTORE}")
     # The database's own check is one long job, so it goes first. A lazy list, as a stray row can have any number.
     results = spread(db, check, chain([None], stretches(1, count, STRETCH)), count)
     damage = next(results)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from tracker.campaign.state import projections
@@ -60,11 +61,12 @@ def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
         if member.who <= before.upto and (member.head.position > min(everywhere) or before.is_past):
             members[member.who] = member
             touches[member.who].positions += everywhere
-    members |= {member.who: member for member in before.cache.members(touches.keys() - members.keys())}
-    reaching = {who: min(touch.positions) for who, touch in touches.items() if who in members}
-    before.log.db.read_ahead(
-        partial(_first_page, before, who, at) for who, at in reaching.items() if at <= members[who].head.position
-    )
+    starts = ((who, min(touch.positions)) for who, touch in touches.items() if who <= before.upto)
+    behind = ((who, at) for who, at in starts if who not in members or at <= members[who].head.position)
+    firsts = (partial(_first_page, before, who, at) for who, at in behind)
+    read_others = partial(before.cache.members, touches.keys() - members.keys())
+    before.log.db.read_ahead(chain([read_others], firsts))
+    members |= {member.who: member for member in read_others()}
     return {who: _refold_one(draft, after, who, members.get(who), touch) for who, touch in touches.items()}
 
 

@@ -9,10 +9,11 @@ So an undo takes back only the version in force, and a redo brings one back only
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import order
-from tracker.campaign.state.timeline import event_number
+from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import retiming
 from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
@@ -134,12 +135,9 @@ def _take_rolls_along(draft: Draft) -> None:
         return
     clock = timeline.read_clock(lambda record: record.id in dropped or record.is_a(ev.Settled))
     after = timeline.at(max([clock, *map(timeline.retimes.time, draft.added.values())]))
-    late = [
-        r
-        for m in timeline.cache.busy(after[0], END[0])
-        for r in timeline.between(m.who, after, END)
-        if r.id not in dropped
-    ]
+    readers = [partial(timeline.between, member.who, after, END) for member in timeline.cache.busy(after[0], END[0])]
+    timeline.log.db.read_ahead(readers)
+    late = [record for read in readers for record in read() if record.id not in dropped]
     families = timeline.families(late)
     for record in sorted(late):
         family = families[record.origin]
@@ -190,15 +188,20 @@ def _subject(draft: Draft, record: Record) -> int:
     return event.event if isinstance(event, ev.Switch) else 0
 
 
+def _latest_command(timeline: Timeline) -> tuple[Record, list[Record], dict[int, Family]]:
+    """The last event in force that no undo recorded, with its command's events and their families."""
+    latest = timeline.log.last_in_force(timeline.upto)
+    while (records := timeline.log.command(latest.command, timeline.upto))[0].is_a(ev.Undone):
+        latest = timeline.log.last_in_force(timeline.upto, before=latest.command)
+    return latest, records, timeline.families(records)
+
+
 def _undo_latest(draft: Draft) -> None:
     timeline = draft.timeline
-    latest = timeline.log.last_in_force(timeline.upto)
-    while timeline.record(latest.command).is_a(ev.Undone):
-        latest = timeline.log.last_in_force(timeline.upto, before=latest.command)
+    timeline.log.db.read_ahead([partial(_latest_command, timeline), timeline.read_clock])
+    latest, records, families = _latest_command(timeline)
     if latest.id == 1:
         raise Refusal("There is nothing to undo.", "`log` lists the events.")
-    records = timeline.log.command(latest.command, timeline.upto)
-    families = timeline.families(records)
     in_force = [record for record in records if families[record.origin].holds == record.id]
     if limits.folded(latest.author) != limits.folded(draft.author):
         hint = f"`undo {' '.join(str(record.id) for record in in_force)}` takes it back all the same."

@@ -1,0 +1,52 @@
+"""Saving round trips to a server: statements that wait, and go together as one message."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Connection, Dialect, Executable
+
+# A query with its values.
+Question = tuple[Any, ...]
+
+
+def question(statement: Executable, values: Mapping[str, Any]) -> Question:
+    return statement, *((name, tuple(value) if isinstance(value, list) else value) for name, value in values.items())
+
+
+@lru_cache(maxsize=256)
+def _compiled(statement: Any, dialect: Dialect) -> Any:
+    return statement.compile(dialect=dialect)
+
+
+class Batch:
+    def __init__(self, connection: Connection) -> None:
+        from psycopg import ClientCursor
+
+        self.connection = connection
+        driver: Any = connection.connection.driver_connection
+        # A message of several statements can have no parameters, so the driver quotes the values into each.
+        self._spell = ClientCursor(driver).mogrify
+        self._waiting: list[tuple[str, Question | None]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, statement: Executable, values: Mapping[str, Any], asks: Question | None = None) -> None:
+        expanded = _compiled(statement, self.connection.dialect).construct_expanded_state(values)
+        self.add_sql(expanded.statement, expanded.positional_parameters, asks)
+
+    def add_sql(self, statement: str, values: Sequence[Any] = (), asks: Question | None = None) -> None:
+        self._waiting.append((self._spell(statement, values), asks))
+
+    def send(self) -> dict[Question, list[Any]]:
+        """The rows of each statement that asks for some."""
+        waiting, self._waiting, answers = self._waiting, [], {}
+        # SQLAlchemy keeps the cursor only if the first statement has rows.
+        message = "; ".join(["SELECT 0", *(statement for statement, _ in waiting)])
+        with self.connection.exec_driver_sql(message, execution_options={"no_parameters": True}) as result:
+            for _, asks in waiting:
+                result.cursor.nextset()
+                if asks:
+                    answers[asks] = list(result.cursor.fetchall())
+        return answers
