@@ -172,3 +172,9 @@ def test_splitting_a_rest_changes_nothing(new_file, seed, parts, tense):
             take(campaign, ("roll", (NAMES,), {}))
             pictures.append((owed, picture(campaign)))
     assert pictures[0] == pictures[1]
+
+
+def test_more_versions_of_an_event_than_fit_a_page_leave_the_last_in_force(gm):
+    gm("injure ada 1", "injure ada 1", *(f"amend {number} --amount {number % 3 + 2}" for number in range(5, 45)))
+    gm("injure ada 1", "rebuild")
+    assert gm.pool("Ada", "hp") == "4/10"

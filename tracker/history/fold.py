@@ -58,6 +58,7 @@ class Fold:
         # Events to go until the next snapshot, and the snapshots taken so far.
         self.due = due
         self.snapshots: list[Snapshot] = []
+        self._steady = 0, 0, 0
 
     def run(
         self, entries: list[Entry], trace: Trace | None = None, applied: Callable[[Entry], None] | None = None
@@ -65,9 +66,13 @@ class Fold:
         if not entries:
             return
         state, advance, rules = self.state, self.system.advance, self.system.rules
-        shift = self.timescale.shift(entries[0].position, entries[-1].position)
+        since, until, shift = self._steady
         for entry in entries:
-            time = entry.time + shift if shift is not None and entry.place < GAP else self.time(entry)
+            if since <= (time := entry.time) < until and entry.place < GAP:
+                time += shift
+            else:
+                time = self.time(entry)
+                since, until, shift = self._steady = self.timescale.steady(entry.time)
             if time > state.time:
                 advance(state, time, trace)
             rules[type(entry.event)](state, entry.event, entry.origin, trace)
@@ -76,7 +81,9 @@ class Fold:
         self.position = entries[-1].position
 
     def time(self, entry: Entry) -> int:
-        return self.timescale.time(entry.position)
+        since, until, shift = self._steady
+        is_steady = since <= entry.time < until and entry.place < GAP
+        return entry.time + shift if is_steady else self.timescale.time(entry.position)
 
     def pass_time(self, time: int, trace: Trace | None = None) -> None:
         if time > self.state.time:
@@ -107,14 +114,22 @@ class Fold:
         House rules are woven in up to the page's last event, or else `until`.
         """
         entries = page.entries
-        extra = self.settings_up_to(until or (entries[-1].position if entries else START))
+        settings = self.settings_up_to(until or (entries[-1].position if entries else START))
         if page.results:
-            wanted = {result.cause for result in page.results}
-            causes = {entry.origin: entry.position for entry in entries if entry.origin in wanted}
-            results = sorted(page.results, key=lambda result: (not self.answers_a_call(result), result.origin))
-            extra += [Entry(*at, r.origin, r.id, r.event) for r in results if (at := causes.get(r.cause))]
-        # The sort is stable, so a cause and its results stay in this order.
-        return sorted(entries + extra, key=attrgetter("time", "place")) if extra else entries
+            entries = self._with_results(entries, page.results)
+        # The sort is stable, so a cause and its results stay in their order.
+        return sorted(entries + settings, key=attrgetter("time", "place")) if settings else entries
+
+    def _with_results(self, entries: list[Entry], results: list[Entry]) -> list[Entry]:
+        by_cause: dict[int, list[Entry]] = {}
+        for result in sorted(results, key=lambda result: (not self.answers_a_call(result), result.origin)):
+            by_cause.setdefault(result.cause, []).append(result)
+        woven = []
+        for entry in entries:
+            woven.append(entry)
+            if entry.origin in by_cause:
+                woven += [Entry(entry.time, entry.place, r.origin, r.id, r.event) for r in by_cause[entry.origin]]
+        return woven
 
     def answers_a_call(self, entry: Entry) -> bool:
         return isinstance(entry.event, Settled) and entry.event.check in self.system.called

@@ -40,6 +40,7 @@ class Retimes:
             latest.pop((stretch.start, stretch.end), None)
             latest[stretch.start, stretch.end] = stretch
         self.timescale = Timescale(latest.values())
+        self.named = {*self.lengths, *self.moves}
         self.moves_of: dict[int, list[Move]] = defaultdict(list)
         for move in self.moves.values():
             self.moves_of[move.who].append(move)

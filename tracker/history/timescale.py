@@ -16,7 +16,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tracker.history.record import START, Position, slot_of
+from tracker.history.record import END, START, Position, slot_of
 from tracker.rules.events import Slot, Stretch
 
 
@@ -60,12 +60,13 @@ class Timescale:
         """The last slot that stands for a game time. Other events go there."""
         return self._pieces[bisect_right(self._pieces, time, key=_time) - 1].slot_at(time)
 
-    def shift(self, first: Position, last: Position) -> int | None:
-        """What turns each stored second between two positions into its game time, if one number does."""
-        index = self._index((first[0],))
-        piece = self._pieces[index]
-        plain = piece.counting and len(piece.slot) == 1 and index == self._index((last[0], GAP_END))
-        return piece.time - piece.slot[0] if plain else None
+    def steady(self, second: int) -> tuple[int, int, int]:
+        """From this stored second until before another, outside the gaps, a game time is later by just so much."""
+        index = self._index((second,))
+        piece, following = self._pieces[index], self._slots[index + 1 : index + 2]
+        if not piece.counting or len(piece.slot) > 1:
+            return second, second, 0
+        return second, following[0][0] if following else END[0], piece.time - piece.slot[0]
 
     def lag(self, other: "Timescale", at: Position) -> int | None:
         """How much later than in another timescale all is from a position on, if that is one number."""
@@ -93,9 +94,6 @@ class Timescale:
         later = [piece._replace(time=piece.time + end - was) for piece in self._pieces[self._index(last) + 1 :]]
         kept, pieces = bisect_left(self._slots, inside[0].slot), [*inside, _Piece(last, end, True), *later]
         self._pieces[kept:], self._slots[kept:] = pieces, [piece.slot for piece in pieces]
-
-
-GAP_END = 10**10
 
 
 def _time(piece: _Piece) -> int:

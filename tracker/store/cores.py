@@ -77,6 +77,7 @@ def _become_helper(db: Database, work: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A collection would touch, and so copy, all the memory that is shared with the parent.
     gc.freeze()
+    gc.set_threshold(100_000)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     db.leave_to_parent()
 

@@ -57,13 +57,19 @@ def at(name: str) -> Any:
 @cache
 def _between() -> ColumnElement[bool]:
     where = tuple_(e.time, e.place)
-    return and_(e.who == bindparam("who"), where > at("after"), where <= at("until"), in_force())
+    return and_(e.who == bindparam("who"), where > at("after"), where <= at("until"), e.id <= bindparam("upto"))
 
 
 @cache
 def _timeline() -> Select[Any]:
     rows = select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(_between(), e.cause == ZERO)
     return rows.order_by(e.time, e.place).limit(bindparam("size"))
+
+
+@cache
+def _holding() -> Executable:
+    wanted = e.origin < e.id, e.origin.between(bindparam("low"), bindparam("high")), e.id <= bindparam("upto")
+    return select(e.origin, e.holds).where(*wanted).order_by(e.origin, e.id)
 
 
 @cache
@@ -74,7 +80,7 @@ def _results() -> Select[Any]:
 
 @cache
 def _records_between() -> Select[Any]:
-    return select(events).where(_between())
+    return select(events).where(_between(), in_force())
 
 
 @cache
@@ -331,8 +337,12 @@ class Log:
     # In the timeline's order.
 
     def timeline(self, who: int, after: Position, until: Position, upto: int, size: int) -> list[Any]:
-        """(time, place, origin, id, kind, body) of the events in force, less the results that follow a cause."""
+        """(time, place, origin, id, kind, body), less the results that follow a cause. `holding` says which count."""
         return self.db.rows(_timeline(), who=who, upto=upto, size=size, **span(after, until))
+
+    def holding(self, low: int, high: int, upto: int) -> dict[int, int]:
+        """For each corrected event in a range, the version in force. Looking each row up costs a tenth of a fold."""
+        return dict(self.db.rows(_holding(), low=low, high=high, upto=upto))
 
     def results(self, who: int, low: int, high: int, upto: int) -> list[Any]:
         """The same columns, for the results in force whose cause is in a range."""

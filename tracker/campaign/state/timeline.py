@@ -1,9 +1,11 @@
 """The campaign as of one event: the clock, the house rules, and any character's state at any place on the timeline."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any, TypeVar, get_args
 
 from tracker.campaign.state.sealing import Sealer
@@ -215,27 +217,36 @@ class Timeline:
         extra_results = [entry for entry in extra if entry.cause]
         size = 2 * STRIDE
         while True:
-            entries = self._decoded(self.log.timeline(who, after, until, self.upto, size))
-            last = len(entries) < size
-            after = until if last else entries[-1].position
-            entries = self._retimed(entries)
-            if waiting:
-                entries = in_order(entries + [entry for entry in waiting if entry.position <= after])
-                waiting = [entry for entry in waiting if entry.position > after]
-            if entries:
-                yield Page(entries, self._results(who, entries) + extra_results)
+            rows = self.log.timeline(who, after, until, self.upto, size)
+            if not (last := len(rows) < size):
+                # An event's versions can share a position, and must be on one page.
+                del rows[bisect_left(rows, rows[-1][:2], key=itemgetter(0, 1)) :]
+                if not rows:
+                    size *= 4
+                    continue
+            after = until if last else rows[-1][:2]
+            due = [entry for entry in waiting if entry.position <= after]
+            waiting = waiting[len(due) :]
+            if (page := self._page(who, rows, due)).entries:
+                yield Page(page.entries, page.results + extra_results)
             if last:
                 return
             if size == LARGEST_PAGE and not quietly:
-                self.progress("Working through the history", min(entries[-1].origin, self.upto), self.upto)
+                self.progress("Working through the history", min(rows[-1][2], self.upto), self.upto)
             size = min(LARGEST_PAGE, 4 * size)
 
-    def _retimed(self, entries: list[Entry]) -> list[Entry]:
-        """With their present lengths, and without those that have left the position at which they are stored."""
-        lengths, moves, applied = self.retimes.lengths, self.retimes.moves, self.retimes.applied
-        if moves:
-            entries = [entry for entry in entries if entry.id not in moves]
-        return [applied(entry) if entry.id in lengths else entry for entry in entries] if lengths else entries
+    def _page(self, who: int, rows: list[Any], extra: list[Entry]) -> Page:
+        """Of those rows that are in force, with their present lengths, and that stand where they are stored."""
+        if not (origins := [*map(itemgetter(2), rows), *(entry.origin for entry in extra)]):
+            return Page([], [])
+        span, retimes = (min(origins), max(origins), self.upto), self.retimes
+        holding, results = partial(self.log.holding, *span), partial(self.log.results, who, *span)
+        self.log.db.read_ahead([holding, results])
+        entries = self._decoded(rows, holding())
+        if retimes.named and not retimes.named.isdisjoint(map(itemgetter(3), rows)):
+            kept = (entry for entry in entries if entry.id not in retimes.moves)
+            entries = [retimes.applied(entry) if entry.id in retimes.lengths else entry for entry in kept]
+        return Page(in_order(entries + extra) if extra else entries, self._decoded(results(), {}))
 
     def _moved_between(self, who: int, after: Position, until: Position) -> list[Record]:
         """The events in force that a retime has moved into a part of the timeline."""
@@ -256,14 +267,12 @@ class Timeline:
         unmoved = [r for r in stored if r.id not in self.retimes.moves and not r.is_a(Retimed)]
         return unmoved + self._moved_between(who, after, until)
 
-    def _results(self, who: int, entries: list[Entry]) -> list[Entry]:
-        origins = [entry.origin for entry in entries]
-        return self._decoded(self.log.results(who, min(origins), max(origins), self.upto))
-
-    def _decoded(self, rows: list[Any]) -> list[Entry]:
+    def _decoded(self, rows: list[Any], holding: Mapping[int, int]) -> list[Entry]:
         decoders = self.system.decoders
         return [
-            Entry(time, place, origin, number, decoders[kind](body)) for time, place, origin, number, kind, body in rows
+            Entry(time, place, origin, number, decoders[kind](body))
+            for time, place, origin, number, kind, body in rows
+            if origin not in holding or holding[origin] == number
         ]
 
     def ahead(self, who: int, fold: Fold, until: Position) -> list[Entry]:
