@@ -1,10 +1,11 @@
 """Saving round trips to a server: statements that wait, and go together as one message."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, Executable
+from sqlalchemy import Connection, Executable
+
+from tracker.store.statements import spelt
 
 # A query with its values.
 Question = tuple[Any, ...]
@@ -12,11 +13,6 @@ Question = tuple[Any, ...]
 
 def question(statement: Executable, values: Mapping[str, Any]) -> Question:
     return statement, *((name, tuple(value) if isinstance(value, list) else value) for name, value in values.items())
-
-
-@lru_cache(maxsize=256)
-def _compiled(statement: Any, dialect: Dialect) -> Any:
-    return statement.compile(dialect=dialect)
 
 
 class Batch:
@@ -33,8 +29,7 @@ class Batch:
         return bool(self._waiting)
 
     def add(self, statement: Executable, values: Mapping[str, Any], asks: Question | None = None) -> None:
-        expanded = _compiled(statement, self.connection.dialect).construct_expanded_state(values)
-        self.add_sql(expanded.statement, expanded.positional_parameters, asks)
+        self.add_sql(*spelt(statement, self.connection.dialect, values), asks)
 
     def add_sql(self, statement: str, values: Sequence[Any] = (), asks: Question | None = None) -> None:
         self._waiting.append((self._spell(statement, values), asks))

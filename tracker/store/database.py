@@ -240,9 +240,7 @@ class Database:
         self.connection.execute(statement, values)
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
-        # The driver's own tuples: wrapping each in a Row would be a tenth of a rebuild.
-        with self.connection.execute(statement, values) as result:
-            return list(result.cursor.fetchall())
+        raise NotImplementedError
 
     def value(self, statement: Executable, **values: Any) -> Any:
         return next((row[0] for row in self.rows(statement, **values)), None)

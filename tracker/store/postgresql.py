@@ -125,8 +125,7 @@ class PostgreSQL(Database):
                 copy.write_row(row)
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
-        if self._batch is None:
-            return super().rows(statement, **values)
+        assert self._batch is not None
         if (asks := question(statement, values)) not in self._answers:
             self._batch.add(statement, values, asks)
             if self._reading_ahead:

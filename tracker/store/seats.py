@@ -1,9 +1,10 @@
 """Who may come to the table. This is no part of the log, so no export, backup or report has a token."""
 
 import secrets
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Executable, bindparam, func, select
 
 from tracker.store.database import Database
 from tracker.store.tables import seat_answers, seats
@@ -12,6 +13,8 @@ from tracker.store.tables import seat_answers, seats
 PLAYER, GM, WATCHER = "player", "gm", "watcher"
 # A retry follows its request within seconds, so this many for each seat are plenty.
 ANSWERS_KEPT = 1_000
+
+a = seat_answers.c
 
 
 class Seat(NamedTuple):
@@ -23,6 +26,26 @@ class Seat(NamedTuple):
     plays: tuple[int, ...] = ()
     # On the GM's seat: where the table was last served, which is where links lead.
     url: str = ""
+
+
+@cache
+def _seats() -> Executable:
+    return select(seats)
+
+
+@cache
+def _answer() -> Executable:
+    return select(a.answer).where(a.seat == bindparam("seat"), a.key == bindparam("key"))
+
+
+@cache
+def _last_answer() -> Executable:
+    return select(func.max(a.number)).where(a.seat == bindparam("seat"))
+
+
+@cache
+def _forget_answers() -> Executable:
+    return seat_answers.delete().where(a.seat == bindparam("whose"), a.number <= bindparam("upto"))
 
 
 def new_token() -> str:
@@ -37,7 +60,7 @@ class Seats:
 
     def of(self, *roles: str) -> list[Seat]:
         with self.db.transaction(write=False):
-            rows = self.db.rows(select(seats))
+            rows = self.db.rows(_seats())
         found = (Seat(role, name, token, tuple(map(int, plays.split())), url) for role, name, token, plays, url in rows)
         return sorted(seat for seat in found if seat.role in roles)
 
@@ -66,14 +89,12 @@ class Seats:
             self.db.execute(seat_answers.delete().where(seat_answers.c.seat == seat.name))
 
     def answer(self, seat: Seat, key: str) -> str | None:
-        c = seat_answers.c
         with self.db.transaction(write=False):
-            found: str | None = self.db.value(select(c.answer).where(c.seat == seat.name, c.key == key))
+            found: str | None = self.db.value(_answer(), seat=seat.name, key=key)
         return found
 
     def keep_answer(self, seat: Seat, key: str, answer: str) -> None:
-        c = seat_answers.c
         with self.db.transaction(write=True):
-            number = 1 + (self.db.value(select(func.max(c.number)).where(c.seat == seat.name)) or 0)
+            number = 1 + (self.db.value(_last_answer(), seat=seat.name) or 0)
             self.db.insert(seat_answers, [(seat.name, key, number, answer)])
-            self.db.execute(seat_answers.delete().where(c.seat == seat.name, c.number <= number - ANSWERS_KEPT))
+            self.db.execute(_forget_answers(), {"whose": seat.name, "upto": number - ANSWERS_KEPT})

@@ -10,14 +10,15 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from tracker.errors import Refusal
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked, read_only
 from tracker.store.files import Stamp, stamp, uri
+from tracker.store.statements import spelt
 
 RESTORE = "`restore FILE` puts a backup or an export in its place."
 
@@ -108,6 +109,11 @@ class SQLite(Database):
             connection.close()
             raise
         return connection
+
+    def rows(self, statement: Executable, **values: Any) -> list[Any]:
+        driver: Any = self.connection.connection.driver_connection
+        with closing(driver.execute(*spelt(statement, self._engine.dialect, values))) as cursor:
+            return list(cursor.fetchall())
 
     def table_names(self) -> set[str]:
         return {name for (name,) in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
