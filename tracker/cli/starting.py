@@ -49,7 +49,7 @@ def init(
     """Start a campaign, in campaign.db here unless --db says where."""
     terminal.outside_only("init")
     new = terminal.load()
-    from tracker.campaign.upkeep.copying import beginning
+    from tracker.campaign.upkeep.creating import beginning
 
     definition = None
     if calendar is not None:

@@ -1,4 +1,4 @@
-"""Opening a campaign, making a new one, and making one from a whole log."""
+"""Opening a campaign, and making one from a whole log."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -6,19 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tracker.campaign.options import Options
+from tracker.campaign import upkeep
 from tracker.campaign.state import projections
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Progress
-from tracker.campaign.upkeep.verifying import verify
-from tracker.campaign.write.commit import commit
-from tracker.campaign.write.draft import Draft, Moment
 from tracker.errors import Refusal, is_url
-from tracker.history.record import CAMPAIGN, Record, Seal
-from tracker.rules import inputs, limits
-from tracker.rules.clock import Calendar
-from tracker.rules.events import Began, CalendarSet
-from tracker.rules.registry import system_named
+from tracker.history.record import Record, Seal
 from tracker.store import schema
 from tracker.store.database import Database
 from tracker.store.files import Kept, local_path
@@ -39,35 +32,7 @@ def open_existing(where: str | Path, progress: Progress | None, announce: Callab
 
 
 def _opener(progress: Progress | None, announce: Callable[[str], None] = lambda message: None) -> Opener:
-    return Opener(announce, lambda copy: verify(Connection(copy, progress)).ok)
-
-
-def beginning(name: str, system: str, start: str) -> Began:
-    """The first event of such a campaign, or a refusal."""
-    calendar, rules = Calendar(start), system_named(system.lower())
-    values = {
-        "name": limits.name(name, limit=limits.TITLE),
-        "system": rules.name,
-        "start": calendar.show(0) if start else "",
-    }
-    return inputs.build(Began, Began.command(), values)
-
-
-def create(where: str | Path, began: Began, options: Options, calendar: CalendarSet | None = None) -> None:
-    with schema.creating(where, NEVER_OVER) as db:
-        new = Connection(db)
-        new.begin(began)
-        timeline = new.bare_timeline()
-        timeline.cache.clear()
-        draft = Draft(timeline, options.get("by"), options.get("note", ""), options.get("secret", False))
-        draft.add(CAMPAIGN, began, Moment(0))
-        commit(draft)
-        if calendar:
-            # It is a command of its own, so that it can be undone.
-            with new.timeline(write=True) as timeline:
-                draft = Draft(timeline, options.get("by"))
-                draft.add(CAMPAIGN, calendar, Moment(0))
-                commit(draft)
+    return Opener(announce, lambda copy: upkeep.verifying.verify(Connection(copy, progress)).ok)
 
 
 def restore(
@@ -127,16 +92,14 @@ def key_of(source: Connection) -> bytes:
 
 
 def _fill(new: Connection, pages: Pages, seal: str, key: bytes | None) -> None:
-    from tracker.campaign.upkeep.restoring import fill
-
     if key:
         new.sealer.stored.set_key(key)
-    fill(new, pages, Seal.parse(seal))
+    upkeep.restoring.fill(new, pages, Seal.parse(seal))
     new.db.share_draft()
     projections.rebuild(new.bare_timeline())
 
 
 def _verify_copy(progress: Progress | None, db: Database) -> str:
-    if not (verified := verify(Connection(db, progress))).ok:
+    if not (verified := upkeep.verifying.verify(Connection(db, progress))).ok:
         raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")
     return verified.seal

@@ -2,6 +2,7 @@
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.work import Work
 from tracker.rules.clock import Calendar, read_today
 from tracker.rules.dates import Definition, define
 from tracker.rules.events import CalendarSet, Values
@@ -28,3 +29,7 @@ def moved(before: Timeline, after: Timeline) -> list[str]:
     if (began := after.calendar.show(0)) == before.calendar.show(0):
         return []
     return [f"The calendar was set later, on {anchor.today}. That date stays, so the campaign now begins {began}."]
+
+
+def set_calendar(work: Work, calendar: Definition | Values, today: str) -> None:
+    work.add(None, setting(calendar, today))

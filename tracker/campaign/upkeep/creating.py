@@ -1,0 +1,43 @@
+"""Making a new campaign."""
+
+from pathlib import Path
+
+from tracker.campaign.options import Options
+from tracker.campaign.state.connection import Connection
+from tracker.campaign.upkeep.copying import NEVER_OVER
+from tracker.campaign.write.commit import commit
+from tracker.campaign.write.draft import Draft, Moment
+from tracker.history.record import CAMPAIGN
+from tracker.rules import inputs, limits
+from tracker.rules.clock import Calendar
+from tracker.rules.events import Began, CalendarSet
+from tracker.rules.registry import system_named
+from tracker.store import schema
+
+
+def beginning(name: str, system: str, start: str) -> Began:
+    """The first event of such a campaign, or a refusal."""
+    calendar, rules = Calendar(start), system_named(system.lower())
+    values = {
+        "name": limits.name(name, limit=limits.TITLE),
+        "system": rules.name,
+        "start": calendar.show(0) if start else "",
+    }
+    return inputs.build(Began, Began.command(), values)
+
+
+def create(where: str | Path, began: Began, options: Options, calendar: CalendarSet | None = None) -> None:
+    with schema.creating(where, NEVER_OVER) as db:
+        new = Connection(db)
+        new.begin(began)
+        timeline = new.bare_timeline()
+        timeline.cache.clear()
+        draft = Draft(timeline, options.get("by"), options.get("note", ""), options.get("secret", False))
+        draft.add(CAMPAIGN, began, Moment(0))
+        commit(draft)
+        if calendar:
+            # It is a command of its own, so that it can be undone.
+            with new.timeline(write=True) as timeline:
+                draft = Draft(timeline, options.get("by"))
+                draft.add(CAMPAIGN, calendar, Moment(0))
+                commit(draft)

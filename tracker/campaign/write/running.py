@@ -1,0 +1,63 @@
+"""A command that records, from taking the lock to its answer."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+
+from tracker.campaign.answers import Recorded
+from tracker.campaign.options import Correction, Placed
+from tracker.campaign.state.connection import Connection
+from tracker.campaign.write import seated
+from tracker.campaign.write.commit import commit
+from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.work import Player, Work
+from tracker.errors import Refusal
+from tracker.rules.events import SessionEnded
+from tracker.store.seats import PLAYER, Seat
+
+
+def record(
+    connection: Connection, dice: Random, seat: Seat | None, options: Placed, decide: Callable[[Work], None]
+) -> Recorded:
+    _refuse_unknown(options, Placed.__optional_keys__)
+    if seat:
+        return _from_seat(connection, dice, seat, options, decide)
+    with connection.timeline(write=not options.get("dry_run")) as timeline:
+        decide(work := Work(timeline, dice, options))
+        done = commit(work.draft, options.get("dry_run", False))
+    return _sealed(connection, done)
+
+
+def _from_seat(
+    connection: Connection, dice: Random, seat: Seat, options: Placed, decide: Callable[[Work], None]
+) -> Recorded:
+    with connection.timeline(write=True) as timeline:
+        player = Player(seat.plays, [one.name for one in connection.seats.of(PLAYER)])
+        before = seated.party(timeline)
+        decide(work := Work(timeline, dice, options, player))
+        done = commit(work.draft)
+        with connection.timeline() as after:
+            return seated.as_players_see(done, before, after)
+
+
+def correct(connection: Connection, options: Correction, decide: Callable[[Draft], None]) -> Recorded:
+    _refuse_unknown(options, Correction.__optional_keys__)
+    with connection.timeline(write=not options.get("dry_run")) as timeline:
+        decide(draft := Draft(timeline, options.get("by"), reason=options.get("reason") or ""))
+        done = commit(draft, options.get("dry_run", False))
+    return _sealed(connection, done)
+
+
+def _refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:
+    if unknown := options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+def _sealed(connection: Connection, done: Recorded) -> Recorded:
+    """A session's end is answered with the players' seal, which is worked out once the lock is given up."""
+    if done.events and isinstance(done.lines[-1].event, SessionEnded):
+        try:
+            done.seal = connection.players_seal(done.events[-1])
+        except Refusal as refusal:
+            # The event is recorded by now, so the command must not seem to be refused.
+            done.seal, done.notices = "", [*done.notices, f"There is no seal for the players. {refusal}"]
+    return done
