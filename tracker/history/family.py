@@ -19,6 +19,7 @@ class Family:
         # An amendment replaces whichever version held when it was recorded.
         self.replaces = {new.id: old.holds for old, new in pairwise(records) if new.is_version}
         self.holds = records[-1].holds
+        self._secret: set[int] | None = None
 
     @property
     def current(self) -> Record:
@@ -45,9 +46,13 @@ class Family:
         index = bisect_right(self.records, number, key=lambda record: record.id)
         return self.records[max(0, index - 1 - before) : index - 1] + self.records[index : index + after]
 
-    @cached_property
+    @property
     def secret(self) -> set[int]:
-        return self.hidden(lambda version: bool(version.secret), lambda one, other: one.body == other.body)
+        if len(self.records) == 1:
+            return {self.holds} if self.records[0].secret else set()
+        if self._secret is None:
+            self._secret = self.hidden(lambda version: bool(version.secret), lambda one, other: one.body == other.body)
+        return self._secret
 
     def hidden(self, is_covert: Callable[[Record], bool], same_event: Callable[[Record, Record], bool]) -> set[int]:
         """The versions that players may not see, given those that were covert as they were recorded.

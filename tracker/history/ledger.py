@@ -27,11 +27,13 @@ class Ledger(Trace):
         self.rows: list[LedgerRow] = []
         self._entry: Entry | None = None
         self._values: dict[str, tuple[int, int | None]] = {}
+        self._levels: object = None
         self.step(fold.state, "brought forward", opens)
 
     def step(self, character: Character, why: str = "", time: int | None = None) -> None:
-        if not character.name:
+        if not character.name or self._levels == (levels := self.fold.system.levels(character)):
             return
+        self._levels = levels
         values, entry = self.fold.system.pools(character), self._entry
         for pool in self.wanted:
             now, maximum = values[pool]

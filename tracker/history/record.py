@@ -13,6 +13,7 @@ from tracker.rules.events import Event, Settled, Slot
 
 # The `who` of an event that belongs to no character.
 CAMPAIGN = 0
+_kind_of = attrgetter("kind")
 
 
 class Record(NamedTuple):
@@ -46,7 +47,7 @@ class Record(NamedTuple):
 
     def is_a(self, *kinds: type[Event]) -> bool:
         """Whether it is of one of these kinds, in any version."""
-        return any(self.kind.partition(".")[0] == kind.kind for kind in kinds)
+        return self.kind.partition(".")[0] in map(_kind_of, kinds)
 
     @property
     def is_version(self) -> bool:

@@ -16,7 +16,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tracker.history.record import END, START, Position, slot_of
+from tracker.history.record import END, GAP, START, Position, slot_of
 from tracker.rules.events import Slot, Stretch
 
 
@@ -39,7 +39,8 @@ class Timescale:
             self._stretch(stretch)
 
     def time(self, at: Position) -> int:
-        return self.time_of(slot_of(at))
+        is_as_stored = len(self._slots) == 1 and at[1] <= GAP
+        return at[0] if is_as_stored else self.time_of(slot_of(at))
 
     def time_of(self, slot: Slot) -> int:
         piece = self._pieces[self._index(slot)]

@@ -116,7 +116,7 @@ class GameSystem(ABC, Generic[C]):
         return []
 
     def levels(self, c: C) -> Sequence[int]:
-        """Each pool's value, in order, and then all else that `pool_states` depends on. It is read at every event."""
+        """Each pool's value, in order, then the maxima and all that `pool_states` depends on. Read at every event."""
         pools = self.pools(c)
         return [*(pools[name].now for name in self.pool_names), *(pool.max or 0 for pool in pools.values())]
 
@@ -133,6 +133,8 @@ class GameSystem(ABC, Generic[C]):
     def objection(self, c: C, event: ev.Event) -> Refusal | None:
         """Why a new event is refused as things stand. An event once accepted applies whatever this says."""
         match event:
+            case turns.BattleStarted() | turns.BattleEnded() | turns.TurnTaken():
+                return self._objection_in_battle(c, event)
             case ev.Retired() if c.retired:
                 return Refusal(f"{c.name} has retired already.", "`character unretire` brings them back.")
             case ev.Unretired() if not c.retired:
@@ -145,17 +147,21 @@ class GameSystem(ABC, Generic[C]):
                 held = [*c.conditions, *(mark for mark in c.marks if mark in self.removable)]
                 if limits.folded(name) not in held:
                     return Refusal(f"{c.name} has no condition {name!r}.", f"They have: {', '.join(held) or 'none'}.")
-            case turns.BattleStarted() if turns.FIGHTING in c.marks:
-                return Refusal(f"{c.name} is fighting.", "`battle end` ends that battle first.")
-            case turns.BattleEnded() | turns.TurnTaken() if turns.FIGHTING not in c.marks:
-                return Refusal(f"{c.name} is not fighting.", "`battle start` begins a battle.")
-            case turns.TurnTaken() if why := self.why_out(c):
-                return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
             case ev.PoolSet(pool, to):
                 low, high = self.floor(c, pool), self.pools(c)[pool].max
                 if (low is not None and to < low) or (high is not None and to > high):
                     bounds = [f"at {word} {n}" for word, n in (("least", low), ("most", high)) if n is not None]
                     return Refusal(f"{c.name}'s {ev.pool_label(pool)} cannot be {to}.", f"Give {' and '.join(bounds)}.")
+        return None
+
+    def _objection_in_battle(self, c: C, event: ev.Event) -> Refusal | None:
+        if isinstance(event, turns.BattleStarted):
+            hint = "To add newcomers to that battle, name only them. `battle end` ends it."
+            return Refusal(f"{c.name} is fighting.", hint) if turns.FIGHTING in c.marks else None
+        if turns.FIGHTING not in c.marks:
+            return Refusal(f"{c.name} is not fighting.", "`battle start` begins a battle.")
+        if isinstance(event, turns.TurnTaken) and (why := self.why_out(c)):
+            return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
         return None
 
     def with_defaults(self, cls: type[ev.Event], values: ev.Values) -> ev.Values:
@@ -235,7 +241,7 @@ class GameSystem(ABC, Generic[C]):
         owed: dict[str, int] = {}
         for rolls in c.owed:
             owed[rolls.check] = owed.get(rolls.check, 0) + rolls.count
-        conditions = [condition.name for condition in c.conditions.values()]
+        conditions = [condition.name for condition in c.conditions.values()] if c.conditions else []
         return Status(c.name, c.npc, c.retired, self.pools(c), [*self.pool_states(c), *c.marks], conditions, owed)
 
     def action(self, kind: str) -> Action:

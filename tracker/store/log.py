@@ -156,7 +156,7 @@ def _last_undo() -> Select[Any]:
 
 @cache
 def _recent() -> Select[Any]:
-    rows = select(events).where(e.id > bindparam("after"), OF_KINDS, in_force())
+    rows = select(e.kind, e.body).where(e.id > bindparam("after"), OF_KINDS, in_force())
     return rows.order_by(e.id.desc())
 
 
@@ -279,9 +279,9 @@ class Log:
         number: int | None = self.db.value(select(e.id).where(e.recorded <= moment).order_by(e.id.desc()).limit(1))
         return number
 
-    def recent(self, kinds: Kinds, after: int, upto: int) -> list[Record]:
-        """Those in force, the latest first."""
-        return self._records(_recent(), kinds=kinds, after=after, upto=upto)
+    def recent(self, kinds: Kinds, after: int, upto: int) -> list[tuple[str, str]]:
+        """The kind and the body of those in force, the latest first."""
+        return self.db.rows(_recent(), kinds=kinds, after=after, upto=upto)
 
     def campaign_events(self, kinds: Kinds, upto: int) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""

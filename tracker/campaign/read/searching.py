@@ -111,21 +111,12 @@ class LogFilter:
         chooser = Chooser(view, view.timeline.now, with_dead=True)
         self.who = None if who is None else {one.member.who for one in chooser.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
-        self.kinds = {
-            v for k in system.kinds if self.kind in (None, k, k.partition("-")[0]) for v in system.versions(k)
-        }
-        if not self.kinds and self.kind != "amend":
+        self.kinds = {c.stored_as() for c in system.events if self.kind in (c.kind, c.kind.partition("-")[0])}
+        if self.kind and not self.kinds and self.kind != "amend":
             raise Refusal(f"No event is of the kind {kind!r}.", f"Use amend, {', '.join(sorted(system.kinds))}.")
         self.text = limits.text(search or "", "search").casefold()
         self.named = {m.who for m in view.named("*") if self.text in m.name.casefold()} if self.text else set()
-
-        # What the table was told is stored under short names, and a search is for their titles.
-        titles = {state: system.title(state) for state in system.meanings}.items()
-        owed = ((check, f"{title} roll") for check, title in system.rolls.items())
-        self.stored = {f'"{name}"' for name, title in (*titles, *owed) if self.text in title.casefold()}
-        self.stored |= {self.text, encode(self.text).decode()[1:-1]}
-        if all(word in OUTCOMES for word in re.findall(r"[^0-9 ,]+", self.text)):
-            self.stored.add('"c":[')
+        self.stored = _as_stored(system, self.text) if self.text else set()
 
     def fits(self, stored: str) -> bool:
         return any(map(stored.casefold().__contains__, self.stored))
@@ -145,9 +136,21 @@ class LogFilter:
 
     def passes(self, line: Line) -> bool:
         assert line.event
+        if not self.text:
+            return True
         texts: list[Any] = [line.name, line.note, line.reason, line.author, *astuple(line.event)]
         every = chain(texts, _results(self.view.timeline.system, line))
         return any(self.text in text.casefold() for text in every if isinstance(text, str))
+
+
+def _as_stored(system: System, text: str) -> set[str]:
+    """A row that fits a search has one of these. What the table was told is stored under short names, not titles."""
+    titles = [(state, system.title(state)) for state in system.meanings]
+    titles += [(check, f"{title} roll") for check, title in system.rolls.items()]
+    stored = {f'"{name}"' for name, title in titles if text in title.casefold()}
+    if all(word in OUTCOMES for word in re.findall(r"[^0-9 ,]+", text)):
+        stored.add('"c":[')
+    return stored | {text, encode(text).decode()[1:-1]}
 
 
 def _results(system: System, line: Line) -> Iterator[str]:

@@ -28,7 +28,8 @@ def status(
     # Leaving the dead out of a group could give a secret death away.
     chooser = Chooser(view, timeline.at(time), with_dead=view.for_players, looking_back=True)
     chosen = chooser.without(chooser.in_play(), exclude) if who is None else chooser.choose(who, exclude)
-    turn = battles.turn_shown(view, timeline.at(time))
+    at_peace = who is None and not exclude and not any(state.in_turns for _, state in chosen)
+    turn = None if at_peace else battles.turn_shown(view, timeline.at(time))
     statuses = [system.status(state) for _, state in chosen]
     hurt = (
         one.state

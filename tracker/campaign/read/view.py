@@ -174,5 +174,7 @@ class View:
         )
 
     def _retimed(self, record: Record) -> int | None:
-        event, seconds = self.timeline.event(record), self.present.retimes.lengths.get(record.id)
+        if (seconds := self.present.retimes.lengths.get(record.id)) is None:
+            return None
+        event = self.timeline.event(record)
         return seconds if isinstance(event, Lasting | Waited) and seconds != event.seconds else None

@@ -43,7 +43,8 @@ class Chooser:
         """Everyone who has not retired, the dead included."""
         cache = self.timeline.cache
         if self.timeline.is_past:
-            members = [member for member in cache.busy(-1, END[0]) if member.who <= self.timeline.upto]
+            everyone = (member for member in cache.busy(-1, END[0]) if member.who <= self.timeline.upto)
+            members = [m for m in everyone if not (m.npc and m.retired and self.timeline.has_nothing_after(m, self.at))]
         else:
             members = cache.in_play(self.at) if npcs and not self.view.for_players else cache.party()
         return self._with_states(members, lambda state: not state.retired and (npcs or not state.npc))

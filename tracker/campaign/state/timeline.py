@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any, TypeVar, get_args
 
@@ -55,11 +55,11 @@ class Timeline:
     def cache(self) -> Cache:
         return Cache(self.log.db)
 
-    @property
+    @cached_property
     def now(self) -> Position:
         return self.at(self.clock)
 
-    @property
+    @cached_property
     def shared(self) -> Shared:
         return Shared(self.system, self.settings, self.retimes.timescale)
 
@@ -284,9 +284,13 @@ class Timeline:
             results |= {result.id: result for result in page.results}
         return fold.weave(Page(entries, list(results.values())), until)
 
+    def has_nothing_after(self, member: Member, at: Position) -> bool:
+        """Whether the roster's own state is theirs at a position, but for the time that has passed."""
+        return (member.time, member.place) <= at and member.latest < self._trusted(member.who)[0]
+
     def fold_to(self, member: Member, until: Position) -> Fold:
         """The character after their last event at or before a position, from the nearest snapshot."""
-        if member.head.position <= until and member.latest < self._trusted(member.who)[0]:
+        if self.has_nothing_after(member, until):
             return Fold(self.shared, member.head)
         fold = Fold(self.shared, self.snapshot_before(member.who, until))
         for page in self.pages(member.who, fold.position, until):

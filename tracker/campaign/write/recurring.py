@@ -18,8 +18,8 @@ def recent(timeline: Timeline, kind: str, field: str) -> list[str]:
     """The latest first."""
     system = timeline.system
     classes = (cls for cls in system.events if kind in (cls.kind, getattr(cls, "owes", None)))
-    records = timeline.log.recent([cls.stored_as() for cls in classes], timeline.upto - RECENT_EVENTS, timeline.upto)
-    return list(filter(None, dict.fromkeys(getattr(timeline.event(record), field, "") for record in records)))
+    rows = timeline.log.recent([cls.stored_as() for cls in classes], timeline.upto - RECENT_EVENTS, timeline.upto)
+    return list(filter(None, dict.fromkeys(getattr(system.decoders[kind](body), field, "") for kind, body in rows)))
 
 
 def mind_recurring(work: Work, cls: type[Event], values: Values, sure: bool) -> None:

@@ -17,6 +17,8 @@ from tracker.systems.gurps.character import ACTIVITIES, Hero
 
 SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will is halved against intrusion"
 HALVED = "Move and Dodge are halved"
+# The commonest events, which a long correction would otherwise try against every case.
+NEVER_REFUSED = {own.Frightened, own.Injured, own.Attacked, own.Lost, own.Indulged, own.RolledInEarnest, ev.Healed}
 
 
 class Gurps(GameSystem[Hero]):
@@ -72,10 +74,10 @@ class Gurps(GameSystem[Hero]):
     sheet = staticmethod(sheet.sheet)
 
     def levels(self, c: Hero) -> tuple[int, ...]:
-        return c.hp, c.fp, c.qp, c.sp, c.lsp, c.max_hp, c.max_fp, c.max_sp, c.whole_sp
+        return c.hp, c.fp, c.qp, c.sp, c.lsp, c.max_hp, c.max_fp, c.max_qp, c.max_sp, c.whole_sp
 
     def pool_states(self, c: Hero) -> list[str]:
-        return [state for state in (stability.state(c), harm.hp_state(c), harm.fp_state(c)) if state]
+        return [*filter(None, (stability.state(c), harm.hp_state(c), harm.fp_state(c)))]
 
     def with_defaults(self, cls: type[ev.Event], values: ev.Values) -> ev.Values:
         if cls is ev.ConditionAdded and not values.get("mods"):
@@ -119,15 +121,16 @@ class Gurps(GameSystem[Hero]):
                 self.known("kind of roll", check, self.rolls)
 
     def objection(self, c: Hero, event: ev.Event) -> Refusal | None:
+        if type(event) in NEVER_REFUSED:
+            return None
         match event:
-            case own.Frightened() | own.Injured() | own.Attacked():
-                return None
+            case own.Rested():
+                hint = "`battle end` ends that battle first."
+                return Refusal(f"{c.name} is fighting.", hint) if "fighting" in c.marks else None
             case own.Killed() if c.dead:
                 return Refusal(f"{c.name} is dead already.", "`condition remove` takes that back.")
             case own.Spent(amount=amount, pool="qp") | own.SpellCast(amount=amount) if amount > c.qp:
                 return Refusal(f"{c.name} has {c.qp} QP, and cannot spend {amount}.", "`lose` takes what is there.")
-            case own.Rested() if "fighting" in c.marks:
-                return Refusal(f"{c.name} is fighting.", "`battle end` ends that battle first.")
             case own.DreadLeft() if "dread" not in c.marks:
                 return Refusal(f"{c.name} is not in a place of dread.", "`dread enter` takes them into one.")
             case own.FugueEntered() | own.Strained() if not c.sp_row():
