@@ -1,11 +1,10 @@
 """What a command is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from msgspec import json
+from msgspec import Struct, json
 
 from tracker.campaign.answers import Recorded
 from tracker.errors import Forbidden, Refusal
@@ -24,8 +23,7 @@ class Misuse(Refusal):
     """Bad usage, as against something that cannot be done."""
 
 
-@dataclass(frozen=True)
-class Asker:
+class Asker(Struct, frozen=True):
     """Who gives a line. Their events are recorded under their name, or with none, under the login's."""
 
     name: str | None = None
@@ -33,8 +31,7 @@ class Asker:
     seat: "Seat | None" = None
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True, dict=True):
     """A command's answer, as `text` and as `json`. Each is made only when it is asked for."""
 
     # A front end that streams uses these two, and only one of them, once. An iterator in the data stands for a list.

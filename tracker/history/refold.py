@@ -6,7 +6,6 @@ After a retime they agree but for their times: see postponing.py.
 """
 
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -44,8 +43,7 @@ class Ripple(Struct):
     refused: list[Remark] = []
 
 
-@dataclass
-class Revision:
+class Revision(Struct):
     """How a command changes the timeline. Each set holds event numbers."""
 
     added: set[int]
@@ -74,13 +72,12 @@ class _Quiet(Trace):
     wordy = False
 
 
-@dataclass
-class _Seen:
+class _Seen(Struct):
     """What one side has seen and the other has not matched yet, by each event's first number."""
 
-    checks: dict[int, tuple[int, Check]] = field(default_factory=dict)
-    counted: dict[int, tuple[int, str]] = field(default_factory=dict)
-    refused: dict[int, tuple[int, str]] = field(default_factory=dict)
+    checks: dict[int, tuple[int, Check]] = {}
+    counted: dict[int, tuple[int, str]] = {}
+    refused: dict[int, tuple[int, str]] = {}
 
 
 class Refold:

@@ -1,8 +1,9 @@
 """How a game system says what can be done in it: a rule for each event, and an action for each command."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.rules.character import Character
@@ -44,8 +45,7 @@ class Forecast(NamedTuple):
     example: str
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     """A command that records one kind of event. Its options are the event's fields that have an `Input`."""
 
     event: type[Event]

@@ -1,8 +1,9 @@
 """A session's recap, as Markdown that fits one chat message."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from tracker.campaign.answers import Fate, Line, Recap
 from tracker.rules.character import Pool
@@ -21,8 +22,7 @@ CUT = " (...)"
 PARTY = 8
 
 
-@dataclass
-class _Section:
+class _Section(Struct):
     heading: str
     noun: str
     items: list[str]

@@ -1,11 +1,10 @@
 """Making the projections from the log, and telling whether the stored ones are still good."""
 
 import zlib
-from dataclasses import replace
 from functools import partial
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any, TypeVar, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tracker.campaign.state.sealing import Sealer
 from tracker.errors import Refusal
@@ -31,8 +33,7 @@ LARGEST_PAGE = 4_096
 NO_RETIMES = Retimes()
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(Struct, frozen=True, dict=True):
     log: Log
     system: System
     calendar: Calendar

@@ -1,8 +1,9 @@
 """`verify` checks the chain, the seals, the guards, and the snapshots against a fresh fold. `rebuild` mends."""
 
 from bisect import bisect_right
-from dataclasses import replace
 from itertools import accumulate, chain, zip_longest
+
+from msgspec.structs import replace
 
 from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections

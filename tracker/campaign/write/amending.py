@@ -1,6 +1,6 @@
 """`amend`: a whole new version of an event, in the same version of its kind. It never rolls a die."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from tracker.campaign.options import Id, SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
@@ -21,8 +21,7 @@ from tracker.rules.turns import TurnTaken
 RECORD_AGAIN = "`undo` it, and record the right one."
 
 
-@dataclass(frozen=True)
-class Amendment:
+class Amendment(Struct, frozen=True):
     """What is to change. None leaves a thing as it is."""
 
     inputs: ev.Values

@@ -1,10 +1,10 @@
 """Working out all that a draft would do. Everything that can refuse comes here, before the first write."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from msgspec import structs
+from msgspec import Struct, structs
+from msgspec.structs import replace
 
 from tracker.campaign.answers import Battle, Line, Shift, Turn
 from tracker.campaign.options import Id
@@ -26,8 +26,7 @@ from tracker.rules.turns import TurnTaken
 from tracker.rules.words import listed, quoted
 
 
-@dataclass(frozen=True)
-class Effects:
+class Effects(Struct, frozen=True):
     before: Timeline
     after: Timeline
     # The draft's events, with what the table is told and their hashes.

@@ -1,7 +1,8 @@
 """Recording any action of a game system, and the passing of time and of sessions."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import sessions

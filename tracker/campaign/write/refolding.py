@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tracker.campaign.state import projections
 from tracker.campaign.state.timeline import Timeline
@@ -34,13 +36,12 @@ class Refolded(NamedTuple):
     stale_until: Position
 
 
-@dataclass
-class _Touch:
+class _Touch(Struct):
     """Where a draft changes one character's timeline."""
 
-    positions: list[Position] = field(default_factory=list)
-    added: list[Record] = field(default_factory=list)
-    retimed: dict[int, Entry | None] = field(default_factory=dict)
+    positions: list[Position] = []
+    added: list[Record] = []
+    retimed: dict[int, Entry | None] = {}
 
 
 def timeline_after(draft: Draft) -> Timeline:
