@@ -84,3 +84,26 @@ def test_the_dead_are_shown_as_dead_only(fight):
 )
 def test_a_command_that_does_less_than_it_seems_to_says_so(fight, line, said):
     assert said in fight(line)
+
+
+@pytest.mark.parametrize("undos", [["undo 16", "undo 17"], ["undo 16 17"], ["undo 17", "undo 16"]])
+def test_a_round_goes_with_its_last_turn_in_whatever_order_they_are_undone(fight, undos):
+    fight("next", "next")
+    before = fight.json("status")
+    assert "#16 Round 2: Ada" in fight("next")
+    fight("next", *undos)
+    assert [fight.json("status")[key] for key in ("time", "turn")] == [before["time"], before["turn"]]
+    fight("redo 17", "verify")
+    assert (fight.json("status")["time"], fight.json("status")["turn"]) == (1, {"name": "Bram", "round": 2})
+
+
+def test_whoever_retired_in_a_battle_comes_back_to_it_only_while_it_lasts(fight):
+    fight("character retire bram", "character unretire bram")
+    assert "fighting" in fight.character("Bram")["states"]
+    fight("character retire bram", "battle end", "character unretire bram")
+    assert (fight.character("Bram")["states"], fight.pool("Bram", "sp")) == ([], fight.pool("Ada", "sp"))
+    assert "Round 1: Ada" in fight("battle start ada", "next")
+
+
+def test_joining_yesterdays_battle_is_remarked_on(fight):
+    assert "still open for Ghoul" in fight("battle end party", "wait 1d", "battle start party")

@@ -50,6 +50,8 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
         _second(work, action, chosen, values, for_second)
         if issubclass(cls, BattleStarted):
             turns.join(work, chosen)
+        if cls is ev.Unretired:
+            turns.come_back(work, chosen)
     if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
         _pass(work, seconds)
 

@@ -8,8 +8,10 @@ from tracker.campaign.write import seated
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
-from tracker.rules.turns import NOBODY, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
+from tracker.rules.turns import FIGHTING, NOBODY, BattleEnded, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
 from tracker.rules.words import listed
+
+AFRESH = "`undo`, `battle end`, and start again"
 
 
 def next_turn(work: Work, after_turn: Id | None) -> None:
@@ -66,9 +68,21 @@ def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
 
 def join(work: Work, newcomers: list[Chosen]) -> None:
     """Whoever comes into a battle whose turns have begun is in them at once."""
-    if order(work.timeline, work.moment.position).turn:
-        for one in newcomers:
-            work.add(one, TurnsJoined())
+    found = order(work.timeline, work.moment.position)
+    for one in newcomers if found.turn else ():
+        work.add(one, TurnsJoined())
+    if found.turn and found.turn.over:
+        names = listed([one.member.name for one in found.fighters])
+        work.draft.notices.append(f"That joins an earlier battle, still open for {names}. For a new one: {AFRESH}.")
+
+
+def come_back(work: Work, returning: list[Chosen]) -> None:
+    """Whoever retired in the middle of a battle that is over by now leaves it, as the others did."""
+    for one in returning:
+        if one.state.retired and FIGHTING in one.state.marks:
+            left, fighters = one.state.retirements[-1][1], order(work.timeline, work.moment.position).fighters
+            if not any(other.state.marks[FIGHTING] < left for other in fighters):
+                work.add(one, work.system.event(work.system.kinds[BattleEnded.kind], {}))
 
 
 def end_round(work: Work) -> None:

@@ -21,7 +21,7 @@ from tracker.history.family import Family
 from tracker.history.record import END, FIRST, Record
 from tracker.rules import events as ev
 from tracker.rules import limits
-from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined, TurnTaken
+from tracker.rules.turns import FIGHTING, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
 
 
 def undo(draft: Draft, events: Sequence[Id]) -> None:
@@ -36,6 +36,7 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
                     draft.undo(other)
     if not events:
         _undo_latest(draft)
+    _take_empty_rounds_along(draft)
     _take_rolls_along(draft)
     timeline = draft.timeline
     waits = [record for record in draft.dropped.values() if record.is_a(ev.Waited) and record.origin == record.id]
@@ -47,8 +48,8 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
 def redo(draft: Draft, events: Sequence[Id]) -> None:
     for family, number in _in_turn(draft, sorted(set(map(event_number, events)))):
         _bring_back(draft, family, number)
-        for other in _bookkeeping(draft, family):
-            if not other.holds:
+        for other in [*_bookkeeping(draft, family), *_rounds_undone_with(draft, family)]:
+            if not draft.latest(other).holds:
                 draft.redo(other, other.records[0].id)
     if not events:
         _redo_latest(draft)
@@ -72,6 +73,36 @@ def _is_an_earlier_turn(draft: Draft, family: Family) -> bool:
         return False
     turn = order(draft.timeline, draft.timeline.now).turn
     return not turn or turn.over or turn.source != first.id
+
+
+def _take_empty_rounds_along(draft: Draft) -> None:
+    """Earlier turns that are undone left their rounds standing, and those go once no later turn stands on them."""
+    timeline = draft.timeline
+    if not any(record.is_a(TurnTaken) for record in draft.dropped.values()):
+        return
+    found = order(timeline, timeline.now)
+    if not found.turn or found.turn.over:
+        return
+    began = min(one.state.marks[FIGHTING] for one in found.fighters)
+    for page in timeline.log.pages(began, found.turn.source, newest_first=True, size=16):
+        turns = [record for record in page if record.is_a(TurnTaken) and record.id == record.origin]
+        families = timeline.families(turns)
+        for family in (draft.latest(families[turn.id]) for turn in turns):
+            if family.holds:
+                return
+            for other in _bookkeeping(draft, family):
+                if other.holds:
+                    draft.undo(other)
+
+
+def _rounds_undone_with(draft: Draft, family: Family) -> list[Family]:
+    """The earlier bookkeeping that went when a turn was last undone."""
+    timeline, first = draft.timeline, family.records[0]
+    if not first.is_a(TurnTaken):
+        return []
+    undos = timeline.log.command(family.records[-1].command, timeline.upto)
+    earlier = timeline.families(record for record in undos if record.origin < first.id and not record.holds)
+    return [other for other in earlier.values() if other.records[0].is_a(TurnsJoined, RoundBegun)]
 
 
 def _in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
@@ -156,9 +187,9 @@ def _bring_rolls_along(draft: Draft) -> None:
     timeline = draft.timeline
     back = [record for record in draft.added.values() if not record.is_a(ev.Settled, ev.Retimed)]
     clock = max([timeline.clock, *map(timeline.retimes.time, back)])
-    for number in (
-        {family.records[-1].command for family in timeline.families(back).values()} if clock > timeline.clock else ()
-    ):
+    if clock <= timeline.clock:
+        return
+    for number in {family.records[-1].command for family in timeline.families(back).values()}:
         for family, version in reversed(_standing_undos(draft, timeline.log.command(number, timeline.upto))):
             family, result = draft.latest(family), family.versions[version]
             ready = family.holds == family.replaces.get(version, 0)
