@@ -61,3 +61,23 @@ def test_calling_and_rolling_later_equals_rolling_at_once(new_file, seed):
         for *_, roll in frights:
             called.roll("ada", kind="fright", roll=roll)
         assert picture(called) == picture(direct)
+
+
+def test_typed_dice_answer_an_open_call_before_an_older_secret_one(gm):
+    gm("fright ada whisper --ask --secret", "fright ada crows --ask", "fright ada moth --ask")
+    assert "[secret]" not in gm("roll ada --roll '1 1 1'")
+    assert "[secret]" in gm("roll ada --roll 4 --secret")
+    assert [line["inputs"]["cause"] for line in gm.json("log --kind roll")["log"]] == [5, 4]
+
+
+def test_the_gm_is_told_that_the_result_of_a_secret_is_secret_until_it_is_revealed(gm):
+    assert "[secret]" in gm("fright ada --ask --secret", "roll ada --roll 5")
+    assert "[secret]" in gm("log --kind roll")
+    assert "[secret]" not in gm("amend 4 --no-secret", "log --kind roll")
+
+
+def test_a_call_and_its_roll_each_point_to_the_other(gm):
+    gm("fright ada ghoul --dark --ask", "roll ada --roll 12")
+    assert "`amend 4`" in gm.refused("amend 5 --no-dark")
+    assert "log --kind roll" in gm.refused("amend 4 --roll 9")
+    assert "counts for exposure" in gm("explain 5")

@@ -177,3 +177,10 @@ def test_whatever_a_seat_sends_it_does_only_what_it_may_and_learns_no_secret(new
                 assert (one.author, one.secret) == ("Pat", False) and one.event.kind in THEIRS | OF_TURNS
                 assert one.event.kind in OF_TURNS or one.name in ("", "Ada")
         assert campaign.verify().ok
+
+
+def test_a_players_modifier_is_not_put_down_to_the_gm(gm, pat):
+    assert "against 20: passed by 4 (Will 10, the player's modifier +10)" in " ".join(
+        pat("check ada will --mod 10 --roll 16").text.split()
+    )
+    assert "the player's modifier +1" in gm("amend 5 --mod 1", "verify", "explain 6")

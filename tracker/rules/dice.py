@@ -25,8 +25,8 @@ def check(dice: Random | None, typed: object) -> dict[str, object]:
 
 
 def total(typed: object) -> int:
-    if re.fullmatch(r"[1-6]\+[1-6]\+[1-6]", text := str(typed).replace(" ", "")):
-        return sum(map(int, text.split("+")))
+    if found := re.fullmatch(r"([1-6])[ +]+([1-6])[ +]+([1-6])", str(typed).strip()):
+        return sum(map(int, found.groups()))
     return limits.whole(str(typed), "roll", "Give the total of the three dice, or each as in 4+5+6.")
 
 

@@ -463,11 +463,11 @@ TYPED_ROLL = Input(
 
 
 class Checked(Event, frozen=True):
-    """An event with a roll of 3d6, and the GM's own modifier."""
+    """An event with a roll of 3d6, and a modifier."""
 
     roll: Annotated[Roll, TYPED_ROLL]
     faces: Faces = ()
-    mod: Annotated[Modifier, Input("The GM's modifier.")] = 0
+    mod: Annotated[Modifier, Input("A bonus or a penalty.")] = 0
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:

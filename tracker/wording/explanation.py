@@ -3,7 +3,7 @@
 from datetime import UTC, tzinfo
 
 from tracker.campaign.answers import Dispute, Explanation, Line
-from tracker.rules.events import Checked, DisputeClosed, DisputeOpened, Measured, SessionMark, Settled
+from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, Measured, SessionMark, Settled
 from tracker.rules.trace import Reason
 from tracker.wording.events import Wording
 
@@ -43,7 +43,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         "Told then": told,
         "Holds now": holds,
         "Modifiers": [text for reason in (now or line).told.reasons for text in _modifier(words, found, reason)],
-        "Rule": [event.rule],
+        "Rule": [cause.event.rule if cause and isinstance(cause.event, Called) else event.rule],
         "Corrections": [_correction(words, other, zone) for other in found.corrections],
         "Disputes": [text for one in found.disputes for text in dispute(words, one)],
     }

@@ -34,6 +34,8 @@ class View:
         # A view of the past still says what has become of each event by now.
         self.timeline = self.present = timeline
         self.members = dict(members or {})
+        # By origin: the events that called for the results in hand.
+        self.causes: Mapping[int, Family] = {}
         # By event: what the table was told, and the line that it made. See `remember_lines`.
         self._made: dict[int, tuple[Told, Line]] | None = None
 
@@ -123,6 +125,8 @@ class View:
             for record in self.timeline.counting("Reading", records)
         ]
         self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
+        if not self.for_players:
+            self.causes = self.timeline.families(self.timeline.log.numbered({r.cause for r in records if r.cause}))
         make = self.line if self._made is None else self._line_once
         return [
             make(record, families[record.origin], one)
@@ -168,10 +172,17 @@ class View:
             reason=record.reason,
             author=record.author,
             recorded=record.recorded,
-            secret=(record.id in family.secret if record.is_version else family.current.id in family.secret),
+            secret=self._is_marked_secret(record if record.is_version else family.current, family),
             standing=family.standing(record.id),
             retimed=self._retimed(record),
         )
+
+    def _is_marked_secret(self, version: Record, family: Family) -> bool:
+        """A result is as secret as what called for it."""
+        while version.id not in family.secret and version.cause:
+            family = self.causes.get(version.cause) or self.timeline.family(version.cause)
+            version = family.current
+        return version.id in family.secret
 
     def _retimed(self, record: Record) -> int | None:
         if (seconds := self.present.retimes.lengths.get(record.id)) is None:

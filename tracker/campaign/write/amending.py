@@ -83,8 +83,13 @@ def _keep_note_hidden(timeline: Timeline, version: Record, who: int) -> None:
 
 def _amended(system: System, old: ev.Event, given: ev.Values) -> ev.Event:
     cls = type(old)
-    if isinstance(old, ev.Waited) and given.keys() & LENGTHS:
+    if isinstance(old, ev.Waited) and given.keys() & {*LENGTHS, "amount"}:
         raise Refusal("A wait's length moves all that follows it.", "`retime ID DURATION` does that.")
+    if isinstance(old, ev.Called) and "roll" in given:
+        raise Refusal("A call has no dice.", "Amend the roll that answered it: `log --kind roll` lists those.")
+    taken = {name for parameter in parameters(cls).values() for name in (parameter.name, parameter.option)}
+    if isinstance(old, ev.Settled) and old.check in system.called and (others := given.keys() - taken):
+        raise Refusal(f"--{min(others)} is not part of the roll.", f"`amend {old.cause}` changes the call for it.")
     has_sheet = isinstance(old, ev.CharacterAdded | ev.SheetEdited)
     on_sheet = {key: value for key, value in given.items() if has_sheet and key.replace("_", "-") in system.fields}
     changes = system.values(cls, {key: value for key, value in given.items() if key not in on_sheet})

@@ -56,6 +56,8 @@ def work_out(draft: Draft) -> Effects:
         retimes=_with_hashes(after.retimes, records) if after.retimes is not before.retimes else after.retimes,
     )
     view = View(after, telling.members)
+    causes = {record.cause for record in records if record.cause} - draft.families.keys()
+    view.causes = before.families(before.log.numbered(causes)) | draft.families
     lines = [view.full_line(record, draft.families[record.origin], telling.told[record.id]) for record in records]
     said = [(notice, one.after.name) for one in characters.values() for notice in one.refold.notices]
     notices = draft.notices + _worded([*draft.shared_notices, *said, *telling.advice])

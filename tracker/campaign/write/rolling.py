@@ -1,5 +1,6 @@
 """Settling the rolls that are owed."""
 
+from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.spelling import rolls_by_character
 from tracker.campaign.read.who import Chosen
 from tracker.campaign.write.draft import Moment
@@ -33,7 +34,7 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
             work.timeline.progress("Rolling", done, len(chosen))
         first = oldest(one.state, kinds)
         if one.member.who in typed or other_dice:
-            owed = _only_kind(one, kinds, first)
+            owed = _called_out(work, one, _only_kind(one, kinds, first))
             work.add(one, result(owed, typed.get(one.member.who)), _beside(owed.cause, _due_at(work, owed)))
         elif first:
             _roll_all(work, one, first, kinds, result)
@@ -47,6 +48,14 @@ def _only_kind(one: Chosen, kinds: list[str], first: Owed | None) -> Owed:
     if len(owed := [kind for kind in kinds if oldest(one.state, [kind])]) > 1:
         raise Refusal(f"{one.member.name} owes rolls of several kinds.", f"Say which: --kind {either(owed)}.")
     return first
+
+
+def _called_out(work: Work, one: Chosen, first: Owed) -> Owed:
+    """Typed dice are for the oldest call that the player knows of or, with --secret, that they do not."""
+    if first.check not in work.system.called:
+        return first
+    secrecy, secret = Secrecy(work.timeline), work.draft.secret
+    return oldest(one.state, [first.check], lambda owed: secrecy.hides_event(owed.cause) == secret) or first
 
 
 def _roll_all(work: Work, one: Chosen, first: Owed, kinds: list[str], result: Roller) -> None:

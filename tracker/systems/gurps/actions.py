@@ -17,6 +17,7 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Frightened, fright.fright),
     Rule(own.FrightCalled, fright.call_fright),
     Rule(own.Tested, fright.test),
+    Rule(own.CheckChosen, fright.test),
     Rule(own.CheckCalled, fright.call_check),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),

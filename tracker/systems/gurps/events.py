@@ -360,6 +360,13 @@ class Tested(Checked, frozen=True, kw_only=True):
         return f"makes a check: {self.check}"
 
 
+class CheckChosen(Tested, frozen=True):
+    """From a player's seat, so its modifier is not the GM's."""
+
+    version = 2
+    public = Tested.public
+
+
 class CheckCalled(Called, frozen=True):
     kind = "check-call"
     owes = "check"

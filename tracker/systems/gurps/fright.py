@@ -10,6 +10,7 @@ from tracker.systems.gurps import rolls, sheet, stability
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.events import (
     CheckCalled,
+    CheckChosen,
     FrightCalled,
     Frightened,
     FugueChosen,
@@ -136,7 +137,11 @@ def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trac
         terms = [(kind, event.target or 0), (PENALTY_NAMES[penalty], penalty)]
     if kind in ("dx", "iq", "skill", "focus", "steady-hands"):
         terms.append(("wound shock", -c.wound_shock))
-    rolls.against(c, roll, terms, "will" if kind == "intrusion" else kind, event.mod + mod, trace)
+    if isinstance(event, CheckChosen):
+        terms.append(("the player's modifier", event.mod))
+    else:
+        mod += event.mod
+    rolls.against(c, roll, terms, "will" if kind == "intrusion" else kind, mod, trace)
 
 
 def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules.actions import Odds
@@ -87,6 +89,8 @@ class Gurps(GameSystem[Hero]):
     def sparing(self, event: ev.Event, hidden: tuple[int, ...]) -> ev.Event:
         # The version is the same whether or not there is anything to spare, or it would tell.
         match event:
+            case own.Tested():
+                return own.CheckChosen(**asdict(event))
             case own.FugueEntered():
                 return own.FugueChosen(hidden)
             case ev.ConditionAdded(name, mods, seconds):
