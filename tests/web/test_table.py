@@ -203,3 +203,22 @@ def test_the_demo_opens_in_a_fight_with_a_seat(tmp_path, screen, system):
             expect(phone.locator(".own")).to_have_count(1)
         finally:
             demo.kill()
+
+
+def test_a_phone_says_what_to_roll_and_the_gm_can_undo_a_players_tap_and_retime(gm, screen):
+    token = gm.json("seat add Pat ada")["token"]
+    gm("wait 1h", "check ada dx --mod -2 --ask", "fright ada whisper --ask --secret")
+    with Table(gm) as table:
+        master, phone = screen(f"{table.url}#token={table.token}"), screen(f"{table.url}#token={token}", 390)
+        expect(phone.locator(".owed")).to_contain_text("#5 DX, -2")
+        expect(master.locator(".owed").last).to_contain_text("#6 whisper secret")
+        assert "whisper" not in phone.content()
+        tap(phone, "Spend", "1 QP")
+        expect(master.locator("[data-pick=Ada]")).to_contain_text("QP 9/10")
+        tap(master, "Undo", "Confirm undo")
+        expect(phone.locator(".own")).to_contain_text("QP 10/10")
+        event(master, "1h")
+        tap(master, "Retime")
+        submit(master, duration="20m")
+        tap(master, "Confirm retime")
+        expect(phone.locator("time")).to_have_text("day 1 00:20")

@@ -605,6 +605,10 @@ class Campaign:
         self._catch_up(True)
         return self._read(players, read.recap.recap, session)
 
+    def calls(self, *, players: bool = False) -> list[Line]:
+        """Those of `--ask` whose rolls are still owed."""
+        return self._read(players, read.standing.calls)
+
     def disputes(self, *, players: bool = False) -> list[Dispute]:
         """Those that are open."""
         return self._read(players, read.disputes.still_open)

@@ -69,6 +69,20 @@ class Wording:
             return f"{line.told.reasons[0].label if line.told.reasons else 'A character'} {line.event.words()}"
         return f"{line.name} {self.system.words(line.event)}".lstrip()
 
+    def call(self, line: Line) -> str:
+        """What a roll is called for with, as the call was typed."""
+        assert line.event
+        said = []
+        for name, parameter in parameters(type(line.event)).items():
+            match getattr(line.event, name):
+                case True:
+                    said.append(parameter.option)
+                case str(text) if text:
+                    said.append(self.system.labels.get(text, text))
+                case int(number) if number:
+                    said.append(f"{number:+}" if name == "mod" else f"{parameter.option} {number}")
+        return ", ".join(said)
+
     def is_quiet(self, line: Line) -> bool:
         """Whether it only keeps the books, so that a list for people can leave it out."""
         return bool(line.event and line.event.quiet and not line.subject and not line.now)

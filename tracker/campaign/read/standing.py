@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from tracker.campaign.answers import Table
+from tracker.campaign.answers import Line, Table
 from tracker.campaign.options import Id, Who
 from tracker.campaign.read import battles
 from tracker.campaign.read.view import View
@@ -88,6 +88,15 @@ def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[O
 
 def house_rules(view: View) -> dict[str, str]:
     return view.timeline.house_rules()
+
+
+def calls(view: View) -> list[Line]:
+    """The calls for rolls that are still owed."""
+    called = view.timeline.system.called
+    states = (one.state for one in Chooser(view, view.timeline.now).in_play())
+    causes = {owed.cause for state in states for owed in state.owed if owed.check in called}
+    families = view.families(view.timeline.log.numbered(causes))
+    return [line for line in view.lines([families[cause].current for cause in sorted(causes)]) if line and line.event]
 
 
 def played_by(view: View, plays: tuple[int, ...]) -> list[str]:

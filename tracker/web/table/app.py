@@ -15,6 +15,7 @@ from tracker.commands.interpreter import complete
 from tracker.commands.links import link
 from tracker.errors import Forbidden, Refusal, Unreachable, without_password
 from tracker.rules import registry
+from tracker.rules.events import Lasting, Waited
 from tracker.store.seats import GM
 from tracker.web.history import blueprint
 from tracker.web.server import protect
@@ -160,7 +161,7 @@ def _pages(app: Flask, host: Host) -> None:
     @app.get("/api/screen")
     def screen() -> Response:
         if not host.has_campaign:
-            return _json({"role": GM, "systems": sorted(registry.names(), key=lambda name: name != registry.DEFAULT)})
+            return _json({"role": GM, "systems": registry.names()})
         news = host.feed.wait(g.seat, request.args.get("have", ""))
         _admit(host)  # The link may have been ended while it waited.
         return _json({"role": g.seat.role, **news})
@@ -185,6 +186,7 @@ def _pages(app: Flask, host: Host) -> None:
                 "standing": found.line.standing,
                 "sections": explain(words, found, None),
                 "disputed": any(not one.closed for one in found.disputes),
+                "retime": may_amend and isinstance(found.line.event, Lasting | Waited),
                 "amend": forms.amendment(call, found.line) if may_amend else None,
             }
         )

@@ -31,6 +31,10 @@ class Scene(NamedTuple):
     disputes: list[Dispute]
     words: Wording
     log: dict[str, str]
+    # By a character's name and the kind of roll: what they have been asked for.
+    calls: dict[tuple[str, str], list[Line]]
+    # The events of the latest command, if it is a player's: `undo` alone takes back nobody else's.
+    players_latest: list[str]
 
 
 @cache
@@ -54,6 +58,10 @@ def scene(campaign: Campaign, players: bool) -> Scene:
     table = campaign.status(players=players)
     words = Wording(campaign.system, table.calendar)
     lines = [line for line in campaign.log(limit=LATEST, players=players) if not words.is_quiet(line)]
+    calls: dict[tuple[str, str], list[Line]] = {}
+    if any(kind in campaign.system.called for one in table.characters for kind in one.owed):
+        for line in campaign.calls(players=players):
+            calls.setdefault((line.name, getattr(line.event, "owes", "")), []).append(line)
     return Scene(
         table,
         campaign.battle(players=players),
@@ -61,7 +69,16 @@ def scene(campaign: Campaign, players: bool) -> Scene:
         campaign.disputes(players=players),
         words,
         _keyed(lines, lambda line: _parts().line(words, line)),
+        calls,
+        [] if players else _players_latest(lines, campaign.seats()),
     )
+
+
+def _players_latest(lines: list[Line], seats: list[Seat]) -> list[str]:
+    in_force = [line for line in lines if line.standing == "in force"]
+    if not in_force or in_force[-1].author not in (seat.name for seat in seats):
+        return []
+    return [str(line.id) for line in in_force if line.command == in_force[-1].command]
 
 
 def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
@@ -70,8 +87,9 @@ def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
     actions = [one for one in campaign.system.actions.values() if one.topic == "Recording"]
     everyone, turn = seen.table.characters, seen.battle.turn
     acting = turn.name if turn else None
+    when, undo = words.when(seen.table.time), ["undo", *seen.players_latest]
     shared = {
-        "top": {"": parts.top(campaign.name, words.when(seen.table.time), seen.session, seat.name, not is_player)},
+        "top": {"": parts.top(campaign.name, when, seen.session, seat.name, not is_player, undo)},
         "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)} if seen.battle.fighters else {},
         "party": {
             one.name: parts.card(words, one, one.name == acting, not is_player)
@@ -82,7 +100,11 @@ def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
         "log": seen.log,
     }
     owing = [one for one in everyone if one.name in mine or not is_player]
-    owed = {f"{one.name} {kind}": parts.owed(words, one, kind, not is_player) for one in owing for kind in one.owed}
+    owed = {
+        f"{one.name} {kind}": parts.owed(words, one, kind, seen.calls.get((one.name, kind), []), not is_player)
+        for one in owing
+        for kind in one.owed
+    }
     if is_player:
         theirs = [one for one in actions if one.players is not None and one.command != "roll"]
         own = {one.name: parts.own(words, one, one.name == acting, theirs) for one in owing}

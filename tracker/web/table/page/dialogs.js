@@ -84,7 +84,7 @@ const typedArguments = (controls) => controls.filter(({ field, input }) => !fiel
 export function showForm(form, { who = "", given = "", done = run } = {}) {
   const controls = form.fields.map(control), odds = el("pre"), title = form.words.join(" ");
   for (const { field, input } of controls) if (field.who) input.value = who;
-  if (given) controls[0].input.value = given;
+  if (given) Object.assign(controls[0].input, { value: given, readOnly: true });
   const words = (start, keep) => [...start, ...options(controls, keep), "--", ...typedArguments(controls)];
   const nodes = (seldom) => controls.filter(({ field }) => Boolean(field.seldom) === seldom).map(({ node }) => node);
   const node = el("form", { className: "fields" }, nodes(false),
@@ -118,6 +118,7 @@ export async function openEvent(id) {
   show(`#${id} ${found.what}`, el("dl", {}, sections), el("nav", {},
     isGm && found.standing === "in force" && correct("undo"),
     isGm && found.standing === "undone" && correct("redo"),
+    found.retime && correct("retime"),
     found.amend && button("Amend", () => showForm(found.amend, { done: preview })),
     isGm && found.disputed && button("Answer", () => openForm("dispute close", { given: id })),
     !isGm && button("Dispute", () => openForm("dispute open", { given: id }))));
