@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import Gm, invoke, report_text
-from tracker import Campaign
+from tracker import Campaign, Refusal
 from tracker.commands import Asker, complete
 from tracker.rules import registry
 
@@ -80,3 +80,9 @@ def test_a_prime_campaign_is_offered_nothing_of_the_other_game(new_file):
             "stats",
             "seat",
         ]
+
+
+def test_an_install_that_names_no_system_is_told_to_install_again(gm, monkeypatch):
+    monkeypatch.setattr(registry, "GROUP", "none.such")
+    with pytest.raises(Refusal, match="pip install"):
+        registry._system_class.__wrapped__("gurps")

@@ -18,6 +18,8 @@ def _system_class(name: str) -> type[System]:
     # Looking through every installed package would add several milliseconds to each command.
     found = metadata.distribution("tracker").entry_points.select(group=GROUP, name=name)
     if not (found := found or metadata.entry_points(group=GROUP, name=name)):
+        if DEFAULT not in names():
+            raise Refusal("The program was updated, and not installed again.", "In its folder, run: pip install .")
         hint = f"Use {either(names())}; for any other, install its package or upgrade the program."
         raise Refusal(f"There is no game system {name[:40]!r}.", hint)
     try:
