@@ -213,3 +213,11 @@ def test_status_imports_neither_reader(gm):
     }
     assert "tracker.rules.dates" in imported
     assert not {"tomllib", "tracker.exchange.calendars", "tracker.exchange.simple_calendar"} & imported
+
+
+def test_a_dry_runs_ledger_shows_no_unkept_number_in_any_calendar(gm, tmp_path):
+    (tmp_path / "own.toml").write_text('months = [{name = "Thaw", days = 30}]\n')
+    (tmp_path / "script.txt").write_text("injure ada 1\naudit ada hp --csv\n")
+    gm("calendar set own.toml --today '2 Thaw 7'")
+    said = gm("run script.txt --dry-run")
+    assert "Ada,hp,2," in said and "Ada,hp,5," not in said

@@ -14,7 +14,7 @@ from tracker.wording.rows import Row
 SEAL = re.compile(r"\b([0-9]+)-[0-9a-f]{32}\b")
 # A number as it is shown, as a hint would have it typed, and in a ledger's CSV, where the game time follows it.
 NUMBER = re.compile(
-    r"(#|`(?:amend|explain|redo|retime|undo) |--after |,(?=[0-9]+,[0-9]+,(?:day |[0-9]{4}-)))([0-9]{1,8})\b"
+    r"(#|`(?:amend|explain|redo|retime|undo) |--after |,(?=[0-9]+,[0-9]+,[^,]*[0-9]{2}:[0-9]{2}))([0-9]{1,8})\b"
 )
 # The keys of the JSON under which a number is an event's.
 NUMBERED = {"id", "event", "events", "command", "corrects", "corrections", "dispute", "sources", "first", "last"}
