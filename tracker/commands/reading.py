@@ -111,10 +111,8 @@ def log(
     if latest or not call.streams:
         found = list(found)
         if latest and len(found) > latest:
-            found, heading = (
-                found[1:],
-                [row((f"These are the latest {latest}: --all lists the earlier ones too.", "dim"))],
-            )
+            found = found[1:]
+            heading = [row((f"These are the latest {latest}: --all lists the earlier ones too.", "dim"))]
     words = call.words
     rows = show_events.log(words, found, search) if state is None else show_events.episodes(words, found, players)
     return Answer(

@@ -51,10 +51,8 @@ def describe(change: Change, before: Status | None, after: Status | None) -> Non
         change.gained = [state for state in new.states if state not in old.states]
         change.lost = [state for state in old.states if state not in new.states]
     if old.conditions != new.conditions:
-        change.put_on, change.taken_off = (
-            _not_in(new.conditions, old.conditions),
-            _not_in(old.conditions, new.conditions),
-        )
+        change.put_on = _not_in(new.conditions, old.conditions)
+        change.taken_off = _not_in(old.conditions, new.conditions)
     if old.owed != new.owed:
         counts = {check: (old.owed.get(check, 0), new.owed.get(check, 0)) for check in old.owed | new.owed}
         change.owed = {check: pair for check, pair in counts.items() if pair[0] != pair[1]}

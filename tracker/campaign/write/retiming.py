@@ -153,14 +153,10 @@ def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
         raise Refusal(f"#{number} is not a wait or a rest.", "`log --kind wait` lists the waits.")
     if not family.holds:
         raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
-    pause, plan = (
-        Pause(timeline, family.current),
-        Plan(draft, family.current._replace(origin=draft.next, holds=draft.next)),
-    )
-    seconds, was = (
-        timeline.calendar.span(timeline.from_rounds(typed, timeline.at(pause.start)), pause.start),
-        pause.length(family.current),
-    )
+    pause = Pause(timeline, family.current)
+    plan = Plan(draft, family.current._replace(origin=draft.next, holds=draft.next))
+    seconds = timeline.calendar.span(timeline.from_rounds(typed, timeline.at(pause.start)), pause.start)
+    was = pause.length(family.current)
     if seconds == was == pause.seconds:
         raise Refusal(f"#{number} lasts {duration(was)} already.", "Give the length that it should have had.")
     plan.give(pause, seconds, also=was)
