@@ -52,8 +52,8 @@ def status_of(url, **request):
 class Table:
     """A running `tracker table`."""
 
-    def __init__(self, gm, port=0):
-        self.gm, self.process = gm, gm.start("--json", "table", "--host", "127.0.0.1", "--port", str(port))
+    def __init__(self, gm, port=0, *options):
+        self.gm, self.process = gm, gm.start("--json", "table", "--host", "127.0.0.1", "--port", str(port), *options)
         said = json.loads(self.process.stdout.readline())
         self.url, self.token = said["url"], said["token"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import Gm, sql
 from tests.test_docs import blocks
-from tests.web.pages import Table
+from tests.web.pages import Table, serving
 from tracker.web.table import limits
 
 
@@ -101,3 +101,16 @@ def test_only_the_gm_is_told_which_database_is_lost(gm, table):
     for path, token in (("api/screen", table.pat), ("history/overview", "nonsense"), ("api/screen", table.token)):
         status, body = table.ask(path, token)
         assert (status, str(gm.db) in body["error"]) == (503, token == table.token)
+
+
+def test_a_new_link_ends_the_gms_old_one_and_no_players(gm, table):
+    with Table(gm, 0, "--new-link") as again:
+        assert [again.run("status", token)[0] for token in (table.token, again.token, table.pat)] == [401, 200, 200]
+
+
+def test_a_new_link_ends_the_one_that_watchers_had(gm):
+    tokens = []
+    for options in ((), (), ("--new-link",)):
+        with serving(gm, "--host", "0.0.0.0", *options) as url:
+            tokens.append(url.partition("token=")[2])
+    assert tokens[0] == tokens[1] != tokens[2]

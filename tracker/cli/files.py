@@ -16,7 +16,7 @@ from tracker.wording.rows import Row, row
 
 sheets, topic = Topic("Setting up"), Topic("Keeping and sharing")
 FILE = argument("file", PATH)
-GM = flag("--gm", "The GM's view, with NPCs and secrets.")
+GM_VIEW = flag("--gm", "The GM's view, with NPCs and secrets.")
 HOLDS_ALL = "It holds everything, secrets and NPCs too."
 FOR_PLAYERS = "It is the players' copy: NPCs and secrets are withheld."
 
@@ -192,6 +192,7 @@ def restore(terminal: Terminal, file: str) -> Answer:
         },
         lambda: [
             row(f"Restored {made.name} into {made.location}."),
+            row("A copy has no seats or links. `seat add` gives the players theirs again."),
             *(row(f"Set aside: {path}", hang=None) for path in moved),
             row(f"Seal: {seal}"),
             *_warnings(notices),
@@ -205,7 +206,7 @@ def restore(terminal: Terminal, file: str) -> Answer:
     FILE,
     option("--session", "N", "Only that game session.", NUMBER),
     option("--until", "ID", "No session that begins after this event: for what did not fit in 10 MB."),
-    GM,
+    GM_VIEW,
     FORCE,
 )
 def report(terminal: Terminal, file: str, session: int | None, until: str | None, gm: bool, overwrite: bool) -> Answer:
@@ -223,24 +224,3 @@ def report(terminal: Terminal, file: str, session: int | None, until: str | None
     view = HOLDS_ALL if gm else "It is the players' view: no NPCs and no secrets."
     said = [row(f"Wrote {file}. ", (view, "warn" * gm)), *(row((text, "warn")) for text in made.left_out)]
     return Answer(lambda: {"file": file, "gm": gm, "left_out": made.left_out}, lambda: said)
-
-
-@topic.command(
-    "serve",
-    "serve\nserve --host 0.0.0.0",
-    option("--port", "N", "Default: 8765. With 0, any that is free.", NUMBER, default=8765),
-    option("--host", "HOST", "Default: this machine only. Any other needs the link's token.", default="127.0.0.1"),
-    GM,
-)
-def serve(terminal: Terminal, port: int, host: str, gm: bool) -> None:
-    """Serve the same pages, read-only and live, until Ctrl-C."""
-    terminal.outside_only("serve")
-    campaign = terminal.campaign
-    from tracker.web.server import watching
-
-    server, link = watching(campaign, host, port, gm)
-    terminal.progress.wanted = False
-    whose = "GM's" if gm else "players'"
-    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(link, hang=None)]
-    terminal.give(Answer(lambda: {"url": link}, lambda: said))
-    server.run()

@@ -5,12 +5,14 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
+from tracker.cli.files import GM_VIEW
 from tracker.cli.terminal import Terminal
 from tracker.commands.call import Answer
-from tracker.commands.declare import NUMBER, Topic, option
+from tracker.commands.declare import NUMBER, Topic, flag, option
 from tracker.commands.interpreter import TOPICS
 from tracker.commands.links import PORT, link
 from tracker.errors import is_url
+from tracker.rules.limits import FILE_BYTES
 from tracker.wording.rows import row
 
 if TYPE_CHECKING:
@@ -18,7 +20,30 @@ if TYPE_CHECKING:
 
 topic = Topic("Keeping and sharing")
 PORT_OPTION = option("--port", "N", f"Default: {PORT}. With 0, any that is free.", NUMBER, default=PORT)
+NEW_LINK = flag("--new-link", "Print a new link, and end the one that it printed before.")
 EVERYWHERE = "0.0.0.0"
+
+
+@topic.command(
+    "serve",
+    "serve\nserve --host 0.0.0.0",
+    PORT_OPTION,
+    option("--host", "HOST", "Default: this machine only. Any other needs the link's token.", default="127.0.0.1"),
+    GM_VIEW,
+    NEW_LINK,
+)
+def serve(terminal: Terminal, port: int, host: str, gm: bool, new_link: bool) -> None:
+    """Serve the same pages, read-only and live, until Ctrl-C."""
+    terminal.outside_only("serve")
+    campaign = terminal.campaign
+    from tracker.web.server import watching
+
+    server, address = watching(campaign, host, port, gm, new_link)
+    terminal.progress.wanted = False
+    whose = "GM's" if gm else "players'"
+    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(address, hang=None)]
+    terminal.give(Answer(lambda: {"url": address}, lambda: said))
+    server.run()
 
 
 @topic.command(
@@ -27,10 +52,15 @@ EVERYWHERE = "0.0.0.0"
     PORT_OPTION,
     option("--host", "HOST", "Default: all this machine's networks, so that phones can come.", default=EVERYWHERE),
     option("--url", "URL", "The public address, behind a tunnel or a proxy.", default=""),
+    NEW_LINK,
 )
-def table(terminal: Terminal, port: int, host: str, url: str) -> None:
+def table(terminal: Terminal, port: int, host: str, url: str, new_link: bool) -> None:
     """Serve the GM's screen and the players' phones, until Ctrl-C."""
     terminal.outside_only("table")
+    if new_link:
+        from tracker.store.seats import GM
+
+        terminal.campaign.tokens.lasting(GM, renew=True)
     serve_table(terminal, port, host, url)
 
 
@@ -39,7 +69,6 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     from tracker.web.server import Server, listen, public_url
     from tracker.web.table.app import create_app
     from tracker.web.table.host import Host
-    from tracker.web.table.limits import SHEET_BYTES
 
     def start(name: str, system: str, start: str) -> "Campaign":
         terminal.campaign = new.create(where, name, system=system, start=start, dice=terminal.dice)
@@ -49,7 +78,7 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     campaign = terminal.campaign if with_seats or is_url(where) or os.path.lexists(where) else None
     served = Host(campaign, start, terminal.vocabulary.listed - {one.path for t in TOPICS for one in t.commands})
     # Each open screen keeps a thread waiting. The app refuses a body that is too large with better words.
-    server = Server(create_app(served), listener, threads=100, max_request_body_size=2 * SHEET_BYTES)
+    server = Server(create_app(served), listener, threads=100, max_request_body_size=2 * FILE_BYTES)
     served.serves_at(url := url or server.url)
     terminal.progress.wanted = False
     token = served.gm.token

@@ -69,11 +69,11 @@ class Seats:
         given = token.encode(errors="replace")
         return next((one for one in self.of(PLAYER, GM) if secrets.compare_digest(one.token.encode(), given)), None)
 
-    def lasting(self, role: str) -> Seat:
-        """The one seat of a role. It is made when it is first wanted, and outlives every restart."""
-        if not self.of(role):
+    def lasting(self, role: str, renew: bool = False) -> Seat:
+        """The one seat of a role. It is made when it is first wanted, and lasts until it is renewed."""
+        if renew or not self.of(role):
             with self.db.transaction(write=True):
-                if not self.of(role):
+                if renew or not self.of(role):
                     self.keep(Seat(role, "", new_token()))
         return self.of(role)[0]
 

@@ -15,7 +15,7 @@ from tracker.web.page import template
 MOST_FOUND = 6_400
 
 
-def _json(value: object, status: int = 200) -> Response:
+def as_json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, mimetype="application/json")
 
 
@@ -32,7 +32,7 @@ def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Bl
         status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
         # A database's own failure names it, and may come before the asker is known.
         said = "The campaign cannot be reached." if isinstance(refusal, Unreachable) else without_password(str(refusal))
-        return _json({"error": said}, status)
+        return as_json({"error": said}, status)
 
     @routes.get("/")
     def shell() -> str:
@@ -40,21 +40,21 @@ def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Bl
 
     @routes.get("/overview")
     def overview() -> Response:
-        return _json(view(is_gm()).overview(request.args.get("have", "")))
+        return as_json(view(is_gm()).overview(request.args.get("have", "")))
 
     @routes.get("/part/<int:event>")
     def part(event: int) -> Response:
-        return _json(view(is_gm()).part(event, request.args.get("have", "")))
+        return as_json(view(is_gm()).part(event, request.args.get("have", "")))
 
     @routes.get("/event/<int:event>")
     def explanation(event: int) -> Response:
-        return _json(view(is_gm()).explanation(event, request.args.get("have", "")))
+        return as_json(view(is_gm()).explanation(event, request.args.get("have", "")))
 
     @routes.get("/search")
     def search() -> Response:
         most = limits.whole(request.args.get("most", "200"), "number of results")
         if most > MOST_FOUND:
             raise Refusal(f"A search gives at most {MOST_FOUND:,} events.", "Narrow it, or choose a character.")
-        return _json(view(is_gm()).search(request.args.get("text", ""), request.args.get("who", ""), most))
+        return as_json(view(is_gm()).search(request.args.get("text", ""), request.args.get("who", ""), most))
 
     return routes

@@ -81,7 +81,10 @@ class Server:
         address, port = listener.getsockname()[:2]
         anywhere, host = ipaddress.ip_address(address).is_unspecified, f"[{address}]" if ":" in address else address
         # As other machines reach it, and as this one does.
-        self.url = f"http://{(socket.gethostname() if ':' in address else own_address()) if anywhere else host}:{port}/"
+        outside = host
+        if anywhere:
+            outside = socket.gethostname() if ":" in address else own_address()
+        self.url = f"http://{outside}:{port}/"
         self.own_url = f"http://{'localhost' if anywhere else host}:{port}/"
 
     def run(self) -> None:
@@ -89,12 +92,14 @@ class Server:
             self._server.run()
 
 
-def watching(campaign: Campaign, host: str, port: int, gm: bool) -> tuple[Server, str]:
+def watching(campaign: Campaign, host: str, port: int, gm: bool, new_link: bool = False) -> tuple[Server, str]:
     """The server of `serve`, and its link."""
     if gm and not _is_loopback(host):
         raise Refusal("The GM's view is served to this machine only.", "Leave out --gm or --host.")
     campaign.rules()  # A campaign that cannot be read is refused now, not on each phone.
     listener = listen(host, port)
+    if new_link:
+        campaign.tokens.lasting(WATCHER, renew=True)
     try:
         token = "" if _is_loopback(host) else campaign.tokens.lasting(WATCHER).token
     except Refusal:

@@ -16,8 +16,9 @@ from tracker.commands.links import link
 from tracker.errors import Forbidden, Refusal, Unreachable, without_password
 from tracker.rules import registry
 from tracker.rules.events import Lasting, Waited
+from tracker.rules.limits import FILE_BYTES
 from tracker.store.seats import GM
-from tracker.web.history import blueprint
+from tracker.web.history import as_json, blueprint
 from tracker.web.server import protect
 from tracker.web.table import forms, limits
 from tracker.web.table.host import Host, asker
@@ -41,10 +42,6 @@ class Beginning(Struct):
     name: str
     system: str = registry.DEFAULT
     start: str = ""
-
-
-def _json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, mimetype="application/json")
 
 
 def _body(shape: type[T]) -> T:
@@ -91,7 +88,7 @@ def _guard(app: Flask, host: Host) -> None:
 
     @app.before_request
     def admit() -> None:
-        request.max_content_length = limits.SHEET_BYTES if request.endpoint == "sheet" else limits.COMMAND_BYTES
+        request.max_content_length = FILE_BYTES if request.endpoint == "sheet" else limits.COMMAND_BYTES
         if request.endpoint and request.endpoint not in OPEN:
             _admit(host)
             g.admission = ExitStack()
@@ -107,18 +104,18 @@ def _guard(app: Flask, host: Host) -> None:
     def refuse(refusal: Refusal) -> Response:
         said = without_password(str(refusal.for_commands()))
         if isinstance(refusal, Forbidden | Misuse):
-            return _json({"error": said}, 403 if isinstance(refusal, Forbidden) else 400)
+            return as_json({"error": said}, 403 if isinstance(refusal, Forbidden) else 400)
         if isinstance(refusal, Unreachable):
             # Its words name the database, which is the GM's business.
             is_gm = secrets.compare_digest(_token().encode(errors="replace"), host.gm.token.encode())
-            return _json({"error": said if is_gm else "The campaign cannot be reached just now. Tell the GM."}, 503)
-        return _json({"error": said}, 422)
+            return as_json({"error": said if is_gm else "The campaign cannot be reached just now. Tell the GM."}, 503)
+        return as_json({"error": said}, 422)
 
     @app.errorhandler(HTTPException)
     def fail(error: HTTPException) -> Response:
         too_large = f"The request is over {request.max_content_length or 0:,} bytes. Send a smaller one."
         said = too_large if isinstance(error, RequestEntityTooLarge) else error.description
-        response = _json({"error": said}, error.code or 500)
+        response = as_json({"error": said}, error.code or 500)
         response.headers.update((name, value) for name, value in error.get_headers() if name != "Content-Type")
         return response
 
@@ -144,7 +141,7 @@ def _api(app: Flask, host: Host) -> None:
         _gm_only()
         given = _body(Beginning)
         host.start(given.name, given.system, given.start)
-        return _json({"name": host.campaign.name})
+        return as_json({"name": host.campaign.name})
 
 
 def _pages(app: Flask, host: Host) -> None:
@@ -161,26 +158,27 @@ def _pages(app: Flask, host: Host) -> None:
     @app.get("/api/screen")
     def screen() -> Response:
         if not host.has_campaign:
-            return _json({"role": GM, "systems": registry.names()})
+            return as_json({"role": GM, "systems": registry.names()})
         news = host.feed.wait(g.seat, request.args.get("have", ""))
         _admit(host)  # The link may have been ended while it waited.
-        return _json({"role": g.seat.role, **news})
+        return as_json({"role": g.seat.role, **news})
 
     @app.get("/api/form")
     def form() -> Response:
         call = Call(host.campaign, asker(g.seat))
-        return _json(forms.form(call, request.args.get("command", ""), request.args.get("who", "")))
+        return as_json(forms.form(call, request.args.get("command", ""), request.args.get("who", "")))
 
     @app.get("/api/complete")
     def completions() -> Response:
-        return _json(complete(host.campaign, asker(g.seat), request.args.get("line", "")[: limits.COMMAND_BYTES])[:30])
+        line = request.args.get("line", "")[: limits.COMMAND_BYTES]
+        return as_json(complete(host.campaign, asker(g.seat), line)[:30])
 
     @app.get("/api/event/<number>")
     def event(number: str) -> Response:
         call = Call(host.campaign, asker(g.seat))
         found, words = call.campaign.explain(number), call.words
         may_amend = g.seat.role == GM and found.line.standing == "in force"
-        return _json(
+        return as_json(
             {
                 "what": words.headline(found.line),
                 "standing": found.line.standing,
@@ -196,7 +194,7 @@ def _pages(app: Flask, host: Host) -> None:
         _gm_only()
         campaign = host.campaign
         links = [(seat, link(campaign, seat)) for seat in campaign.seats()]
-        return _json(
+        return as_json(
             [{"name": seat.name, "plays": campaign.played_by(seat), "url": url, "qr": _qr(url)} for seat, url in links]
         )
 
