@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from scripts.bench.timing import TRACKER, process
+from scripts.bench.timing import peak, single
 
 # A job's lines at a size: those that set it up, and those that are timed.
 Job = Callable[[int], tuple[list[str], list[str]]]
@@ -40,13 +40,14 @@ def cost(job: Job, size: int) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         before, timed = job(size)
-        process(TRACKER, "init", "Growth")
+        db = Path("growth.db")
+        single(db, "init Growth")
         Path("before.txt").write_text("\n".join(["character add Ada", *before]))
         Path("timed.txt").write_text("\n".join(timed))
-        process(TRACKER, "run", "before.txt")
+        single(db, "run before.txt")
         start = time.perf_counter()
-        peak = process(TRACKER, *(timed[0].split() if len(timed) == 1 else ["run", "timed.txt"]))
-        return time.perf_counter() - start, peak
+        most, _ = peak(db, timed[0] if len(timed) == 1 else "run timed.txt")
+        return time.perf_counter() - start, most
 
 
 def main() -> None:
@@ -56,8 +57,8 @@ def main() -> None:
     print("| Job | Size | ms | MB | Ten times the size: ms | MB |\n|---|--:|--:|--:|--:|--:|")
     for name, (size, job) in JOBS.items():
         cells = (
-            f"{(seconds - idle) * 1000:,.0f} | {peak / 1e6:.0f}"
-            for seconds, peak in (cost(job, size), cost(job, 10 * size))
+            f"{(seconds - idle) * 1000:,.0f} | {most / 1e6:.0f}"
+            for seconds, most in (cost(job, size), cost(job, 10 * size))
         )
         print(f"| {name} | {size:,} | {' | '.join(cells)} |", flush=True)
 

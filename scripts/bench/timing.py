@@ -7,8 +7,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+# A file, or a PostgreSQL URL.
+Where = Path | str
 TRACKER = str(Path(sys.executable).with_name("tracker"))
 FLOOR = "import click, sqlalchemy; sqlalchemy.create_engine('sqlite://').connect()"
 
@@ -24,22 +29,26 @@ def median(action: Callable[[], object], runs: int, then: Callable[[], object] =
     return statistics.median(times)
 
 
-def process(*arguments: str) -> int:
-    """Runs one to its end, and returns its peak memory in bytes."""
-    # A child's peak counts what it was forked from, so a small process stands in between.
-    report = "import os,sys; p=os.posix_spawn(sys.argv[1],sys.argv[1:],os.environ); _,s,u=os.wait4(p,0); "
-    report += "print(u.ru_maxrss,file=sys.stderr); sys.exit(bool(s))"
-    done = subprocess.run(
-        [sys.executable, "-Sc", report, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
-    )
-    return int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
+def peak(db: Where, line: str) -> tuple[int, int]:
+    """Runs a command to its end. The most bytes that all its processes held together, and the most processes."""
+    most = processes = 0
+    with subprocess.Popen([TRACKER, "--db", str(db), *shlex.split(line)], stdout=subprocess.DEVNULL) as running:
+        parent = psutil.Process(running.pid)
+        while running.poll() is None:
+            with suppress(psutil.Error):
+                # What a helper shares with its parent is counted there.
+                own = [helper.memory_full_info().uss for helper in parent.children()]
+                most, processes = max(most, parent.memory_info().rss + sum(own)), max(processes, 1 + len(own))
+            time.sleep(0.01)
+    assert not running.returncode, line
+    return most, processes
 
 
 def floor() -> None:
     subprocess.run([sys.executable, "-c", FLOOR], check=True)
 
 
-def single(db: Path, line: str, terminal: bool = False) -> None:
+def single(db: Where, line: str, terminal: bool = False) -> None:
     command = [TRACKER, "--db", str(db), *shlex.split(line)]
     if not terminal:
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
@@ -53,7 +62,7 @@ def single(db: Path, line: str, terminal: bool = False) -> None:
 class Play:
     """An open `play`, asked over a pipe."""
 
-    def __init__(self, db: Path) -> None:
+    def __init__(self, db: Where) -> None:
         command = [TRACKER, "--db", str(db), "--json", "play"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
