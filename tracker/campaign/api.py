@@ -164,6 +164,10 @@ class Campaign:
         """
         return self._connection.db.transaction(write=True)
 
+    def still(self) -> AbstractContextManager[object]:
+        """Every reading inside it is of the same moment. Nothing can be recorded in it, and writers to a file wait."""
+        return self._connection.timeline()
+
     @property
     def name(self) -> str:
         return self._connection.premise().began.name
@@ -474,7 +478,8 @@ class Campaign:
         return self._connection.seats.of(PLAYER)
 
     def played_by(self, seat: Seat) -> list[str]:
-        return self._read(bool(self._seat), read.standing.played_by, seat.plays)
+        """Those of its characters who are in play."""
+        return [name for who, name in self.party().items() if who in seat.plays]
 
     def repeats(self, kind: str, who: Who) -> list[Repeat]:
         """What the GM has openly recorded of this kind for a character, and their player may record again."""
@@ -538,6 +543,10 @@ class Campaign:
 
     def groups(self) -> dict[str, list[str]]:
         return self._read(False, read.standing.groups)
+
+    def party(self, *, players: bool = False) -> dict[int, str]:
+        """The names of the player characters in play, by their numbers."""
+        return self._read(players, read.standing.party)
 
     def names(self) -> list[str]:
         """Of the characters in play."""

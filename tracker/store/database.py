@@ -179,7 +179,8 @@ class Database:
     @contextmanager
     def _joined(self, write: bool) -> Iterator[None]:
         """The caller may catch what this raises and go on, so a failure that leaves its mark is remembered."""
-        assert self.is_writing or not write
+        if write and not self.is_writing:
+            raise Refusal("Nothing can be recorded inside `still`.", "Use `transaction` in its place.")
         self._refuse_if_failed()
         writes = self._writes
         try:

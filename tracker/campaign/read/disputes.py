@@ -1,6 +1,7 @@
 """Disputes, and what became of each. Only opening and closing are stored: the rest follows from the corrections."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from tracker.campaign.answers import Dispute
 from tracker.campaign.read.view import View
@@ -10,35 +11,63 @@ from tracker.history.record import Record
 from tracker.rules.events import DisputeClosed, DisputeOpened, Event, Retimed
 
 
+class _Case(NamedTuple):
+    opened: Record
+    subject: Record
+    # Whatever closes it: an answer, a correction, or retimes.
+    ends: list[Record]
+
+
 def _in_force(timeline: Timeline, cls: type[Event], field: str) -> list[tuple[Record, int]]:
     """Each with the number that it is about."""
     records = timeline.log.campaign_events(timeline.system.versions(cls.kind), timeline.upto)
     return [(record, getattr(timeline.event(record), field)) for record in records]
 
 
-def disputes(view: View, origins: Collection[int] | None = None) -> list[Dispute]:
-    """Those that the view shows, oldest first: all, or those about these events."""
-    timeline = view.timeline
-    if not (opened := _in_force(timeline, DisputeOpened, "event")):
-        return []
-    subjects = {record.id: record for record in timeline.log.numbered({number for _, number in opened})}
-    opened = [(record, n) for record, n in opened if origins is None or subjects[n].origin in origins]
-    families = timeline.families(subjects[number] for _, number in opened)
-    answers = {number: record for record, number in _in_force(timeline, DisputeClosed, "dispute")}
-    retimes = _in_force(timeline, Retimed, "event")
-    found = []
-    for record, number in sorted(opened, key=lambda pair: pair[0].origin):
-        family = families[subjects[number].origin]
-        retimed = (retime for retime, wait in retimes if wait in family.versions and retime.id > record.origin)
-        ends = filter(None, [answers.get(record.origin), _correction(family, record.origin), *retimed])
-        line, subject, *closing = view.lines([record, subjects[number], *ends])
-        if line and line.event and subject and subject.event:
-            found.append(Dispute(line, subject, next((one for one in closing if one and one.event), None)))
-    return found
+def disputes(view: View, origins: Collection[int]) -> list[Dispute]:
+    """Those that the view shows about these events, oldest first."""
+    opened = _in_force(view.timeline, DisputeOpened, "event")
+    return _shown(view, _cases(view.timeline, opened, origins)) if opened else []
 
 
 def still_open(view: View) -> list[Dispute]:
-    return [one for one in disputes(view) if not one.closed]
+    """Every screen asks after every tap, so years of closed ones are passed over as early as can be."""
+    timeline = view.timeline
+    if not (opened := _in_force(timeline, DisputeOpened, "event")):
+        return []
+    answers = _in_force(timeline, DisputeClosed, "dispute")
+    answered = {number for record, number in answers if not record.secret}
+    cases = _cases(timeline, [(record, number) for record, number in opened if record.origin not in answered])
+    view.families([end for case in cases for end in case.ends])
+    return _shown(view, [case for case in cases if all(view.is_secret(end.id) for end in case.ends)])
+
+
+def _cases(timeline: Timeline, opened: list[tuple[Record, int]], origins: Collection[int] | None = None) -> list[_Case]:
+    subjects = {record.id: record for record in timeline.log.numbered({number for _, number in opened})}
+    opened = [(record, n) for record, n in opened if origins is None or subjects[n].origin in origins]
+    if not opened:
+        return []
+    families = timeline.families(subjects[number] for _, number in opened)
+    answers = {number: record for record, number in _in_force(timeline, DisputeClosed, "dispute")}
+    retimes: dict[int, list[Record]] = {}
+    for retime, wait in _in_force(timeline, Retimed, "event"):
+        retimes.setdefault(wait, []).append(retime)
+    cases = []
+    for record, number in sorted(opened, key=lambda pair: pair[0].origin):
+        family = families[subjects[number].origin]
+        retimed = sorted(one for wait in family.versions for one in retimes.get(wait, ()) if one.id > record.origin)
+        ends = filter(None, [answers.get(record.origin), _correction(family, record.origin), *retimed])
+        cases.append(_Case(record, subjects[number], list(ends)))
+    return cases
+
+
+def _shown(view: View, cases: list[_Case]) -> list[Dispute]:
+    found = []
+    for opened, disputed, ends in cases:
+        line, subject, *closing = view.lines([opened, disputed, *ends])
+        if line and line.event and subject and subject.event:
+            found.append(Dispute(line, subject, next((one for one in closing if one and one.event), None)))
+    return found
 
 
 def _correction(family: Family, since: int) -> Record | None:

@@ -99,9 +99,8 @@ def calls(view: View) -> list[Line]:
     return [line for line in view.lines([families[cause].current for cause in sorted(causes)]) if line and line.event]
 
 
-def played_by(view: View, plays: tuple[int, ...]) -> list[str]:
-    """Those of a seat's characters who are in play."""
-    return [one.state.name for one in Chooser(view, view.timeline.now).in_play(npcs=False) if one.member.who in plays]
+def party(view: View) -> dict[int, str]:
+    return {one.member.who: one.state.name for one in Chooser(view, view.timeline.now).in_play(npcs=False)}
 
 
 def names(view: View) -> list[str]:

@@ -125,8 +125,8 @@ class View:
             for record in self.timeline.counting("Reading", records)
         ]
         self.meet([record.who for record in records] + [change.who for one in tolds for change in one.now])
-        if not self.for_players:
-            self.causes = self.timeline.families(self.timeline.log.numbered({r.cause for r in records if r.cause}))
+        if not self.for_players and (causes := {record.cause for record in records if record.cause}):
+            self.causes = self.timeline.families(self.timeline.log.numbered(causes))
         make = self.line if self._made is None else self._line_once
         return [
             make(record, families[record.origin], one)

@@ -50,7 +50,8 @@ class Feed:
             self._looked = time.monotonic()
         if seat.token not in self._latest or seat.token not in self._screens:
             if (players := seat.role == PLAYER) not in self._scenes:
-                self._scenes[players] = scene(self.campaign, players)
+                with self.campaign.still():
+                    self._scenes[players] = scene(self.campaign, players)
             drawn = screen(self.campaign, self._scenes[players], seat)
             # As plain text: msgspec does not encode Jinja's own kind of string.
             made = {zone: {key: str(html) for key, html in fragments.items()} for zone, fragments in drawn.items()}

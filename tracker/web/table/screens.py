@@ -26,10 +26,13 @@ class Scene(NamedTuple):
     """One view of the campaign, which all the seats that have that view share."""
 
     table: Table
+    party: dict[int, str]
     battle: Battle
     session: Session | None
     disputes: list[Dispute]
     words: Wording
+    # The party's, by name.
+    cards: dict[str, str]
     log: dict[str, str]
     # By a character's name and the kind of roll: what they have been asked for.
     calls: dict[tuple[str, str], list[Line]]
@@ -58,16 +61,19 @@ def scene(campaign: Campaign, players: bool) -> Scene:
     table = campaign.status(players=players)
     words = Wording(campaign.system, table.calendar)
     lines = [line for line in campaign.log(limit=LATEST, players=players) if not words.is_quiet(line)]
+    acting, party = table.turn and table.turn.name, [one for one in table.characters if not one.npc]
     calls: dict[tuple[str, str], list[Line]] = {}
     if any(kind in campaign.system.called for one in table.characters for kind in one.owed):
         for line in campaign.calls(players=players):
             calls.setdefault((line.name, getattr(line.event, "owes", "")), []).append(line)
     return Scene(
         table,
+        campaign.party(players=players) if players else {},
         campaign.battle(players=players),
         campaign.open_session(players=players),
         campaign.disputes(players=players),
         words,
+        {one.name: _parts().card(words, one, one.name == acting, not players) for one in party},
         _keyed(lines, lambda line: _parts().line(words, line)),
         calls,
         [] if players else _players_latest(lines, campaign.seats()),
@@ -83,7 +89,7 @@ def _players_latest(lines: list[Line], seats: list[Seat]) -> list[str]:
 
 def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
     parts, words, is_player = _parts(), seen.words, seat.role == PLAYER
-    mine = campaign.seated(seat).played_by(seat) if is_player else []
+    mine = [seen.party[who] for who in seat.plays if who in seen.party]
     actions = [one for one in campaign.system.actions.values() if one.topic == "Recording"]
     everyone, turn = seen.table.characters, seen.battle.turn
     acting = turn.name if turn else None
@@ -91,11 +97,7 @@ def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
     shared = {
         "top": {"": parts.top(campaign.name, when, seen.session, seat.name, not is_player, undo)},
         "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)} if seen.battle.fighters else {},
-        "party": {
-            one.name: parts.card(words, one, one.name == acting, not is_player)
-            for one in everyone
-            if not one.npc and one.name not in mine
-        },
+        "party": {name: card for name, card in seen.cards.items() if name not in mine},
         "disputes": {str(one.opened.id): parts.dispute(words, one) for one in seen.disputes},
         "log": seen.log,
     }
