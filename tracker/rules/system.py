@@ -30,10 +30,15 @@ class Band(NamedTuple):
 
 
 class Decoders(dict[str, Callable[[str], ev.Event]]):
-    """By the name under which each kind of event is stored."""
+    """By the name under which each kind of event is stored. A command needs few, so each is made on first use."""
+
+    def __init__(self, events: Sequence[type[ev.Event]]) -> None:
+        self.classes = {cls.stored_as(): cls for cls in events}
 
     def __missing__(self, kind: str) -> Callable[[str], ev.Event]:
-        raise Refusal(f"This program does not know events of the kind {kind!r}.", "Upgrade it to a newer release.")
+        if kind not in self.classes:
+            raise Refusal(f"This program does not know events of the kind {kind!r}.", "Upgrade it to a newer release.")
+        return self.setdefault(kind, msgspec.json.Decoder(self.classes[kind]).decode)
 
 
 class GameSystem(ABC, Generic[C]):
@@ -94,7 +99,7 @@ class GameSystem(ABC, Generic[C]):
         }
         # The kinds of roll that are called for. Their results come before all others that have the same cause.
         self.called = [cls.owes for cls in self.events if issubclass(cls, ev.Called)]
-        self.decoders = Decoders((cls.stored_as(), msgspec.json.Decoder(cls).decode) for cls in self.events)
+        self.decoders = Decoders(self.events)
         self.thaw: Callable[[bytes], C] = msgspec.msgpack.Decoder(self.state).decode
         self.freeze: Callable[[C], bytes] = msgspec.msgpack.Encoder().encode
 

@@ -41,7 +41,7 @@ _decode = msgspec.msgpack.Decoder(Summary).decode
 
 
 def projector(system: System) -> int:
-    return zlib.crc32(" ".join([str(PROJECTOR), *system.state.__struct_fields__, *system.decoders]).encode())
+    return zlib.crc32(" ".join([str(PROJECTOR), *system.state.__struct_fields__, *system.decoders.classes]).encode())
 
 
 def stored_summary(timeline: Timeline) -> Summary | None:
