@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Delete, Select, Update, bindparam, func, l
 from tracker.history.fold import Snapshot
 from tracker.history.record import CAMPAIGN, Position
 from tracker.store.database import Database, batches
-from tracker.store.log import ZERO, at, span
+from tracker.store.queries import ZERO, at, span
 from tracker.store.tables import roster, snapshots
 
 r, s = roster.c, snapshots.c

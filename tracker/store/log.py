@@ -1,206 +1,25 @@
-"""The log's queries.
-
-Every correction says which version of its event holds from then on. So "in force as of event N" is one indexed look-up
-for each row, the same for now as for any day in the past. Rows never change, so a query that is pinned to N gives the
-same answer inside a transaction or out of one.
-"""
+"""Reading the log, and adding to it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 from typing import Any
 
 from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    Executable,
     Select,
-    and_,
-    bindparam,
     func,
-    literal_column,
     select,
-    tuple_,
 )
 
 from tracker.history.record import CAMPAIGN, NO_HASH, Position, Record
 from tracker.history.retimes import Retimes
-from tracker.rules.events import Undone
+from tracker.store import queries
 from tracker.store.database import Database, batches
+from tracker.store.queries import span
 from tracker.store.tables import events
 
 e = events.c
-# A partial index is used only if the query spells its condition out.
-ZERO: ColumnElement[int] = literal_column("0")
 PAGE = 2_000
 # The names under which the versions of one kind of event are stored.
 Kinds = Sequence[str]
-OF_KINDS = e.kind.in_(bindparam("kinds", expanding=True))
-
-
-@cache
-def _holds() -> ColumnElement[int]:
-    """What the latest correction of a row's event says, if there is one."""
-    c = events.alias("correction").c
-    latest = select(c.holds).where(c.origin == e.origin, c.origin < c.id, c.id <= bindparam("upto"))
-    return latest.order_by(c.id.desc()).limit(literal_column("1")).scalar_subquery()
-
-
-@cache
-def in_force() -> ColumnElement[bool]:
-    return (e.id <= bindparam("upto")) & (func.coalesce(_holds(), e.id) == e.id)
-
-
-def at(name: str) -> Any:
-    return tuple_(bindparam(f"{name}_time", type_=BigInteger), bindparam(f"{name}_place"))
-
-
-@cache
-def _between() -> ColumnElement[bool]:
-    where = tuple_(e.time, e.place)
-    return and_(e.who == bindparam("who"), where > at("after"), where <= at("until"), e.id <= bindparam("upto"))
-
-
-@cache
-def _timeline() -> Select[Any]:
-    rows = select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(_between(), e.cause == ZERO)
-    return rows.order_by(e.time, e.place).limit(bindparam("size"))
-
-
-@cache
-def _holding() -> Executable:
-    wanted = e.origin < e.id, e.origin.between(bindparam("low"), bindparam("high")), e.id <= bindparam("upto")
-    return select(e.origin, e.holds).where(*wanted).order_by(e.origin, e.id)
-
-
-@cache
-def _results() -> Select[Any]:
-    caused = (e.cause > ZERO) & e.cause.between(bindparam("low"), bindparam("high"))
-    return select(e.time, e.place, e.origin, e.id, e.kind, e.body).where(e.who == bindparam("who"), caused, in_force())
-
-
-@cache
-def _records_between() -> Select[Any]:
-    return select(events).where(_between(), in_force())
-
-
-@cache
-def _page(newest_first: bool) -> Select[Any]:
-    rows = select(events).where(e.id.between(bindparam("first"), bindparam("last")))
-    return rows.order_by(e.id.desc() if newest_first else e.id).limit(bindparam("size"))
-
-
-@cache
-def _numbered() -> Select[Any]:
-    return select(events).where(e.id.in_(bindparam("numbers", expanding=True)))
-
-
-@cache
-def _corrections() -> Select[Any]:
-    return select(events).where(e.origin < e.id, e.origin.in_(bindparam("numbers", expanding=True)))
-
-
-@cache
-def _head() -> Select[Any]:
-    return select(e.id, e.hash).order_by(e.id.desc()).limit(literal_column("1"))
-
-
-@cache
-def _of_kind() -> Select[Any]:
-    return select(events).where(e.who == ZERO, OF_KINDS, in_force())
-
-
-@cache
-def _origins_of_kind() -> Select[Any]:
-    within = (e.id > bindparam("after")) & (e.origin > bindparam("after")) & (e.origin < bindparam("before"))
-    return select(e.origin).where(e.who == ZERO, OF_KINDS, within, in_force())
-
-
-@cache
-def _last_original() -> Select[Any]:
-    some_version_holds = func.coalesce(_holds(), e.id) > ZERO
-    rows = select(e.id).where(e.who == ZERO, e.kind == bindparam("kind"), e.id == e.origin, e.id <= bindparam("upto"))
-    return rows.where(some_version_holds).order_by(e.id.desc()).limit(literal_column("1"))
-
-
-@cache
-def _latest() -> Select[Any]:
-    rows = select(events).where(e.who == bindparam("who"), in_force())
-    return rows.order_by(e.time.desc(), e.place.desc()).limit(bindparam("size"))
-
-
-@cache
-def _versions_after(which: str) -> Select[Any]:
-    rows = select(events).where(e.who == bindparam("who"), tuple_(e.time, e.place) > at("after"), e.holds == e.id)
-    if which == "numbered":
-        return rows.where(e.origin.between(bindparam("first"), bindparam("last")))
-    return rows.where(e.kind.startswith(bindparam("kind")), e.cause == ZERO)
-
-
-@cache
-def _ever_of_kind() -> Select[Any]:
-    return select(events).where(e.who == ZERO, e.kind == bindparam("kind"), e.id <= bindparam("upto"))
-
-
-@cache
-def _last_in_force() -> Select[Any]:
-    return select(events).where(e.id < bindparam("before"), in_force()).order_by(e.id.desc()).limit(literal_column("1"))
-
-
-@cache
-def _last_undo() -> Select[Any]:
-    c = events.alias("later").c
-    reversed_since = select(c.id).where(c.origin == e.origin, c.origin < c.id, c.id > e.id, c.body == e.body).exists()
-    rows = select(events).where(e.id < bindparam("before"), e.kind.startswith(f"{Undone.kind}."), ~reversed_since)
-    return rows.order_by(e.id.desc()).limit(literal_column("1"))
-
-
-@cache
-def _recent() -> Select[Any]:
-    rows = select(e.kind, e.body).where(e.id > bindparam("after"), OF_KINDS, in_force())
-    return rows.order_by(e.id.desc())
-
-
-@cache
-def _secrets() -> Select[Any]:
-    return select(events).where(e.secret > ZERO, e.who == bindparam("who"), OF_KINDS).limit(bindparam("size"))
-
-
-@cache
-def _secret_numbers() -> Select[Any]:
-    within = e.id.between(bindparam("first"), bindparam("last"))
-    return select(e.id).where(e.secret > ZERO, e.who == bindparam("who"), within)
-
-
-@cache
-def _everyone() -> Select[Any]:
-    """It steps from one to the next in the index, where DISTINCT would read all of it."""
-    found = select(func.min(e.who).label("who")).cte(recursive=True)
-    following = select(func.min(e.who)).where(e.who > found.c.who).scalar_subquery()
-    return select(found.union_all(select(following).where(found.c.who.is_not(None))))
-
-
-@cache
-def _latest_time() -> Select[Any]:
-    rows = select(e.time).where(e.who == bindparam("who"), e.id <= bindparam("upto"))
-    return rows.order_by(e.time.desc()).limit(literal_column("1"))
-
-
-@cache
-def _texts() -> Executable:
-    columns = (func.aggregate_strings(column, "\n") for column in (e.body, e.told, e.note, e.reason, e.author))
-    return select(*columns).where(e.id.between(bindparam("first"), bindparam("last")))
-
-
-@cache
-def _who_within() -> Select[Any]:
-    return select(e.who + ZERO).distinct().where(e.id.between(bindparam("first"), bindparam("last")))
-
-
-@cache
-def _reaching_back() -> Select[Any]:
-    number = bindparam("number", type_=e.id.type)
-    reaches = (e.time < bindparam("before")) | (e.origin <= number) | ((e.cause > ZERO) & (e.cause <= number))
-    return select(e.who, e.time, e.origin, e.cause).where(e.id > number, reaches)
 
 
 class Log:
@@ -218,7 +37,7 @@ class Log:
 
     def head(self) -> tuple[int, bytes]:
         """The number of events, and the last one's hash."""
-        rows = self.db.rows(_head())
+        rows = self.db.rows(queries.head())
         return rows[0] if rows else (0, NO_HASH)
 
     def first_number(self) -> int:
@@ -231,7 +50,7 @@ class Log:
         """No lock is held between pages, unless the caller holds one. Pages start at `size`, and grow."""
         while first <= last:
             with self.db.transaction(write=False):
-                page = self._records(_page(newest_first), first=first, last=last, size=size)
+                page = self._records(queries.page(newest_first), first=first, last=last, size=size)
             if not page:
                 return
             yield page
@@ -241,20 +60,20 @@ class Log:
     def rows(self, first: int, last: int) -> list[Any]:
         """The same fields as plain tuples, for a reader that does little with each."""
         with self.db.transaction(write=False):
-            return self.db.rows(_page(False), first=first, last=last, size=2**31 - 1)
+            return self.db.rows(queries.page(False), first=first, last=last, size=2**31 - 1)
 
     def texts(self, first: int, last: int) -> list[str]:
         """All the text of a stretch, a column at a time, for a glance at whether its rows are worth reading."""
-        return [text or "" for text in self.db.rows(_texts(), first=first, last=last)[0]]
+        return [text or "" for text in self.db.rows(queries.texts(), first=first, last=last)[0]]
 
     def who_within(self, first: int, last: int) -> set[int]:
-        return {who for (who,) in self.db.rows(_who_within(), first=first, last=last)}
+        return {who for (who,) in self.db.rows(queries.who_within(), first=first, last=last)}
 
     def numbered(self, numbers: Collection[int]) -> list[Record]:
-        return self._in_batches(_numbered(), numbers)
+        return self._in_batches(queries.numbered(), numbers)
 
     def corrections(self, origins: Collection[int]) -> list[Record]:
-        return self._in_batches(_corrections(), origins)
+        return self._in_batches(queries.corrections(), origins)
 
     def _in_batches(self, statement: Select[Any], numbers: Collection[int]) -> list[Record]:
         return sorted(record for batch in batches(numbers) for record in self._records(statement, numbers=batch))
@@ -269,11 +88,11 @@ class Log:
         return found
 
     def last_in_force(self, upto: int, before: int = 2**31 - 1) -> Record:
-        return self._records(_last_in_force(), upto=upto, before=before)[0]
+        return self._records(queries.last_in_force(), upto=upto, before=before)[0]
 
     def last_undo(self, before: int) -> Record | None:
         """The latest that has not been reversed since."""
-        return next(iter(self._records(_last_undo(), before=before)), None)
+        return next(iter(self._records(queries.last_undo(), before=before)), None)
 
     def last_recorded_by(self, moment: int) -> int | None:
         number: int | None = self.db.value(select(e.id).where(e.recorded <= moment).order_by(e.id.desc()).limit(1))
@@ -281,50 +100,50 @@ class Log:
 
     def recent(self, kinds: Kinds, after: int, upto: int) -> list[tuple[str, str]]:
         """The kind and the body of those in force, the latest first."""
-        return self.db.rows(_recent(), kinds=kinds, after=after, upto=upto)
+        return self.db.rows(queries.recent(), kinds=kinds, after=after, upto=upto)
 
     def campaign_events(self, kinds: Kinds, upto: int) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""
-        return self._records(_of_kind(), kinds=kinds, upto=upto)
+        return self._records(queries.of_kind(), kinds=kinds, upto=upto)
 
     def ever_recorded(self, kind: str, upto: int) -> list[Record]:
         """Likewise, whether in force or not."""
-        return self._records(_ever_of_kind(), kind=kind, upto=upto)
+        return self._records(queries.ever_of_kind(), kind=kind, upto=upto)
 
     def campaign_origins(self, kinds: Kinds, upto: int, after: int = 0, before: int = 2**31 - 1) -> list[int]:
-        rows = self.db.rows(_origins_of_kind(), kinds=kinds, upto=upto, after=after, before=before)
+        rows = self.db.rows(queries.origins_of_kind(), kinds=kinds, upto=upto, after=after, before=before)
         return sorted(origin for (origin,) in rows)
 
     def last_campaign_origin(self, kinds: Kinds, upto: int) -> int:
         """The greatest of those, or 0."""
-        found = (self.db.value(_last_original(), kind=kind, upto=upto) or 0 for kind in kinds)
+        found = (self.db.value(queries.last_original(), kind=kind, upto=upto) or 0 for kind in kinds)
         return max(found, default=0)
 
     def secrets(self, who: int, kinds: Kinds, size: int = 2**31 - 1) -> list[Record]:
         """A character's events of a kind that were recorded as secret."""
-        return self._records(_secrets(), who=who, kinds=kinds, size=size)
+        return self._records(queries.secrets(), who=who, kinds=kinds, size=size)
 
     def secret_numbers(self, who: int, first: int, last: int) -> list[int]:
         """Likewise of any kind, within a range of numbers."""
-        return [number for (number,) in self.db.rows(_secret_numbers(), who=who, first=first, last=last)]
+        return [number for (number,) in self.db.rows(queries.secret_numbers(), who=who, first=first, last=last)]
 
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]
 
     def everyone(self) -> list[int]:
         """Each `who` that has a row, bar the campaign's own."""
-        return [who for (who,) in self.db.rows(_everyone()) if who]
+        return [who for (who,) in self.db.rows(queries.everyone()) if who]
 
     def latest_time(self, who: int = CAMPAIGN, upto: int = 2**31 - 1) -> int:
         """The latest stored second of any of their rows. Only a wait or a round can set one for the campaign."""
-        return int(self.db.value(_latest_time(), who=who, upto=upto))
+        return int(self.db.value(queries.latest_time(), who=who, upto=upto))
 
     def touched_since(self, number: int, before: int) -> dict[int, int]:
         """For each `who`, the earliest stored second at which the events after `number` changed anything.
 
         It passes over new events from the second `before` on, which are nearly all.
         """
-        later = self.db.rows(_reaching_back(), number=number, before=before)
+        later = self.db.rows(queries.reaching_back(), number=number, before=before)
         corrected = self.numbered({origin for _, _, origin, _ in later if origin <= number})
         causes = {cause for *_, cause in later} | {record.cause for record in corrected}
         originals = corrected + self.numbered(causes - {0})
@@ -338,33 +157,33 @@ class Log:
 
     def timeline(self, who: int, after: Position, until: Position, upto: int, size: int) -> list[Any]:
         """(time, place, origin, id, kind, body), less the results that follow a cause. `holding` says which count."""
-        return self.db.rows(_timeline(), who=who, upto=upto, size=size, **span(after, until))
+        return self.db.rows(queries.timeline(), who=who, upto=upto, size=size, **span(after, until))
 
     def holding(self, low: int, high: int, upto: int) -> dict[int, int]:
         """For each corrected event in a range, the version in force. Looking each row up costs a tenth of a fold."""
-        return dict(self.db.rows(_holding(), low=low, high=high, upto=upto))
+        return dict(self.db.rows(queries.holding(), low=low, high=high, upto=upto))
 
     def results(self, who: int, low: int, high: int, upto: int) -> list[Any]:
         """The same columns, for the results in force whose cause is in a range."""
-        return self.db.rows(_results(), who=who, low=low, high=high, upto=upto)
+        return self.db.rows(queries.results(), who=who, low=low, high=high, upto=upto)
 
     def between(self, who: int, after: Position, until: Position, upto: int) -> list[Record]:
-        return self._records(_records_between(), who=who, upto=upto, **span(after, until))
+        return self._records(queries.records_between(), who=who, upto=upto, **span(after, until))
 
     def versions_after(self, who: int, after: Position, first: int, last: int) -> list[Record]:
         """Of the events that were first recorded within a range of numbers, whether in force or not."""
         values = {"after_time": after[0], "after_place": after[1], "first": first, "last": last}
-        return self._records(_versions_after("numbered"), who=who, **values)
+        return self._records(queries.versions_after("numbered"), who=who, **values)
 
     def uncaused_after(self, who: int, after: Position, kind: str) -> list[Record]:
         """Of a kind in any version, whether in force or not."""
         values = {"after_time": after[0], "after_place": after[1], "kind": f"{kind}."}
-        return self._records(_versions_after("of a kind"), who=who, **values)
+        return self._records(queries.versions_after("of a kind"), who=who, **values)
 
     def backwards(self, who: int, upto: int) -> Iterator[Record]:
         """The events in force, from the last position. The caller is expected to stop early."""
         seen, size = 0, 4
-        while found := self._records(_latest(), who=who, upto=upto, size=size)[seen:]:
+        while found := self._records(queries.latest(), who=who, upto=upto, size=size)[seen:]:
             yield from found
             seen, size = size, 8 * size
 
@@ -372,7 +191,3 @@ class Log:
 def stretches(first: int, last: int, size: int = PAGE) -> Iterator[tuple[int, int]]:
     """The first and last numbers of each page."""
     return ((start, min(last, start + size - 1)) for start in range(first, last + 1, size))
-
-
-def span(after: Position, until: Position) -> dict[str, Any]:
-    return {"after_time": after[0], "after_place": after[1], "until_time": until[0], "until_place": until[1]}
