@@ -4,44 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
-from tracker.campaign.answers import Audit, Line, Replay, Step
+from tracker.campaign.answers import Audit, Line, Replay
 from tracker.rules.character import Status
-from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
 from tracker.wording import summing
 from tracker.wording.events import Wording
 from tracker.wording.sessions import replay_title, seals
 from tracker.wording.summing import Summed
-
-
-def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
-    """Without the turns and the rounds in which nothing happened, and the events that only keep the books."""
-    kept: list[Step] = []
-    # Going backwards: whether anything has happened since the start of the turn, and of the round.
-    in_turn = in_round = False
-    for step in reversed(steps):
-        line = step.line
-        is_marker = isinstance(line.event, TurnTaken | RoundBegun)
-        plain = is_marker and line.standing == "in force" and not words.details(line)
-        if isinstance(line.event, TurnTaken):
-            keep, in_turn = in_turn or not plain, False
-        elif isinstance(line.event, RoundBegun):
-            keep, in_turn = in_round or not plain, False
-        else:
-            keep = not words.is_quiet(line)
-            in_turn = (in_turn or keep) and not isinstance(line.event, BattleEnded)
-        in_round = not isinstance(line.event, RoundBegun | BattleEnded) and (in_round or keep)
-        if keep:
-            kept.append(step)
-    return kept[::-1]
-
-
-def commands(words: Wording, steps: list[Step], full: bool) -> Iterator[tuple[int, list[Line | Summed]]]:
-    """What each command did, with the clock. One that spans several times comes once for each."""
-    for (_, clock), same in groupby(steps if full else worth_reading(words, steps), lambda s: (s.line.command, s.time)):
-        lines = [step.line for step in same]
-        yield clock, list(lines if full else summing.command(words, lines))
 
 
 def escaped(text: str) -> str:
@@ -69,7 +38,7 @@ def markdown(words: Wording, replay: Replay, full: bool = False) -> Iterator[str
     yield f"## {escaped(replay_title(replay))}"
     yield from party("At the start", replay.start.values())
     time = None
-    for clock, items in commands(words, replay.steps, full):
+    for clock, items in summing.commands(words, replay.steps, full):
         if clock != time:
             yield from ("", f"**{escaped(words.when(time := clock))}**")
         yield from (_item(words, item) for item in items)

@@ -12,7 +12,7 @@ from tracker.rules.events import Retimed, SessionEnded
 from tracker.rules.trace import outcome
 from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
-from tracker.wording import sharing, show_battle, summing
+from tracker.wording import show_battle, summing
 from tracker.wording.events import Wording
 from tracker.wording.explanation import dispute, explain
 from tracker.wording.rows import Row, cells, pad, row
@@ -183,7 +183,7 @@ def replay(words: Wording, found: Replay, full: bool = False) -> Iterator[list[R
     """In parts: the opening, each command, and the close."""
     part = [row((replay_title(found), "name")), *_party(words, "At the start", found.start)]
     time = command = None
-    for clock, items in sharing.commands(words, found.steps, full):
+    for clock, items in summing.commands(words, found.steps, full):
         for item in items:
             line = summing.lines_of(item)[0]
             if line.command != command or not line.id:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from tracker.campaign.answers import Line
+from tracker.campaign.answers import Line, Step
 from tracker.rules.events import Settled
+from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
 from tracker.rules.words import listed
 from tracker.wording.events import Detail, Wording
 
@@ -92,3 +93,32 @@ def command(words: Wording, lines: Sequence[Line]) -> Iterator[Line | Summed]:
         items = list(run)
         single = [item for item in items if isinstance(item, Line)]
         yield from alike(words, single) if single else items
+
+
+def worth_reading(words: Wording, steps: list[Step]) -> list[Step]:
+    """Without the turns and the rounds in which nothing happened, and the events that only keep the books."""
+    kept: list[Step] = []
+    # Going backwards: whether anything has happened since the start of the turn, and of the round.
+    in_turn = in_round = False
+    for step in reversed(steps):
+        line = step.line
+        is_marker = isinstance(line.event, TurnTaken | RoundBegun)
+        plain = is_marker and line.standing == "in force" and not words.details(line)
+        if isinstance(line.event, TurnTaken):
+            keep, in_turn = in_turn or not plain, False
+        elif isinstance(line.event, RoundBegun):
+            keep, in_turn = in_round or not plain, False
+        else:
+            keep = not words.is_quiet(line)
+            in_turn = (in_turn or keep) and not isinstance(line.event, BattleEnded)
+        in_round = not isinstance(line.event, RoundBegun | BattleEnded) and (in_round or keep)
+        if keep:
+            kept.append(step)
+    return kept[::-1]
+
+
+def commands(words: Wording, steps: list[Step], full: bool) -> Iterator[tuple[int, list[Line | Summed]]]:
+    """What each command did, with the clock. One that spans several times comes once for each."""
+    for (_, clock), same in groupby(steps if full else worth_reading(words, steps), lambda s: (s.line.command, s.time)):
+        lines = [step.line for step in same]
+        yield clock, list(lines if full else command(words, lines))
