@@ -223,3 +223,8 @@ def test_postponing_a_state_moves_every_time_in_it(new_file, seed, system):
             take(early, step), take(late, step)
             heads = [[one.head for one in both._connection.bare_timeline().cache.party()] for both in (early, late)]
             assert [Postponement(0, 1000).of(rules, one).state for one in heads[0]] == [one.state for one in heads[1]]
+
+
+def test_whoever_joined_at_the_end_of_a_wait_that_absorbs_still_verifies(gm):
+    gm("wait 1d", "wait 35m", "character add Cy", "wait 1h", "injure cy 1", "retime 4 10m --absorb")
+    assert gm("verify", "undo", "verify", "redo", "verify")

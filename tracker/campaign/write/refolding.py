@@ -144,7 +144,9 @@ def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, 
         kept = projections.member_of(before, who, head, latest)
         snapshots = snapshots + [later.of(before.system, one) for one in before.cache.after(who, new.position)]
     else:
-        kept, stale_until = member._replace(latest=latest), new.position
+        # Their game time is the same, but a retime may have given it another first second.
+        joined = after.retimes.timescale.first(before.system.thaw(member.state).joined)[0]
+        kept, stale_until = member._replace(latest=latest, joined=joined), new.position
     return Refolded(member, kept, start, both, touch.added, appends, snapshots, stale_until)
 
 
