@@ -107,3 +107,10 @@ def test_whoever_retired_in_a_battle_comes_back_to_it_only_while_it_lasts(fight)
 
 def test_joining_yesterdays_battle_is_remarked_on(fight):
     assert "still open for Ghoul" in fight("battle end party", "wait 1d", "battle start party")
+
+
+def test_a_past_view_has_the_turn_of_someone_who_retired_on_it(fight):
+    retired = fight("next") and fight.event("character retire bram")
+    then = fight.json("status")["turn"]
+    fight("next", "next")
+    assert fight.json(f"status --as-of {retired}")["turn"] == then == {"name": "Bram", "round": 1}

@@ -6,7 +6,7 @@ from tracker.campaign.answers import Battle, Fighter, Turn
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
-from tracker.history.record import END, Position
+from tracker.history.record import Position
 from tracker.rules.character import Character, LastTurn
 from tracker.rules.system import System
 from tracker.rules.turns import FIGHTING
@@ -35,11 +35,12 @@ def order(timeline: Timeline, at: Position) -> Order:
         known = Chooser(View(timeline), at).in_play()
     else:
         known = [Chosen(member, timeline.state(member, at)) for member in timeline.cache.fighting()]
-        if joins := [one.state.in_turns for one in known if one.state.in_turns]:
-            # The latest turn may be that of anyone who has left since the turns began.
-            since = min(timeline.record(min(joins)).time, *(one.member.time for one in known))
-            gone = (m for m in timeline.cache.busy(since, END[0]) if m.present and not m.fighting)
-            known += [Chosen(member, timeline.state(member, at)) for member in gone]
+    if joins := [one.state.in_turns for one in known if one.state.in_turns]:
+        # The latest turn may be that of anyone who has left, or retired, since the turns began.
+        since = min(timeline.record(min(joins)).time, *(one.member.time for one in known))
+        counted = {one.member.who for one in known}
+        gone = (m for m in timeline.cache.busy(since, at[0]) if m.who not in counted and m.who <= timeline.upto)
+        known += [Chosen(member, timeline.state(member, at)) for member in gone]
     fighters = [one for one in known if FIGHTING in one.state.marks and not one.state.retired]
     fighters.sort(key=lambda one: rank(system.initiative(one.state), one.member.who))
     turns = [(one.state.turn.source, one) for one in known if one.state.turn]
