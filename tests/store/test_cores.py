@@ -1,6 +1,7 @@
 """Long jobs give the same answers in helper processes as in one."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -51,6 +52,8 @@ def test_helpers_give_what_one_process_does(played):
     assert seal in shared(played.db, "seal", "--players").stdout
     assert shared(played.db, "verify", "--seal", seal).returncode == 0
     assert shared(played.db, "backup", "copy.db").returncode == 0
+    # Only a copy of the file's own pages has the checkpoints.
+    assert sql("copy.db", "SELECT id FROM checkpoints")
     assert shared("moved.db", "import", "log.jsonl").returncode == 0
     assert [projections(db) for db in (played.db, "copy.db", "moved.db")] == [alone] * 3
     assert shared(played.db, "log", "--search", "rats").stdout == played.raw("log --search rats").out
@@ -94,3 +97,24 @@ def test_no_helper_outlives_a_killed_program(played):
         os.kill(parent.pid, 9)
         # The pipe ends only when every process that shares it has.
         assert parent.communicate(timeout=20)[0] == b""
+
+
+def test_ctrl_c_however_often_and_early_ends_the_program(played):
+    program = EAGER + (
+        "import time; from tracker import Campaign\n"
+        "list(cores.spread(Campaign.open(sys.argv[1])._connection.db, time.sleep, [0.5] * 99, 1))"
+    )
+    command = [sys.executable, "-c", program, played.db]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as parent:
+        while not list(Path().glob("helper-*")):
+            assert parent.poll() is None
+        for _ in range(3):
+            os.killpg(parent.pid, signal.SIGINT)
+            time.sleep(0.1)
+        assert b"KeyboardInterrupt" in parent.communicate(timeout=10)[1]
+
+
+def test_with_no_process_to_spare_the_work_is_done_alone(played):
+    scarce = "once = [os.fork]; os.fork = lambda: once.pop()() if once else os.stat('no process')\n"
+    program = [sys.executable, "-c", EAGER + scarce + "from tracker.__main__ import main; main()"]
+    assert "sound" in subprocess.check_output([*program, "--db", played.db, "verify"], text=True, timeout=30)

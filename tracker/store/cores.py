@@ -11,6 +11,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from tracker.errors import Refusal
@@ -52,22 +53,42 @@ def alongside(db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int
 
 def _in_helpers(db: Database, work: Callable[[J], R], jobs: Iterable[J], count: int) -> Iterator[R]:
     from concurrent.futures import Future, process
-    from multiprocessing import get_context
+    from multiprocessing import active_children, get_context
 
-    pool = process.ProcessPoolExecutor(count, get_context("fork"), _become_helper, (db, work))
     started: deque[Future[R]] = deque()
-    try:
-        for job in jobs:
-            started.append(pool.submit(_do, job))
-            # Enough to keep them busy behind one long job, and few enough that results do not pile up.
-            if len(started) > 8 * count:
+    others = set(active_children())
+    with ExitStack() as stack:
+        try:
+            with _uninterrupted():
+                pool = process.ProcessPoolExecutor(count, get_context("fork"), _become_helper, (db, work))
+                stack.callback(_uninterrupted()(pool.shutdown), cancel_futures=True)
+                pool.submit(int)  # The first job forks them all.
+        except (OSError, NotImplementedError):
+            # The system has no process or no semaphore to spare. Any helper that it did give has nothing to do.
+            for helper in set(active_children()) - others:
+                helper.kill()
+            yield from map(work, jobs)
+            return
+        try:
+            for job in jobs:
+                started.append(pool.submit(_do, job))
+                # Enough to keep them busy behind one long job, and few enough that results do not pile up.
+                if len(started) > 8 * count:
+                    yield started.popleft().result()
+            while started:
                 yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
-    except process.BrokenProcessPool:
-        raise Refusal("A helper process was killed, perhaps for lack of memory.", "Try again.") from None
+        except process.BrokenProcessPool:
+            raise Refusal("A helper process was killed, perhaps for lack of memory.", "Try again.") from None
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits. A pool that is left half started or half stopped would hang the program at its exit."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
     finally:
-        pool.shutdown(cancel_futures=True)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _become_helper(db: Database, work: Callable[[Any], Any]) -> None:
