@@ -275,3 +275,23 @@ def test_no_message_shows_a_password(empty_postgres, change):
             result = invoke("--db", url, *form, *words)
             assert result.out + result.err
             assert "hunter2" not in result.out + result.err
+
+
+def test_no_backup_is_made_that_restore_would_refuse(either):
+    either("note one", "note two")
+    tamper(either.db, "UPDATE events SET told = '{bad' WHERE id = 4")
+    rechain(either.db)
+    either("rebuild")
+    assert "No backup was made. Event #4" in either.refused("backup copy.db")
+
+
+def test_a_number_too_large_to_store_is_refused_on_import(gm, tmp_path):
+    head, _, last = gm.raw("export").out.rpartition('"time":0')
+    (tmp_path / "huge.jsonl").write_text(f'{head}"time":{10**30}{last}')
+    assert "Event #3" in Gm("new.db").raw("import huge.jsonl").err
+
+
+@pytest.mark.parametrize("column", Record._fields[1:])
+def test_a_value_of_the_wrong_type_stops_a_backup_with_a_message(gm, column):
+    tamper(gm.db, f"UPDATE events SET {column} = x'ff' WHERE id = 2")
+    assert "No backup was made" in gm.refused("backup copy.db")

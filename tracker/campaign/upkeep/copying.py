@@ -8,7 +8,7 @@ from typing import Any
 
 from tracker.campaign import upkeep
 from tracker.campaign.state import projections
-from tracker.campaign.state.connection import Connection
+from tracker.campaign.state.connection import Connection, decoding
 from tracker.campaign.state.timeline import Progress
 from tracker.errors import Refusal, is_url
 from tracker.history.record import Record, Seal
@@ -65,10 +65,11 @@ def restore_backup(
 def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
     source.refuse_own_file(target := local_path(file))
     hint, seal = "Choose another name, or give --force.", source.seal()
-    # The file's own pages are the quick way. If they do not verify, the log alone may still make a sound copy.
+    # The file's own pages are the quick way. If they do not verify, the log alone may still make a sound copy,
+    # or else names the fault, even a value of the wrong type.
     if isinstance(source.db, SQLite) and source.db.is_idle():
-        with suppress(Refusal), schema.copying(source.db, target, hint, overwrite) as db:
-            return _verify_copy(source.progress, db)
+        with suppress(Refusal, TypeError, ValueError), schema.copying(source.db, target, hint, overwrite) as db:
+            return _verify_copy(source.progress, db, as_an_import=True)
     with schema.creating(target, hint, overwrite, partial(_verify_copy, source.progress)) as db:
         try:
             _fill(Connection(db, source.progress), records(source, seal), seal, key_of(source))
@@ -99,7 +100,11 @@ def _fill(new: Connection, pages: Pages, seal: str, key: bytes | None) -> None:
     projections.rebuild(new.bare_timeline())
 
 
-def _verify_copy(progress: Progress | None, db: Database) -> str:
-    if not (verified := upkeep.verifying.verify(Connection(db, progress))).ok:
+def _verify_copy(progress: Progress | None, db: Database, as_an_import: bool = False) -> str:
+    """`as_an_import` adds what `restore` would check, for a copy that was not checked as it was filled."""
+    copy = Connection(db, progress)
+    with decoding():
+        inspector = upkeep.restoring.stretch_inspector(copy) if as_an_import else None
+    if not (verified := upkeep.verifying.verify(copy, None, inspector)).ok:
         raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")
     return verified.seal

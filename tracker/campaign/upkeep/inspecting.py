@@ -54,6 +54,11 @@ class Inspection:
         # For each kind and body found sound: whether it belongs to a character, and its cause.
         self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
 
+    def resume(self, system: System, before: Record, characters: list[int]) -> None:
+        """Goes on after an event, as though it had seen all up to there."""
+        self._system, self._count, self._head, self._command = system, before.id, before.hash, before.command
+        self._characters.update(who for who in characters if who <= before.id)
+
     def inspect(self, page: Rows) -> Findings:
         self._chain(page)
         try:

@@ -1,7 +1,7 @@
 """Filling a new database from a log that comes from outside, with the checks that need the events before."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -10,12 +10,12 @@ from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.upkeep.inspecting import MISFIT, UNSOUND, Findings, Inspection, Rows
 from tracker.errors import Refusal
-from tracker.history.record import Seal
+from tracker.history.record import CAMPAIGN, Seal
 from tracker.history.retimes import Retimes
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.store.cores import alongside
-from tracker.store.log import Log
+from tracker.store.log import Log, stretches
 
 # A page goes to the helper packed, which is quicker than the pickle that it would be.
 _unpack = msgspec.msgpack.Decoder(list[tuple[Any, ...]]).decode
@@ -28,7 +28,11 @@ def fill(new: Connection, pages: Iterable[Rows], seal: Seal) -> None:
     def packed() -> Iterator[bytes]:
         for page in filter(None, pages):
             waiting.append(page)
-            yield msgspec.msgpack.encode(page)
+            try:
+                yield msgspec.msgpack.encode(page)
+            except OverflowError:
+                number = next(row[0] for row in page if any(isinstance(v, int) and abs(v) >= 2**63 for v in row))
+                raise MISFIT.within(f"Event #{number}") from None
 
     for findings in alongside(new.db, lambda page: inspection.inspect(_unpack(page)), packed(), seal.events):
         new.log.append(page := waiting.popleft())
@@ -39,6 +43,27 @@ def fill(new: Connection, pages: Iterable[Rows], seal: Seal) -> None:
         cause = "is cut short" if reached.events < seal.events else "does not match its seal"
         raise Refusal(f"The log {cause}: it has {reached.events:,} of {seal.events:,} events.", "Export it again.")
     _check_retimes(new.bare_timeline(), latest)
+
+
+def stretch_inspector(copy: Connection) -> Callable[[int, int], None]:
+    """The same checks for a log that is in place already, a stretch at a time. They take in its chain."""
+    log = copy.log
+    with copy.db.transaction(write=False):
+        timeline, everyone = copy.bare_timeline(), log.everyone()
+        created = [r.id for r in log.numbered(everyone) if r.is_a(ev.CharacterAdded) and r.id == r.origin == r.who]
+        _check_retimes(timeline, max(map(log.latest_time, [CAMPAIGN, *everyone])))
+
+    def inspect(first: int, last: int) -> None:
+        inspection = Inspection()
+        with copy.db.transaction(write=False):
+            if first > 1:
+                inspection.resume(timeline.system, timeline.record(first - 1), created)
+            for start, end in stretches(first, last):
+                if len(page := log.rows(start, end)) <= end - start:
+                    raise Refusal(f"An event is missing after #{start - 1}.", UNSOUND)
+                _check_corrections(log, inspection.inspect(page))
+
+    return inspect
 
 
 def _check_corrections(log: Log, findings: Findings) -> None:

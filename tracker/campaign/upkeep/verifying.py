@@ -1,6 +1,8 @@
 """`verify` checks the chain, the seals, the guards, and the snapshots against a fresh fold. `rebuild` mends."""
 
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, chain, zip_longest
 
 from msgspec.structs import replace
@@ -22,6 +24,8 @@ RESTORE = "Restore a backup from before the change."
 REBUILD = "The log is sound: `rebuild` makes the snapshots again."
 # The events of the chain that one helper checks at a time.
 STRETCH = 30_000
+# Given the first and last numbers of a stretch, it raises unless the chain holds there.
+Checker = Callable[[int, int], None]
 
 
 class Fault(Exception):
@@ -31,13 +35,13 @@ class Fault(Exception):
 
 
 @decoding()
-def verify(connection: Connection, sealed: str | None = None) -> Verified:
+def verify(connection: Connection, sealed: str | None = None, check_stretch: Checker | None = None) -> Verified:
     db, log = connection.db, connection.log
     seal = None if sealed is None else Seal.parse(sealed)
     with db.transaction(write=False):
         count, head = log.head()
     try:
-        is_own, damage = _chain(connection, count, seal)
+        is_own, damage = _chain(connection, count, seal, check_stretch or partial(_check_stretch, log))
         _players_chain(connection, count, None if is_own else seal)
         with db.transaction(write=False):
             if broken := guards.broken(db.connection):
@@ -66,13 +70,13 @@ def rebuild(connection: Connection) -> int:
         return bare.upto
 
 
-def _chain(connection: Connection, count: int, seal: Seal | None) -> tuple[bool, str]:
+def _chain(connection: Connection, count: int, seal: Seal | None, check_stretch: Checker) -> tuple[bool, str]:
     """Returns whether the seal is one of this chain, and the first fault in the way that the rows are stored."""
     db, log = connection.db, connection.log
 
     def check(stretch: tuple[int, int] | None) -> str:
         if stretch:
-            _check_stretch(log, *stretch)
+            check_stretch(*stretch)
             return ""
         with db.transaction(write=False):
             return db.damage()
@@ -80,7 +84,7 @@ def _chain(connection: Connection, count: int, seal: Seal | None) -> tuple[bool,
     with db.transaction(write=False):
         if (first := log.first_number()) < 1:
             raise Fault(1, f"Event #1 has a row before it, #{first}. {RESTORE}")
-    # The database's own check is one long job, so it goes first. A lazy list, as a stray row can have any number.
+    # The database's own check is one long job, so it goes first. The rest are made as they are needed.
     results = spread(db, check, chain([None], stretches(1, count, STRETCH)), count)
     damage = next(results)
     for done, _ in enumerate(results, 1):
