@@ -100,7 +100,9 @@ class SQLite(Database):
         name = uri(self._real, "mode=ro" if self.is_helper else "mode=rw")
         connection = sqlite3.connect(name, uri=True, timeout=lock_wait(), isolation_level=None, check_same_thread=False)
         try:
-            for setting in ("synchronous=EXTRA", "fullfsync=ON", "cache_size=-16000", "temp_store=MEMORY"):
+            # A helper reads each page about once.
+            cache = f"cache_size=-{2_000 if self.is_helper else 16_000}"
+            for setting in ("synchronous=EXTRA", "fullfsync=ON", cache, "temp_store=MEMORY"):
                 connection.execute(f"PRAGMA {setting}")
             # SQLite notices missing pages, but reads a page cut short as zeros.
             if self.path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:

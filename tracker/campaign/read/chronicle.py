@@ -1,6 +1,6 @@
 """Gathers what the pages show: the whole campaign in outline, and then one part of it at a time."""
 
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -12,9 +12,12 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import START, Position, Record, just_before
 from tracker.history.told import decode_told
 from tracker.store.cache import Member
+from tracker.store.cores import spread
 
 # A longer stretch is divided, so that no page is slow to work out or to draw.
 LONGEST = 1_000
+# The parts whose events are in memory together.
+AT_A_TIME = 50
 Courses = dict[int, dict[str, Course]]
 
 
@@ -28,8 +31,15 @@ def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chro
     same = takewhile(lambda pair: pair[0].span == pair[1][0].span, zip(parts, kept, strict=False))
     courses = [old for _, (_, old) in same]
     fresh = parts[len(courses) :]
-    followed = {member.who: _follow(view, member, fresh) for member in party}
-    courses += [{who: own[index] for who, own in followed.items() if own[index]} for index in range(len(fresh))]
+
+    def follow(start: int) -> list[Courses]:
+        some = fresh[start : start + AT_A_TIME]
+        with timeline.log.db.transaction(write=False):
+            followed = {member.who: _follow(view, member, some) for member in party}
+        return [{who: own[index] for who, own in followed.items() if own[index]} for index in range(len(some))]
+
+    cost = fresh[-1].session.last - fresh[0].session.first if fresh else 0
+    courses += chain.from_iterable(spread(timeline.log.db, follow, range(0, len(fresh), AT_A_TIME), cost))
     sheets = {member.who: view.sheet(member.who, state) for member, state in Chooser(view, timeline.now).in_play()}
     names = {member.who: view.name(member.who) for member in party}
     return Chronicle(standing.status(view), sheets, parts, courses, names, view.seal())
@@ -126,8 +136,6 @@ def _untouched(view: View, earlier: Chronicle) -> list[tuple[Part, Courses]]:
 
 def _follow(view: View, member: Member, parts: list[Part]) -> list[dict[str, Course]]:
     """One character's pools through each part, as things stand. It has none for a part that they were not in."""
-    if not parts:
-        return []
     timeline, pools = view.timeline, view.timeline.system.pools
     fold = timeline.fold_to(member, parts[0].span[0])
     entries = timeline.ahead(member.who, fold, max(part.span[1] for part in parts))[::-1]
