@@ -56,6 +56,7 @@ def test_helpers_give_what_one_process_does(played):
     assert sql("copy.db", "SELECT id FROM checkpoints")
     assert shared("moved.db", "import", "log.jsonl").returncode == 0
     assert [projections(db) for db in (played.db, "copy.db", "moved.db")] == [alone] * 3
+    assert shared(played.db, "stats", "--players").stdout == played.raw("stats --players").out
     assert shared(played.db, "log", "--search", "rats").stdout == played.raw("log --search rats").out
     assert shared(played.db, "report", "shared.html", "--gm").returncode == 0
     assert Path("shared.html").read_text() == Path("alone.html").read_text()

@@ -16,6 +16,7 @@ from tracker.rules.inputs import parameters
 from tracker.rules.limits import folded
 from tracker.rules.system import System
 from tracker.store.cache import Member
+from tracker.store.cores import spread
 
 
 def stats(view: View, who: Who | None, number: int | None) -> Stats:
@@ -42,14 +43,17 @@ def party(view: View, after: Position, until: Position) -> list[Member]:
 
 def figures(view: View, members: list[Member], after: Position, until: Position) -> tuple[list[Figures], list[Threat]]:
     """For each who had joined by the end, and the threats that they met between them."""
-    system = view.timeline.system
+    timeline = view.timeline
     view.members |= {member.who: member for member in members}
-    counts = [_Count(view, member, after, until) for member in members]
-    everyone: defaultdict[str, list[Heard]] = defaultdict(list)
-    for count in counts:
-        for name, met in count.met.items():
-            everyone[name] += met
-    return [count.figures() for count in counts if count.course.levels], _threats(system, everyone)
+
+    def count(member: Member) -> tuple[Figures | None, list[Threat]]:
+        with timeline.log.db.transaction(write=False):
+            counted = _Count(view, member, after, until)
+            return counted.figures() if counted.course.levels else None, counted.threats()
+
+    counts = list(spread(timeline.log.db, count, members, timeline.upto if after == START else 0))
+    everyone = [threat for _, threats in counts for threat in threats]
+    return [one for one, _ in counts if one], _ranked(timeline.system, everyone)
 
 
 class _Count:
@@ -85,6 +89,15 @@ class _Count:
                     met[-1] = met[-1]._replace(after=heard.after)
         self.verdicts.update(verdicts)
 
+    def threats(self) -> list[Threat]:
+        """One for each spelling."""
+        found = []
+        for name, meetings in self.met.items():
+            _, _, befores, afters = zip(*meetings, strict=True)
+            changes = map(sub, _sums(afters), _sums(befores))
+            found.append(Threat(name, len(meetings), dict(zip(self.system.pool_names, changes, strict=False))))
+        return found
+
     def figures(self) -> Figures:
         course, verdicts = self.course, self.verdicts
         one = Figures(
@@ -94,7 +107,7 @@ class _Count:
             critical=verdicts["critical"],
             typed=self.typed,
             generated=self.generated,
-            threats=_threats(self.system, self.met),
+            threats=_ranked(self.system, self.threats()),
         )
         pools = self.system.pools(course.fold.state)
         for pool, values in zip(self.system.pool_names, zip(*course.levels, strict=True), strict=False):
@@ -110,15 +123,14 @@ class _Count:
         return one
 
 
-def _threats(system: System, met: dict[str, list[Heard]]) -> list[Threat]:
+def _ranked(system: System, threats: list[Threat]) -> list[Threat]:
     """The costliest first. Spellings that the rules take for one threat are one."""
     found: dict[str, Threat] = {}
-    for name, meetings in met.items():
-        threat = found.setdefault(folded(name), Threat(name, 0, Counter()))
-        _, _, befores, afters = zip(*meetings, strict=True)
-        threat.met += len(meetings)
-        for pool, before, after in zip(system.pool_names, _sums(befores), _sums(afters), strict=False):
-            threat.change[pool] += after - before
+    for one in threats:
+        threat = found.setdefault(folded(one.name), Threat(one.name, 0, dict.fromkeys(system.pool_names, 0)))
+        threat.met += one.met
+        for pool, change in one.change.items():
+            threat.change[pool] += change
     for threat in found.values():
         threat.change = {pool: change for pool, change in threat.change.items() if change}
     return sorted(found.values(), key=lambda threat: -sum(map(abs, threat.change.values())))
