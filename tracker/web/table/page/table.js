@@ -30,7 +30,7 @@ async function follow() {
       if (news.role === "player" && !version) keepSeat();
       // On the GM's screen, rolls come and go beside the cards, so that no card moves under a finger.
       if (news.role === "gm" && !version) document.querySelector("aside").prepend(document.querySelector("[data-zone=owed]"));
-      for (const [zone, change] of Object.entries(news.zones)) update(document.querySelector(`[data-zone=${zone}]`), change);
+      update(news.zones);
       version = news.version;
       showPicked();
       warn("");

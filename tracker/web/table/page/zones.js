@@ -19,11 +19,26 @@ function replace(old, node) {
   controls(node)[focused]?.focus({ preventScroll: true });
 }
 
-export function update(zone, { keys, html }) {
-  const have = new Map([...zone.children].map((node) => [node.dataset.key, node]));
-  const top = zone.getBoundingClientRect().top;
-  const anchor = zone.scrollTop ? [...zone.children].find((node) => node.getBoundingClientRect().top >= top) : null;
-  const before = anchor?.getBoundingClientRect().top, wanted = new Set(keys);
+// What the reader has at the top of a zone that is scrolled.
+function anchorOf(zone) {
+  const top = zone.scrollTop && zone.getBoundingClientRect().top;
+  const node = zone.scrollTop && [...zone.children].find((child) => child.getBoundingClientRect().top >= top);
+  return node && { key: node.dataset.key, top: node.getBoundingClientRect().top };
+}
+
+// All is measured before anything changes, since each measurement after a change lays the page out again.
+export function update(changes) {
+  const zones = Object.entries(changes).map(([name, change]) => [document.querySelector(`[data-zone=${name}]`), change]);
+  const anchors = zones.map(([zone]) => anchorOf(zone));
+  const nodes = zones.map(([zone, change]) => fill(zone, change));
+  zones.forEach(([zone], n) => {
+    const kept = anchors[n] && nodes[n].get(anchors[n].key);
+    if (kept?.isConnected) zone.scrollTop += kept.getBoundingClientRect().top - anchors[n].top;
+  });
+}
+
+function fill(zone, { keys, html }) {
+  const have = new Map([...zone.children].map((node) => [node.dataset.key, node])), wanted = new Set(keys);
   for (const [key, node] of have) if (!wanted.has(key)) node.remove();
   keys.forEach((key, place) => {
     if (Object.hasOwn(html, key)) {
@@ -33,6 +48,5 @@ export function update(zone, { keys, html }) {
     }
     if (zone.children[place] !== have.get(key)) zone.insertBefore(have.get(key), zone.children[place] ?? null);
   });
-  const kept = anchor && have.get(anchor.dataset.key);
-  if (kept?.isConnected) zone.scrollTop += kept.getBoundingClientRect().top - before;
+  return have;
 }
