@@ -22,7 +22,8 @@ Figures = dict[tuple[str, str], float]
 def everyday(db: Where, scratch: Path) -> Figures:
     with Campaign.open(db) as campaign:
         figures = {("events", "count"): campaign.status().as_of, ("live page", "browser"): _live_page(campaign)}
-        figures |= _through_all(db, campaign, features.reading(campaign) + features.recording(campaign))
+        figures |= _through_all(db, campaign, features.reading(campaign))
+        figures |= _through_all(db, campaign, features.recording(campaign))
         with table.served(db) as served:
             times, figures["tap", "bytes"] = served.taps(campaign)
         figures["tap to eight phones, median", "browser"] = statistics.median(times)
@@ -43,14 +44,14 @@ def _through_all(db: Where, campaign: Campaign, wanted: list[Feature]) -> Figure
             then: Callable[[], object] = getattr(campaign, back) if back else lambda: None
             figures[name, "API"] = median(call, 21, then)
             figures[name, "play"] = median(partial(play.ask, line), 21, then)
-            figures[name, "single"] = median(partial(single, db, line), 7, then)
+            figures[name, "single"] = median(partial(single, db, line), 5, then)
             if name in ("status", "fright party"):
-                figures[name, "terminal"] = median(partial(single, db, line, terminal=True), 7, then)
+                figures[name, "terminal"] = median(partial(single, db, line, terminal=True), 5, then)
     # Apart from the others, as an open screen does work for every event.
     with table.served(db) as served:
         for name, line, _, back in wanted:
             times: list[float] = []
-            while len(times) < 5 and sum(times) < 2:
+            while len(times) < 5 and sum(times) < 1:
                 times.append(served.type(line))
                 if back:
                     served.type(back)
@@ -78,7 +79,7 @@ def bulk(db: Where, scratch: Path, empty: Callable[[], Where]) -> Figures:
     """`empty` gives a place for another campaign."""
     figures: Figures = {}
     with Campaign.open(db) as campaign:
-        figures["rebuild", "API"] = min(median(campaign.rebuild, 1) for _ in range(3))
+        figures["rebuild", "API"] = min(median(campaign.rebuild, 1) for _ in range(5 if isinstance(db, Path) else 1))
     jobs = {
         "rebuild": "rebuild",
         "export": f"export {scratch}/log.jsonl --force",
@@ -91,11 +92,9 @@ def bulk(db: Where, scratch: Path, empty: Callable[[], Where]) -> Figures:
     }
     for name, line in jobs.items():
         where = empty if name == "import" else lambda: db
-        if name == "the first players' seal":
-            figures[name, "single"] = median(partial(single, db, line), 1)
-            continue
-        figures[name, "single"] = min(median(partial(single, where(), line), 1) for _ in range(2))
-        figures[name, "memory"], figures[name, "processes"] = peak(where(), line)
+        figures[name, "single"] = median(partial(single, where(), line), 1)
+        if isinstance(db, Path):
+            figures[name, "memory"], figures[name, "processes"] = peak(where(), line)
     figures["report", "bytes"] = (scratch / "report.html").stat().st_size
     return figures
 

@@ -21,7 +21,7 @@ FLOOR = "import click, sqlalchemy; sqlalchemy.create_engine('sqlite://').connect
 def median(action: Callable[[], object], runs: int, then: Callable[[], object] = lambda: None) -> float:
     """In seconds. `then` puts things back after each run, and is not timed. Slow actions get fewer runs."""
     times: list[float] = []
-    while len(times) < runs and sum(times) < 3:
+    while len(times) < runs and sum(times) < 1.2:
         start = time.perf_counter()
         action()
         times.append(time.perf_counter() - start)
