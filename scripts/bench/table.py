@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from scripts.bench.timing import TRACKER, Where
 from tracker import Campaign, Refusal
 
-PHONES, TAPS = 8, 40
+PHONES, TAPS = 8, 100
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # These give times on the clock that all the pages share, in milliseconds.

@@ -27,6 +27,7 @@ class Feed:
         # For this head of the log: each view's scene, and each token's version of its screen.
         self._scenes: dict[bool, Scene] = {}
         self._latest: dict[str, str] = {}
+        self._earlier: dict[bool, Scene] = {}
         self._screens: dict[str, dict[str, Screen]] = {}
 
     def wake(self) -> None:
@@ -46,12 +47,13 @@ class Feed:
         """A digest of the screen alone, so that a secret event wakes no phone."""
         if time.monotonic() - self._looked >= LOOK_SECONDS:
             if (head := self.campaign.seal()) != self._head:
+                self._earlier |= self._scenes
                 self._head, self._scenes, self._latest = head, {}, {}
             self._looked = time.monotonic()
         if seat.token not in self._latest or seat.token not in self._screens:
             if (players := seat.role == PLAYER) not in self._scenes:
                 with self.campaign.still():
-                    self._scenes[players] = scene(self.campaign, players)
+                    self._scenes[players] = scene(self.campaign, players, self._earlier.get(players))
             drawn = screen(self.campaign, self._scenes[players], seat)
             # As plain text: msgspec does not encode Jinja's own kind of string.
             made = {zone: {key: str(html) for key, html in fragments.items()} for zone, fragments in drawn.items()}

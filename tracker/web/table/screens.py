@@ -34,6 +34,8 @@ class Scene(NamedTuple):
     # The party's, by name.
     cards: dict[str, str]
     log: dict[str, str]
+    # By number: each line of the log, and its HTML.
+    drawn: dict[int, tuple[Line, str]]
     # By a character's name and the kind of roll: what they have been asked for.
     calls: dict[tuple[str, str], list[Line]]
     # The events of the latest command, if it is a player's: `undo` alone takes back nobody else's.
@@ -57,10 +59,17 @@ def _keyed(lines: list[Line], draw: Callable[[Line], str]) -> dict[str, str]:
     return dict(reversed(keyed.items()))
 
 
-def scene(campaign: Campaign, players: bool) -> Scene:
+def scene(campaign: Campaign, players: bool, earlier: Scene | None) -> Scene:
+    """An `earlier` one, of the same view, has most of the lines drawn already."""
     table = campaign.status(players=players)
     words = Wording(campaign.system, table.calendar)
     lines = [line for line in campaign.log(limit=LATEST, players=players) if not words.is_quiet(line)]
+    before = earlier.drawn if earlier and earlier.table.calendar.anchor == table.calendar.anchor else {}
+    drawn = {
+        line.id: old if (old := before.get(line.id)) and old[0] == line else (line, _parts().line(words, line))
+        for line in lines
+        if line.id
+    }
     acting, party = table.turn and table.turn.name, [one for one in table.characters if not one.npc]
     calls: dict[tuple[str, str], list[Line]] = {}
     if any(kind in campaign.system.called for one in table.characters for kind in one.owed):
@@ -74,7 +83,8 @@ def scene(campaign: Campaign, players: bool) -> Scene:
         campaign.disputes(players=players),
         words,
         {one.name: _parts().card(words, one, one.name == acting, not players) for one in party},
-        _keyed(lines, lambda line: _parts().line(words, line)),
+        _keyed(lines, lambda line: drawn[line.id][1] if line.id else _parts().line(words, line)),
+        drawn,
         calls,
         [] if players else _players_latest(lines, campaign.seats()),
     )
