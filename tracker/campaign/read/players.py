@@ -47,6 +47,11 @@ class PlayersView(View):
 
     # Characters.
 
+    def expect(self, members: list[Member]) -> None:
+        party = [member.who for member in members if not member.npc and member.who <= self.secrecy.timeline.upto]
+        self.meet(party)
+        self.secrecy.learn(party)
+
     def sees(self, member: Member) -> bool:
         if member.npc and member.present:
             return False

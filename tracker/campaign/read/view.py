@@ -58,6 +58,9 @@ class View:
         wanted = set(numbers) - self.members.keys() - {CAMPAIGN}
         self.members |= {member.who: member for member in self.timeline.cache.members(wanted)}
 
+    def expect(self, members: list[Member]) -> None:
+        """Loads whatever it takes to show these characters, in few queries."""
+
     def member(self, who: int) -> Member:
         if who not in self.members:
             self.meet([who])

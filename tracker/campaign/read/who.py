@@ -34,6 +34,7 @@ class Chooser:
         self.view, self.timeline, self.at, self.with_dead = view, view.timeline, at, with_dead
 
     def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
+        self.view.expect(members)
         found = (
             Chosen(m, self.view.state(m.who, self.timeline.state(m, self.at))) for m in members if self.view.sees(m)
         )
