@@ -70,7 +70,7 @@ class Wording:
         return f"{line.name} {self.system.words(line.event)}".lstrip()
 
     def call(self, line: Line) -> str:
-        """What a roll is called for with, as the call was typed."""
+        """What a roll is called for, and then its circumstances."""
         assert line.event
         said = []
         for name, parameter in parameters(type(line.event)).items():
@@ -78,7 +78,7 @@ class Wording:
                 case True:
                     said.append(parameter.option)
                 case str(text) if text:
-                    said.append(self.system.labels.get(text, text))
+                    said.insert(0, self.system.labels.get(text, text))
                 case int(number) if number:
                     said.append(f"{number:+}" if name == "mod" else f"{parameter.option} {number}")
         return ", ".join(said)
