@@ -295,3 +295,14 @@ def test_a_number_too_large_to_store_is_refused_on_import(gm, tmp_path):
 def test_a_value_of_the_wrong_type_stops_a_backup_with_a_message(gm, column):
     tamper(gm.db, f"UPDATE events SET {column} = x'ff' WHERE id = 2")
     assert "No backup was made" in gm.refused("backup copy.db")
+
+
+def test_a_result_that_names_itself_as_its_cause_does_not_hang_the_log(gm):
+    gm("fright ada --ask", "roll ada --roll 9")
+    tamper(gm.db, """UPDATE events SET cause = 5, body = replace(body, '"cause":4', '"cause":5') WHERE id = 5""")
+    rechain(gm.db)
+    with gm.start("log") as listing:
+        try:
+            assert "#5 Ada" in listing.communicate(timeout=20)[0]
+        finally:
+            listing.kill()

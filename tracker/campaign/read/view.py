@@ -182,7 +182,8 @@ class View:
 
     def _is_marked_secret(self, version: Record, family: Family) -> bool:
         """A result is as secret as what called for it."""
-        while version.id not in family.secret and version.cause:
+        # An imported log may name any cause, so only an earlier one is followed.
+        while version.id not in family.secret and 0 < version.cause < version.origin:
             family = self.causes.get(version.cause) or self.timeline.family(version.cause)
             version = family.current
         return version.id in family.secret
