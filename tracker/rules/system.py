@@ -246,7 +246,7 @@ class GameSystem(ABC, Generic[C]):
         owed: dict[str, int] = {}
         for rolls in c.owed:
             owed[rolls.check] = owed.get(rolls.check, 0) + rolls.count
-        conditions = [condition.name for condition in c.conditions.values()] if c.conditions else []
+        conditions = [condition.name for condition in c.conditions.values()]
         return Status(c.name, c.npc, c.retired, self.pools(c), [*self.pool_states(c), *c.marks], conditions, owed)
 
     def action(self, kind: str) -> Action:

@@ -49,7 +49,8 @@ def figures(view: View, members: list[Member], after: Position, until: Position)
     def count(member: Member) -> tuple[Figures | None, list[Threat]]:
         with timeline.log.db.transaction(write=False):
             counted = _Count(view, member, after, until)
-            return counted.figures() if counted.course.levels else None, counted.threats()
+            threats = counted.threats()
+            return counted.figures(threats) if counted.course.levels else None, threats
 
     counts = list(spread(timeline.log.db, count, members, timeline.upto if after == START else 0))
     everyone = [threat for _, threats in counts for threat in threats]
@@ -98,7 +99,7 @@ class _Count:
             found.append(Threat(name, len(meetings), dict(zip(self.system.pool_names, changes, strict=False))))
         return found
 
-    def figures(self) -> Figures:
+    def figures(self, threats: list[Threat]) -> Figures:
         course, verdicts = self.course, self.verdicts
         one = Figures(
             name=self.view.name(course.who),
@@ -107,7 +108,7 @@ class _Count:
             critical=verdicts["critical"],
             typed=self.typed,
             generated=self.generated,
-            threats=_ranked(self.system, self.threats()),
+            threats=_ranked(self.system, threats),
         )
         pools = self.system.pools(course.fold.state)
         for pool, values in zip(self.system.pool_names, zip(*course.levels, strict=True), strict=False):

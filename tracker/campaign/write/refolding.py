@@ -136,17 +136,14 @@ def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, 
     seconds = [draft.retimes.position(record)[0] for record in touch.added]
     seconds += [move.slot[0] for move in draft.retimes.moves_of.get(who, ())]
     latest = max([member.latest if member else 0, *seconds])
-    snapshots, stale_until = new.snapshots, END
-    if not (member and (later := both.converged)):
-        kept = projections.member_of(before, who, new, latest)
-    elif later.lag:
+    snapshots, stale_until, head = new.snapshots, END, new
+    if member and (later := both.converged):
         head = Fold(after.shared, later.of(before.system, member.head), member.due)
-        kept = projections.member_of(before, who, head, latest)
-        snapshots = snapshots + [later.of(before.system, one) for one in before.cache.after(who, new.position)]
-    else:
-        # Their game time is the same, but a retime may have given it another first second.
-        joined = after.retimes.timescale.first(before.system.thaw(member.state).joined)[0]
-        kept, stale_until = member._replace(latest=latest, joined=joined), new.position
+        if later.lag:
+            snapshots = snapshots + [later.of(before.system, one) for one in before.cache.after(who, new.position)]
+        else:
+            stale_until = new.position
+    kept = projections.member_of(before, who, head, latest)
     return Refolded(member, kept, start, both, touch.added, appends, snapshots, stale_until)
 
 

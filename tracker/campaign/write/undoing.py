@@ -31,9 +31,7 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
         must_be_in_force(draft, family, number, "undo")
         _take_back(draft, family)
         if not draft.latest(family).holds and not _is_an_earlier_turn(draft, family):
-            for other in _bookkeeping(draft, family):
-                if other.holds:
-                    draft.undo(other)
+            _undo_bookkeeping(draft, family)
     if not events:
         _undo_latest(draft)
     _take_empty_rounds_along(draft)
@@ -66,6 +64,12 @@ def _bookkeeping(draft: Draft, family: Family) -> list[Family]:
     return list(map(draft.latest, timeline.families(kept).values()))
 
 
+def _undo_bookkeeping(draft: Draft, family: Family) -> None:
+    for other in _bookkeeping(draft, family):
+        if other.holds:
+            draft.undo(other)
+
+
 def _is_an_earlier_turn(draft: Draft, family: Family) -> bool:
     """Later turns stand on the round that it began."""
     first = family.records[0]
@@ -90,9 +94,7 @@ def _take_empty_rounds_along(draft: Draft) -> None:
         for family in (draft.latest(families[turn.id]) for turn in turns):
             if family.holds:
                 return
-            for other in _bookkeeping(draft, family):
-                if other.holds:
-                    draft.undo(other)
+            _undo_bookkeeping(draft, family)
 
 
 def _rounds_undone_with(draft: Draft, family: Family) -> list[Family]:
