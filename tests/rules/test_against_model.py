@@ -40,7 +40,7 @@ IN_A_FIGHT = [1, 1, 2, 3, 10, 60, 3 * TICK - 1, 3 * TICK, 6 * TICK, 2 * HOUR]
 RULES = {
     "sp-cap": ["none", "0", "2"],
     "rule-of-14": ["cap", "fail-only"],
-    "crisis-recovery": ["relaxing", "anytime"],
+    "crisis-recovery": ["daily", "relaxing", "anytime"],
     "dread": ["all", "stability"],
 }
 # For each kind of event: the method that records it, and how often it comes.
@@ -213,7 +213,8 @@ class Game:
         roll = {"roll": rng.randint(3, 18), "mod": rng.choice([0, 0, 0, -1, -3, -6, 2, 7])}
         match kind:
             case "fright":
-                circumstances = {name: chance(0.2) for name in ("fighting", "touched", "dark", "alone")}
+                circumstances = {name: chance(0.2) for name in ("touched", "dark", "alone")}
+                circumstances["fighting"] = rng.choice([None, None, None, True, False])
                 threat = rng.choice(["", "ghoul", "Ghoul", "GHOUL", "rats"])
                 return {"threat": threat, "forewarned": rng.choice([0, 0, 0, 1, 3]), **roll, **circumstances}
             case "lose":

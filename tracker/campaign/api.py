@@ -212,7 +212,7 @@ class Campaign:
         *,
         roll: Rolls = None,
         mod: int = 0,
-        fighting: bool = False,
+        fighting: bool | None = None,
         touched: bool = False,
         dark: bool = False,
         alone: bool = False,

@@ -57,7 +57,9 @@ def _label(parameter: Parameter) -> str:
 def _option(cls: type[Event], parameter: Parameter) -> click.Option:
     names, said = f"--{parameter.option} {INPUT}{parameter.name}", parameter.input
     if parameter.type is bool:
-        return flag(names, said.help, default=None)
+        return flag(
+            names.replace(" ", f"/--no-{parameter.option} " if parameter.optional else " "), said.help, default=None
+        )
     # Dice that are not typed are rolled, and the kind of an owed roll is known.
     required = parameter.required and parameter.is_number
     return option(names, _label(parameter), said.help, _type(cls, parameter), multiple=said.repeats, required=required)

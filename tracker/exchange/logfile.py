@@ -20,7 +20,7 @@ from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal
 from tracker.store.files import Kept, local_path, new_file
 
-FORMAT, VERSION = "tracker-log", 2
+FORMAT, VERSION = "tracker-log", 3
 PLAYERS_FORMAT = "tracker-players"
 DATABASE = b"SQLite format"
 LONGEST_LINE = 1_000_000
@@ -136,7 +136,7 @@ def _header(line: bytes, file: str | Path) -> Header:
     if header.format != FORMAT:
         hint = "`import` reads what `export` writes. For character sheets, use `character import`."
         raise Refusal(f"{file} does not begin with the header line of an exported log.", hint)
-    if header.version not in (1, VERSION):
+    if not 1 <= header.version <= VERSION:
         raise Refusal(f"{file} is in format {header.version}.", "Upgrade the program to read it.")
     return header
 

@@ -12,7 +12,7 @@ from tracker.history.record import GAP, START, Entry, Position
 from tracker.history.timescale import Timescale
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
-from tracker.rules.events import RuleSet, Settled
+from tracker.rules.events import CampaignEvent, Settled
 from tracker.rules.system import System
 from tracker.rules.trace import Trace
 
@@ -43,17 +43,28 @@ class Shared(NamedTuple):
     """What every character's fold has in common."""
 
     system: System
-    # The changes of house rule, in the timeline's order.
+    # The events that change the rules, in the timeline's order.
     settings: Sequence[Entry]
     timescale: Timescale
+    # The edition of the rules that the campaign began under, and each later one with the event that began it.
+    first_edition: int
+    editions: Sequence[tuple[int, int]]
+
+    def edition_of(self, origin: int) -> int:
+        for since, edition in reversed(self.editions):
+            if origin >= since:
+                return edition
+        return self.first_edition
 
 
 class Fold:
     def __init__(self, shared: Shared, base: Snapshot | None = None, due: int = STRIDE) -> None:
         self.shared = shared
-        self.system, self.settings, self.timescale = shared
+        self.system, self.settings, self.timescale, edition, _ = shared
         system = shared.system
-        self.state: Character = system.thaw(base.state) if base else system.state()
+        self.state: Character = (
+            system.thaw(base.state) if base else system.state(edition=edition, recovery_edition=edition)
+        )
         self.position: Position = base.position if base else START
         # Events to go until the next snapshot, and the snapshots taken so far.
         self.due = due
@@ -67,6 +78,7 @@ class Fold:
             return
         state, advance, rules = self.state, self.system.advance, self.system.rules
         since, until, shift = self._steady
+        editions = self.shared.editions
         for entry in entries:
             if since <= (time := entry.time) < until and entry.place < GAP:
                 time += shift
@@ -75,6 +87,8 @@ class Fold:
                 since, until, shift = self._steady = self.timescale.steady(entry.time)
             if time > state.time:
                 advance(state, time, trace)
+            if editions:
+                state.edition = self.shared.edition_of(entry.origin)
             rules[type(entry.event)](state, entry.event, entry.origin, trace)
             if applied:
                 applied(entry)
@@ -143,7 +157,7 @@ class Fold:
         while start < count:
             end = min(count, start + self.due)
             while end < count and (
-                entries[end].place == entries[end - 1].place or isinstance(entries[end - 1].event, RuleSet)
+                entries[end].place == entries[end - 1].place or isinstance(entries[end - 1].event, CampaignEvent)
             ):
                 end += 1
             yield entries[start:end]

@@ -15,7 +15,7 @@ from tracker.history.postponing import Postponement
 from tracker.history.record import Entry, Position
 from tracker.history.told import Told
 from tracker.rules.character import Status
-from tracker.rules.events import CharacterAdded, RuleSet, Settled
+from tracker.rules.events import CampaignEvent, CharacterAdded, Settled
 from tracker.rules.trace import Check, Trace
 
 
@@ -121,12 +121,12 @@ class Refold:
         state, objection, new, trace = fold.state, fold.system.objection, self.revision.new, _Quiet()
         for entry in entries:
             origin, number, event = entry.origin, entry.id, entry.event
-            if not state.name and not isinstance(event, CharacterAdded | RuleSet):
+            if not state.name and not isinstance(event, CharacterAdded | CampaignEvent):
                 raise Orphan(number)
             fold.pass_time(fold.time(entry))
             if refusal := objection(state, event):
                 self._object(refusal, entry, seen)
-            if number in new and not isinstance(event, RuleSet):
+            if number in new and not isinstance(event, CampaignEvent):
                 heard = self._tell(entry)
             else:
                 heard = trace

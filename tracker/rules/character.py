@@ -63,6 +63,9 @@ class Character(Struct, array_like=True, gc=False):
     # The event since which they have been taking turns, or 0.
     in_turns: int = 0
     turn: LastTurn | None = None
+    # The edition of the rules for the event in hand, and for the time that passes now.
+    edition: int = 1
+    recovery_edition: int = 1
 
     @property
     def dead(self) -> bool:

@@ -59,8 +59,13 @@ def leave_group(c: Character, event: ev.GroupLeft, number: int, trace: Trace | N
         trace.remark("in it since", source)
 
 
+def begin_edition(c: Character, event: ev.EditionBegun, number: int, trace: Trace | None) -> None:
+    c.recovery_edition = event.edition
+
+
 def rules(activities: Collection[str]) -> list[Rule[Character]]:
     return [
+        Rule(ev.EditionBegun, begin_edition),
         Rule(ev.Renamed, rename),
         Rule(ev.Retired, retire),
         Rule(ev.Unretired, retire),

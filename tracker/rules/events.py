@@ -56,6 +56,8 @@ def _merged(old: dict[str, int], new: dict[str, int]) -> dict[str, int]:
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     kind: ClassVar[str]
     version: ClassVar[int] = 1
+    # Earlier versions that only lack some of its fields, and so are read as this one.
+    upcasts: ClassVar[tuple[int, ...]] = ()
     # The rule in a sentence, for `explain`.
     rule: ClassVar[str] = ""
     # It only ends what an earlier event began, so it is as secret as that one.
@@ -91,6 +93,11 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     def stored_as(cls) -> str:
         return f"{cls.kind}.{cls.version}"
 
+    @classmethod
+    def stored_names(cls) -> list[str]:
+        """All that are read as this class."""
+        return [cls.stored_as(), *(f"{cls.kind}.{version}" for version in cls.upcasts)]
+
     def veiled(self) -> "Event":
         """What players see in its place if it drew on a secret, and its own inputs would give that secret away."""
         return self
@@ -116,16 +123,44 @@ class CampaignEvent(Event, frozen=True):
     """It belongs to no character."""
 
 
+Edition = Annotated[int, Meta(ge=1, le=1_000)]
+
+
 class Began(CampaignEvent, frozen=True):
     kind = "init"
-    public = ("name", "system", "start")
+    version = 2
+    upcasts = (1,)
+    public = ("name", "system", "start", "edition")
     shows = "its name heads every page"
+
     name: Annotated[str, Meta(min_length=1, max_length=limits.TITLE)]
     system: str
     start: str = ""
+    edition: Edition = 1
 
     def words(self) -> str:
         return f"{self.name} begins ({self.system})"
+
+
+BEGINNINGS = Began.stored_names()
+
+
+class Setting(CampaignEvent, frozen=True):
+    """It changes the rules, and so is in every character's fold."""
+
+
+class EditionBegun(Setting, frozen=True):
+    """A campaign from an earlier release gets one with its next command."""
+
+    kind = "edition"
+    public = ("edition",)
+    quiet = True
+    rule = "Each event goes by the edition under which it was first recorded, and recovery by that of its game time."
+
+    edition: Edition
+
+    def words(self) -> str:
+        return f"Edition {self.edition} of the rules holds from here on"
 
 
 class Waited(CampaignEvent, frozen=True):
@@ -196,7 +231,7 @@ class SessionEnded(SessionMark, frozen=True):
         return "Session ends"
 
 
-class RuleSet(CampaignEvent, frozen=True):
+class RuleSet(Setting, frozen=True):
     kind = "rules-set"
     public = ("name", "value")
     shows = "it shows in everyone's rolls and recovery"
@@ -304,6 +339,9 @@ class RetimeRedone(Redone, frozen=True):
     public = ("event",)
     shifts: Shifts = Shifts()
 
+
+# They are no part of the story, and never hold the clock.
+TIMELESS = (Retimed, EditionBegun)
 
 # The events that have `shifts`.
 Shifting = Retimed | RetimeUndone | RetimeRedone

@@ -54,6 +54,8 @@ class Parameter(NamedTuple):
     input: Input
     type: type
     required: bool
+    # Left out, it is None, and the rules decide.
+    optional: bool
     literals: tuple[str, ...]
 
     @property
@@ -95,7 +97,7 @@ def parameters(cls: type[Struct]) -> dict[str, Parameter]:
         if inputs := [note for note in notes if isinstance(note, Input)]:
             literals = get_args(plain) if get_origin(plain) is Literal else ()
             kind = str if literals else get_origin(plain) or plain
-            found[field.name] = Parameter(field.name, inputs[-1], kind, field.required, literals)
+            found[field.name] = Parameter(field.name, inputs[-1], kind, field.required, field.default is None, literals)
     return found
 
 

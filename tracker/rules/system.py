@@ -33,7 +33,7 @@ class Decoders(dict[str, Callable[[str], ev.Event]]):
     """By the name under which each kind of event is stored. A command needs few, so each is made on first use."""
 
     def __init__(self, events: Sequence[type[ev.Event]]) -> None:
-        self.classes = {cls.stored_as(): cls for cls in events}
+        self.classes = {name: cls for cls in events for name in cls.stored_names()}
 
     def __missing__(self, kind: str) -> Callable[[str], ev.Event]:
         if kind not in self.classes:
@@ -54,6 +54,8 @@ class GameSystem(ABC, Generic[C]):
     own_actions: ClassVar[Sequence[Action]]
 
     # What it may say.
+    # Raise it when a rule is mended, and keep the old rule for a character whose `edition` is lower.
+    edition: ClassVar[int] = 1
     # The help of each first word that several of its actions share, such as `battle`.
     groups: ClassVar[Mapping[str, str]] = {}
     # What conditions can modify.
@@ -305,7 +307,7 @@ class GameSystem(ABC, Generic[C]):
 
     def versions(self, kind: str) -> list[str]:
         """The names under which a kind of event is stored."""
-        return [cls.stored_as() for cls in self.events if cls.kind == kind]
+        return [stored for stored, cls in self.decoders.classes.items() if cls.kind == kind]
 
     def values(self, cls: type[ev.Event], given: ev.Values) -> dict[str, object]:
         """The values of an event's fields, from inputs by their names or their options'. None is not given."""
@@ -348,6 +350,8 @@ class GameSystem(ABC, Generic[C]):
                     raise Refusal(f"{name!r} is a state that the rules give.", "Choose another name for the condition.")
                 for value in mods:
                     self.known("value for a condition to modify called", value, self.modifiable)
+            case ev.Began(edition=edition) | ev.EditionBegun(edition) if edition > self.edition:
+                raise Refusal(f"This program does not know edition {edition} of the rules.", "Upgrade it.")
             case ev.CalendarSet(calendar, today):
                 read_today(calendar, today)
             case ev.RuleSet(name, value):

@@ -21,7 +21,7 @@ def armour(written, location):
 
 def penetrating(damage, dr, divisor):
     divisor = Fraction(str(divisor or 1))
-    return max(0, damage - floor((1 if dr == 0 and divisor < 1 else dr) / divisor))
+    return max(0, damage - (1 if dr == 0 and divisor < 1 else floor(dr / divisor)))
 
 
 def multiplier(kind, location, tolerance):

@@ -10,7 +10,7 @@ from tests.rules.model import attack
 TEN_MINUTES, HOUR, DAY = 600, 3600, 86400
 BASES = {"hp": "st", "fp": "ht", "qp": "qn", "sp": "will"}
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
-SETTINGS = {"sp-cap": "none", "rule-of-14": "cap", "crisis-recovery": "relaxing", "dread": "all"}
+SETTINGS = {"sp-cap": "none", "rule-of-14": "cap", "crisis-recovery": "daily", "dread": "all"}
 DISTURBING = {"fright", "injure", "spend", "lose", "scar", "cast", "strain", "battle-start", "battle-end"}
 LASTING = {"afflicted", "fugue", "lasting-damage", "mortally-wounded", "dead"}
 OF_THE_BODY = ("death", "knockdown", "consciousness", "stun", "healing", "survival")
@@ -66,7 +66,7 @@ class Character:
         self.flags, self.conditions, self.owed, self.frights = set(), {}, [], []
         self.counts, self.counted_row = Counter(), None
         self.rest = self.battle = self.indulged = None
-        self.half_paid = self.taking_turns = False
+        self.half_paid = self.taking_turns = self.fainted = False
         self.shock = self.injury_since_turn = 0
         self.survival_due, self.left_battle = inf, ()
 
@@ -95,10 +95,14 @@ class Character:
         }[pool]
         if not self.low(pool):
             return None
-        return worst if self.now[pool] <= -self.top(pool) else empty if self.now[pool] <= 0 else low
+        deep = self.now[pool] <= -self.top(pool) or (pool == "fp" and self.fainted)
+        return worst if deep else empty if self.now[pool] <= 0 else low
 
     def in_crisis(self):
         return self.used("sp") and self.now["sp"] <= 0
+
+    def rolls_daily(self):
+        return self.settings["crisis-recovery"] == "daily" and self.state("sp") == "breaking-point"
 
     def resting(self):
         return self.rest is not None and self.time < self.rest.place[0] + self.rest.seconds
@@ -142,6 +146,7 @@ class Character:
         if check == "intrusion":
             return ceil(self.sheet["will"] / (2 if self.low("sp") else 1)) + self.modifier("will")
         target = self.sheet[check] if check in ATTRIBUTES else given - self.mental_penalty()
+        target = ceil(target / 2) if check == "st" and self.low("fp") else target
         return target + self.modifier(check) - self.shock * (check in ("dx", "iq", "skill", "focus", "steady-hands"))
 
     def refuses(self, e):
@@ -197,7 +202,7 @@ class Character:
         self.cause = e.origin
         if e.kind in DISTURBING:
             self.rest = None
-            self.counts.clear()
+            self.counts = Counter({"sp": self.counts["sp"]} if self.rolls_daily() else {})
         match e.kind:
             case "rules-set":
                 self.settings[e.name] = e.value
@@ -231,7 +236,8 @@ class Character:
                 self.rest = e
             case "indulge":
                 too_soon = self.indulged is not None and self.time - self.indulged < TEN_MINUTES
-                if 0 < self.now["sp"] < self.top("sp") and not too_soon and not self.flags & {"dread", "dead"}:
+                at_ease = not self.states() & {"dread", "dead", "fighting"}
+                if 0 < self.now["sp"] < self.top("sp") and not too_soon and at_ease:
                     self.indulged = self.time
                     self.put("sp", self.now["sp"] + 1)
             case "dread-enter":
@@ -289,8 +295,9 @@ class Character:
 
     def fright(self, e):
         threat = e.threat.lower()
-        target = self.sheet["will"] + e.mod + 5 * e.fighting - e.touched - e.dark - 2 * e.alone + e.forewarned
-        target += sum(1 for name, time in self.frights if name and name == threat and self.time - time <= DAY)
+        exposure = sum(1 for name, time in self.frights if name and name == threat and self.time - time <= DAY)
+        heat = bool(threat) and not exposure and self.battle is not None if e.fighting is None else e.fighting
+        target = self.sheet["will"] + e.mod + 5 * heat - e.touched - e.dark - 2 * e.alone + e.forewarned + exposure
         target += self.sheet["fearlessness"] + 2 * self.sheet["combat_reflexes"] + self.modifier("fright")
         target -= self.mental_penalty()
         self.frights.append((threat, self.time))
@@ -328,9 +335,10 @@ class Character:
             scars += 1
         scars += sum(1 for n in multiples if before >= Fraction(-n * top, 2) > after)
         lines = sum(1 for n in multiples if n and before > -n * top >= after)
+        newly_broken = not top and bool(loss or scars)
         self.now["sp"] = after
         self.put("lsp", self.lsp + scars)
-        newly_broken = was != "breaking-point" and self.state("sp") == "breaking-point"
+        newly_broken |= was != "breaking-point" and self.state("sp") == "breaking-point"
         if before > 0 >= self.now["sp"]:
             self.owe("crisis", self.cause)
         for _ in range(lines or newly_broken):
@@ -389,7 +397,8 @@ class Character:
             self.drop(kind)
         wounds, self.battle, self.taking_turns = self.battle or (), None, False
         self.shock = self.injury_since_turn = 0
-        self.lose("sp", 1 + len(wounds) + extra)
+        if "dead" not in self.flags:
+            self.lose("sp", 1 + len(wounds) + extra)
 
     # Rolls owed
 
@@ -435,6 +444,7 @@ class Character:
 
     def tidy(self):
         """What holds at every moment."""
+        self.fainted = self.used("fp") and self.now["fp"] <= (0 if self.fainted else -self.top("fp"))
         if not self.in_crisis():
             self.flags -= {"afflicted", "fugue"}
             self.drop("crisis")
@@ -465,8 +475,11 @@ class Character:
         pools = []
         if self.resting():
             pools = ["fp", *["qp"] * (not self.rest.noisy), *["sp"] * (not self.rest.tense), "lsp", "hp"]
-        if self.settings["crisis-recovery"] == "anytime" and self.in_crisis() and "sp" not in pools:
+        anytime = self.settings["crisis-recovery"] == "anytime" and self.in_crisis()
+        if (anytime or self.rolls_daily()) and "sp" not in pools:
             pools.insert(0, "sp")
+        if self.fainted and "fp" not in pools:
+            pools.insert(0, "fp")
         if "dread" in self.flags:
             pools = [pool for pool in pools if self.settings["dread"] == "stability" and pool not in ("sp", "lsp")]
         if self.dying():

@@ -15,7 +15,7 @@ from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
-from tracker.rules.events import CampaignEvent, Lasting, RuleSet, SessionEnded, SessionStarted, Waited
+from tracker.rules.events import CampaignEvent, Lasting, SessionEnded, SessionStarted, Waited
 from tracker.rules.trace import Trace
 from tracker.rules.turns import RoundBegun
 from tracker.store.cache import Member
@@ -186,4 +186,4 @@ def walk(
 
 
 def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
-    return [entry for entry in view.timeline.ahead(who, fold, until) if not isinstance(entry.event, RuleSet)]
+    return [entry for entry in view.timeline.ahead(who, fold, until) if not isinstance(entry.event, CampaignEvent)]

@@ -8,6 +8,7 @@ from tracker.campaign.options import Id, Who
 from tracker.campaign.read import battles
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
+from tracker.campaign.state import editions
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal
 from tracker.rules.actions import Odds
@@ -83,7 +84,10 @@ def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[O
     if not ((action := system.actions.get(kind)) and action.forecast):
         raise system.lacks("odds")
     event = system.event(action.event, system.values(action.event, given) | {"roll": 3})
-    return [system.odds(state, event) for state in _states(view, who, exclude)]
+    states = _states(view.looking_at(editions.assumed(view.timeline)), who, exclude)
+    for state in states:
+        state.edition = system.edition
+    return [system.odds(state, event) for state in states]
 
 
 def house_rules(view: View) -> dict[str, str]:

@@ -14,7 +14,7 @@ from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.errors import Refusal
 from tracker.history.record import Seal
 from tracker.rules.clock import Calendar
-from tracker.rules.events import Began
+from tracker.rules.events import BEGINNINGS, Began
 from tracker.rules.registry import system_named
 from tracker.rules.system import System
 from tracker.store.cache import Cache
@@ -35,7 +35,9 @@ class Premise:
 
     @cached_property
     def system(self) -> System:
-        return system_named(self.began.system)
+        system = system_named(self.began.system)
+        system.validate(self.began)
+        return system
 
     @cached_property
     def calendar(self) -> Calendar:
@@ -63,7 +65,7 @@ class Connection:
             first = self.log.numbered([1])
             if not first or first[0].kind.partition(".")[0] != Began.kind:
                 raise Refusal(f"{self.db.label} has lost its first event.", "Restore a backup.")
-            if first[0].kind != Began.stored_as():
+            if first[0].kind not in BEGINNINGS:
                 raise Refusal(f"{self.db.label} was written by a newer release.", "Upgrade the program to open it.")
             return self.begin(msgspec.json.decode(first[0].body, type=Began))
 
@@ -92,7 +94,8 @@ class Connection:
     def bare_timeline(self) -> Timeline:
         """At the log's head, with nothing read from the projections."""
         premise = self.premise()
-        return Timeline(self.log, premise.system, premise.calendar, self.progress, self.sealer, *self.log.head())
+        given = premise.began, premise.system, premise.calendar
+        return Timeline(self.log, *given, self.progress, self.sealer, *self.log.head())
 
     @contextmanager
     def timeline(self, write: bool = False) -> Iterator[Timeline]:

@@ -4,14 +4,14 @@ import zlib
 from functools import partial
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import END, START, Entry
 from tracker.rules.clock import Anchor
-from tracker.rules.events import CharacterAdded, RuleSet
+from tracker.rules.events import CharacterAdded
 from tracker.rules.limits import folded
 from tracker.rules.system import System
 from tracker.rules.turns import FIGHTING
@@ -20,7 +20,7 @@ from tracker.store.cores import spread
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
 # a character's own fields, or of the kinds of event, is noticed without it.
-PROJECTOR = 3
+PROJECTOR = 4
 PILES = 16
 
 
@@ -32,7 +32,8 @@ class Summary(msgspec.Struct):
     head: bytes
     clock: int
     members: int
-    settings: list[tuple[int, str, int, int, RuleSet]]
+    # Each as an entry, with its event's kind and body.
+    settings: list[tuple[int, str, int, int, str, str]]
     retimes: tuple[int, bytes]
     calendar: Anchor | None
 
@@ -65,7 +66,8 @@ def load(bare: Timeline) -> Timeline | None:
         raise Refusal(f"The log had {summary.events:,} events, and its end has been cut or changed since.", hint)
     if log.retimes.stamp != summary.retimes:
         log.retimes = bare.read_retimes()
-    settings = [Entry(*rule) for rule in summary.settings]
+    decoders = bare.system.decoders
+    settings = [Entry(*row[:4], decoders[row[4]](row[5])) for row in summary.settings]
     if summary.calendar:
         bare = replace(bare, calendar=bare.calendar.anchored(summary.calendar))
     return replace(bare, clock=summary.clock, members=summary.members, settings=settings, retimes=log.retimes)
@@ -78,7 +80,10 @@ def from_the_log(bare: Timeline) -> Timeline:
 
 
 def summary_of(timeline: Timeline) -> Summary:
-    settings = [astuple(entry) for entry in timeline.settings]
+    settings = [
+        (*entry.position, entry.origin, entry.id, entry.event.stored_as(), msgspec.json.encode(entry.event).decode())
+        for entry in timeline.settings
+    ]
     counts = timeline.upto, timeline.head, timeline.clock, timeline.members
     return Summary(projector(timeline.system), *counts, settings, timeline.retimes.stamp, timeline.calendar.anchor)
 

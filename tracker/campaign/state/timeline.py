@@ -19,7 +19,17 @@ from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.clock import Anchor, Calendar
-from tracker.rules.events import CalendarSet, Event, Retimed, RuleSet, Shifting, Shifts
+from tracker.rules.events import (
+    TIMELESS,
+    Began,
+    CalendarSet,
+    EditionBegun,
+    Event,
+    RuleSet,
+    Setting,
+    Shifting,
+    Shifts,
+)
 from tracker.rules.system import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
@@ -35,6 +45,7 @@ NO_RETIMES = Retimes()
 
 class Timeline(Struct, frozen=True, dict=True):
     log: Log
+    began: Began
     system: System
     calendar: Calendar
     progress: Progress
@@ -43,7 +54,7 @@ class Timeline(Struct, frozen=True, dict=True):
     upto: int
     head: bytes
     clock: int = 0
-    # The changes of house rule that are in force, in order.
+    # The events in force that change the rules, in order.
     settings: Sequence[Entry] = ()
     retimes: Retimes = NO_RETIMES
     # How many rows the roster has.
@@ -62,7 +73,8 @@ class Timeline(Struct, frozen=True, dict=True):
 
     @cached_property
     def shared(self) -> Shared:
-        return Shared(self.system, self.settings, self.retimes.timescale)
+        editions = sorted((e.origin, e.event.edition) for e in self.settings if isinstance(e.event, EditionBegun))
+        return Shared(self.system, self.settings, self.retimes.timescale, self.began.edition, editions)
 
     def at(self, time: int) -> Position:
         """After all that happened at a game time."""
@@ -117,7 +129,8 @@ class Timeline(Struct, frozen=True, dict=True):
                 self.progress(doing, done, len(items))
 
     def read_settings(self) -> list[Entry]:
-        return in_order(map(self.entry, self.log.campaign_events(self.system.versions(RuleSet.kind), self.upto)))
+        kinds = [stored for stored, cls in self.system.decoders.classes.items() if issubclass(cls, Setting)]
+        return in_order(map(self.entry, self.log.campaign_events(kinds, self.upto)))
 
     def calendars_set(self) -> list[Entry]:
         """Those in force."""
@@ -161,7 +174,7 @@ class Timeline(Struct, frozen=True, dict=True):
         for record in self.log.backwards(who, self.upto):
             if record.position <= so_far:
                 break
-            if not (passed_over(record) or record.id in self.retimes.moves or record.is_a(Retimed)):
+            if not (passed_over(record) or record.id in self.retimes.moves or record.is_a(*TIMELESS)):
                 return record.position
         return so_far
 
@@ -265,7 +278,7 @@ class Timeline(Struct, frozen=True, dict=True):
     def between(self, who: int, after: Position, until: Position) -> list[Record]:
         """The events in force on a part of the timeline, in no order."""
         stored = self.log.between(who, after, until, self.upto)
-        unmoved = [r for r in stored if r.id not in self.retimes.moves and not r.is_a(Retimed)]
+        unmoved = [r for r in stored if r.id not in self.retimes.moves and not r.is_a(*TIMELESS)]
         return unmoved + self._moved_between(who, after, until)
 
     def _decoded(self, rows: list[Any], holding: Mapping[int, int]) -> list[Entry]:

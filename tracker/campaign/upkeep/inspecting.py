@@ -30,7 +30,7 @@ LATEST_RECORDING = 250_000_000_000_000  # in the year 9892
 UNSOUND = "The file was not written by this program, or was edited. Export it again."
 MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
 # Their number, character or command must be looked at as well as their text.
-PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch, ev.Retimed)
+PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch, *ev.TIMELESS)
 
 decode_tolds = msgspec.json.Decoder(Told).decode_lines
 
@@ -125,7 +125,7 @@ class Inspection:
             raise MISFIT
 
     def _begin(self, first: Record) -> None:
-        if first.kind != ev.Began.stored_as():
+        if first.kind not in ev.BEGINNINGS:
             raise Refusal(f"The log begins with an event of the kind {first.kind[:40]!r}.", "Upgrade the program.")
         began = msgspec.json.decode(first.body, type=ev.Began)
         self._system = system_named(began.system)
@@ -138,7 +138,7 @@ class Inspection:
         facts = not isinstance(event, ev.CampaignEvent), event.cause if isinstance(event, ev.Settled) else 0
         match event:
             # Release 1.0.0 could put a second `init` in a log. Only the first counts.
-            case ev.Began() | ev.Retimed() if record.id == record.origin:
+            case ev.Began() | ev.Retimed() | ev.EditionBegun() if record.id == record.origin:
                 return facts
             case ev.CharacterAdded() if record.who == record.origin:
                 self._characters.add(record.who)

@@ -61,7 +61,8 @@ def _shown(record: Record, stored: Event, line: Line | None, marks: Mapping[int,
         told = read_object(spell(line.told))
         values["time"], changes = record.time, commitments.changes(told, CAMPAIGN)
     if line and line.event:
-        values |= {"command": line.command, "who": line.who, "recorded": line.recorded, "kind": line.event.stored_as()}
+        values |= {"command": line.command, "who": line.who, "recorded": line.recorded}
+        values["kind"] = record.kind if type(line.event) is type(stored) else line.event.stored_as()
         said = {"author": line.author, "note": line.note, "reason": line.reason}
         said |= zip(RESULTS, commitments.results(told), strict=True)
         # If empty parts were opened, the others would stand out as hidden.

@@ -6,9 +6,12 @@ from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.effects import Effects, work_out
 
 
-def commit(draft: Draft, dry_run: bool = False) -> Recorded:
+def commit(draft: Draft, dry_run: bool = False, upgrade: Effects | None = None) -> Recorded:
+    """`upgrade` is what the draft's timeline takes for granted, and is written first."""
     effects = work_out(draft)
     if not dry_run:
+        if upgrade:
+            _write(upgrade)
         _write(effects)
     return Recorded(
         events=[] if dry_run else [record.id for record in effects.records],

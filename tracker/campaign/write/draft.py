@@ -14,12 +14,14 @@ from tracker.history.family import Family
 from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot
 from tracker.rules import limits
 from tracker.rules.events import (
+    TIMELESS,
     CharacterAdded,
+    EditionBegun,
     Event,
     Redone,
-    Retimed,
     RetimeRedone,
     RetimeUndone,
+    Setting,
     Settled,
     Shifting,
     Shifts,
@@ -69,8 +71,9 @@ def moment(timeline: Timeline, at: str | int | None, after: Id | None) -> Moment
         return moment_at(timeline, timeline.clock)
     number = event_number(after)
     family = timeline.family(number)
-    if number not in family.versions or family.current.is_a(Retimed):
-        raise Refusal(f"#{number} is a correction, and has no place in the story.", "Name the event itself.")
+    if number not in family.versions or family.current.is_a(*TIMELESS):
+        what = "a change of edition" if family.current.is_a(EditionBegun) else "a correction"
+        raise Refusal(f"#{number} is {what}, and has no place in the story.", "Name an event that has one.")
     position = _end_of_its_command(timeline, family)
     where = within_slot(position[1])
     if where.count(".") >= limits.NESTING:
@@ -121,6 +124,9 @@ class Draft:
     def entry(self, record: Record) -> Entry:
         event = self.events.get(record.id) or self.timeline.event(record)
         return self.retimes.applied(Entry(*record.position, record.origin, record.id, event))
+
+    def is_setting(self, record: Record) -> bool:
+        return not record.who and issubclass(self.timeline.system.decoders.classes[record.kind], Setting)
 
     def latest(self, family: Family) -> Family:
         """As this command has left it so far, since one command can correct an event twice."""

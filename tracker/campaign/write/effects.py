@@ -21,7 +21,7 @@ from tracker.history.record import Record, link
 from tracker.history.refold import Ripple
 from tracker.history.retimes import Retimes
 from tracker.history.told import Told
-from tracker.rules.events import Retimed
+from tracker.rules.events import TIMELESS
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import listed, quoted
 
@@ -118,7 +118,7 @@ def _clock(draft: Draft, after: Timeline) -> int:
     before, clock = draft.timeline, draft.timeline.clock
     if after.retimes is not before.retimes or any(before.retimes.time(r) == clock for r in draft.dropped.values()):
         clock = after.read_clock(lambda record: record.id in draft.dropped)
-    added = (r for r in draft.added.values() if not r.is_a(Retimed) and not after.retimes.is_lost(r.id))
+    added = (r for r in draft.added.values() if not r.is_a(*TIMELESS) and not after.retimes.is_lost(r.id))
     return max([clock, *map(after.retimes.time, added)])
 
 

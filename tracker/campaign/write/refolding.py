@@ -16,7 +16,6 @@ from tracker.errors import Refusal
 from tracker.history.fold import STRIDE, Fold, Page, Snapshot
 from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, at_slot, in_order
 from tracker.history.refold import Orphan, Refold, Revision
-from tracker.rules.events import RuleSet
 from tracker.store.cache import Member
 
 
@@ -45,11 +44,11 @@ class _Touch(Struct):
 
 
 def timeline_after(draft: Draft) -> Timeline:
-    """With the house rules and the retimes that the draft leaves. Its log is still the one before the draft."""
+    """With the rules and the retimes that the draft leaves. Its log is still the one before the draft."""
     timeline = draft.timeline
-    if any(record.is_a(RuleSet) for record in [*draft.added.values(), *draft.dropped.values()]):
+    added = [draft.entry(record) for record in draft.added.values() if draft.is_setting(record)]
+    if added or any(entry.id in draft.dropped for entry in timeline.settings):
         kept = [entry for entry in timeline.settings if entry.id not in draft.dropped]
-        added = [draft.entry(record) for record in draft.added.values() if record.is_a(RuleSet)]
         timeline = replace(timeline, settings=in_order(kept + added))
     return timeline if draft.retimes is timeline.retimes else timeline.with_retimes(draft.retimes)
 
@@ -81,7 +80,7 @@ def _find_events(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]:
     everywhere: list[Position] = []
     causes: dict[int, Position] = {}
     for record in [*draft.added.values(), *draft.dropped.values()]:
-        if record.is_a(RuleSet):
+        if draft.is_setting(record):
             everywhere.append(draft.retimes.position(record))
         elif record.who != CAMPAIGN and not (
             draft.retimes.is_lost(record.id) and draft.timeline.retimes.is_lost(record.id)

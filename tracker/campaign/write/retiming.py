@@ -23,7 +23,7 @@ from tracker.history.record import CAMPAIGN, END, Position, Record, at_slot, slo
 from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.clock import duration, parse_duration
-from tracker.rules.events import Lasting, Move, Retimed, SessionStarted, Settled, Shifts, Stretch, Waited
+from tracker.rules.events import TIMELESS, Lasting, Move, Retimed, SessionStarted, Settled, Shifts, Stretch, Waited
 
 
 class Pause:
@@ -130,7 +130,7 @@ def _other_branches(pause: Pause, wait: Family) -> list[Record]:
         found = {
             record for record in found if first <= record.origin <= last and not timeline.retimes.is_lost(record.id)
         }
-        return sorted(r for r in found if timeline.retimes.position(r) > start and not r.is_a(Retimed))
+        return sorted(r for r in found if timeline.retimes.position(r) > start and not r.is_a(*TIMELESS))
 
     periods = [(1, pause.number - 1)]
     for undo, redo in pairwise([*wait.records, None]):

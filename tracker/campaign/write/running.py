@@ -5,13 +5,17 @@ from random import Random
 
 from tracker.campaign.answers import Recorded
 from tracker.campaign.options import Correction, Placed
+from tracker.campaign.state import editions
 from tracker.campaign.state.connection import Connection
+from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write import seated
 from tracker.campaign.write.commit import commit
-from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.draft import Draft, moment_at
+from tracker.campaign.write.effects import Effects, work_out
 from tracker.campaign.write.work import Player, Work
 from tracker.errors import Refusal
-from tracker.rules.events import SessionEnded
+from tracker.history.record import CAMPAIGN
+from tracker.rules.events import EditionBegun, SessionEnded
 from tracker.store.seats import PLAYER, Seat
 
 
@@ -22,8 +26,9 @@ def record(
     if seat:
         return _from_seat(connection, dice, seat, options, decide)
     with connection.timeline(write=not options.get("dry_run")) as timeline:
+        timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(work := Work(timeline, dice, options))
-        done = commit(work.draft, options.get("dry_run", False))
+        done = commit(work.draft, options.get("dry_run", False), upgrade)
     return _sealed(connection, done)
 
 
@@ -33,8 +38,9 @@ def _from_seat(
     with connection.timeline(write=True) as timeline:
         player = Player(seat.plays, [one.name for one in connection.seats.of(PLAYER)])
         before = seated.party(timeline)
+        timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(work := Work(timeline, dice, options, player))
-        done = commit(work.draft)
+        done = commit(work.draft, upgrade=upgrade)
         with connection.timeline() as after:
             return seated.as_players_see(done, before, after)
 
@@ -42,9 +48,20 @@ def _from_seat(
 def correct(connection: Connection, options: Correction, decide: Callable[[Draft], None]) -> Recorded:
     _refuse_unknown(options, Correction.__optional_keys__)
     with connection.timeline(write=not options.get("dry_run")) as timeline:
+        timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(draft := Draft(timeline, options.get("by"), reason=options.get("reason") or ""))
-        done = commit(draft, options.get("dry_run", False))
+        done = commit(draft, options.get("dry_run", False), upgrade)
     return _sealed(connection, done)
+
+
+def _upgraded(timeline: Timeline, by: str | None) -> tuple[Timeline, Effects | None]:
+    """A new edition is a command of its own, so `undo` leaves it. It is written only if the next one is accepted."""
+    if not editions.is_behind(timeline):
+        return timeline, None
+    draft = Draft(timeline, by)
+    draft.add(CAMPAIGN, EditionBegun(timeline.system.edition), moment_at(timeline, timeline.clock))
+    effects = work_out(draft)
+    return effects.after, effects
 
 
 def _refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:

@@ -117,6 +117,8 @@ def _in_turn(draft: Draft, numbers: list[int]) -> Iterator[tuple[Family, int]]:
 def must_be_in_force(draft: Draft, family: Family, number: int, verb: str) -> None:
     if number == 1:
         raise Refusal("#1 began the campaign, and cannot be corrected.", "`log` lists the events.")
+    if family.current.is_a(ev.EditionBegun):
+        raise Refusal(f"#{number} only marks an upgrade, and cannot be corrected.", "`log` lists the events.")
     match family.standing(number):
         case "correction":
             raise _is_a_correction(draft, number)
@@ -224,7 +226,7 @@ def _subject(draft: Draft, record: Record) -> int:
 def _latest_command(timeline: Timeline) -> tuple[Record, list[Record], dict[int, Family]]:
     """The last event in force that no undo recorded, with its command's events and their families."""
     latest = timeline.log.last_in_force(timeline.upto)
-    while (records := timeline.log.command(latest.command, timeline.upto))[0].is_a(ev.Undone):
+    while (records := timeline.log.command(latest.command, timeline.upto))[0].is_a(ev.Undone, ev.EditionBegun):
         latest = timeline.log.last_in_force(timeline.upto, before=latest.command)
     return latest, records, timeline.families(records)
 

@@ -14,6 +14,7 @@ RULES: list[Rule[Hero]] = [
     Rule(ev.Healed, sheet.heal),
     Rule(ev.PoolSet, sheet.set_pool),
     Rule(ev.RuleSet, sheet.set_rule),
+    Rule(ev.EditionBegun, sheet.begin_edition),
     Rule(own.Frightened, fright.fright),
     Rule(own.FrightCalled, fright.call_fright),
     Rule(own.Tested, fright.test),

@@ -7,6 +7,8 @@ from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
 # The rows of the SP recovery table, which are also how deep a character is.
 STEADY, CRISIS, BREAKING = 0, 1, 2
+# The edition of the rules since release 3.0.0.
+MENDED = 2
 ACTIVITIES = ("resting", "fighting", "dread")
 
 
@@ -54,6 +56,8 @@ class Hero(Character):
     # The roll that knocked them out, and the time and the roll of a mortal wound that calls for survival rolls.
     knocked_out: int = 0
     dying: tuple[int, int] | None = None
+    # FP has been at minus its maximum, and not above 0 since.
+    fainted: bool = False
     # The time and number of the last indulgence that gave a point.
     indulged: tuple[int, int] | None = None
 
@@ -71,7 +75,8 @@ class Hero(Character):
     # The house rules, as of `time`.
     sp_cap: int | None = None
     cap_at_13: bool = True
-    crisis_needs_rest: bool = True
+    # Empty until the GM chooses, as the default depends on the edition.
+    crisis_recovery: str = ""
     dread_stops_all: bool = True
 
     def postpone(self, moved: Callable[[int], int]) -> None:
@@ -87,6 +92,17 @@ class Hero(Character):
         if self.sp > 0 or not self.whole_sp:
             return STEADY
         return BREAKING if self.sp <= -self.max_sp else CRISIS
+
+    def counts_days_awake(self) -> bool:
+        """Whether the count for the daily roll at the Breaking Point runs on, whatever they do."""
+        daily = self.crisis_recovery == "daily" if self.crisis_recovery else self.recovery_edition >= MENDED
+        return daily and self.sp_row() == BREAKING
+
+    def mind_fp(self) -> None:
+        if self.fp > 0 or not self.max_fp:
+            self.fainted = False
+        elif self.fp <= -self.max_fp and self.recovery_edition >= MENDED:
+            self.fainted = True
 
     def armour(self, location: str) -> int:
         """The sheet's DR. A skull has 2 of its own, and armour does not cover the eyes."""

@@ -45,7 +45,7 @@ DRAINED = Input("The pool.", "POOL", hint="`injure` takes HP.")
 
 Horror = Annotated[Modifier, Input("The horror's own modifier.")]
 Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
-Fighting = Annotated[bool, Input("Already fighting when first seeing it: +5.")]
+Fighting = Annotated[bool | None, Input("The heat of battle: +5. A fighter gets it at first sight of a named threat.")]
 Touched = Annotated[bool, Input("It touches them: -1.")]
 Dark = Annotated[bool, Input("In darkness: -1.")]
 Alone = Annotated[bool, Input("Alone: -2.")]
@@ -61,7 +61,7 @@ class Frightened(Checked, frozen=True):
     )
     mod: Horror = 0
     threat: Threat = ""
-    fighting: Fighting = False
+    fighting: Fighting = None
     touched: Touched = False
     dark: Dark = False
     alone: Alone = False
@@ -78,7 +78,7 @@ class FrightCalled(Called, frozen=True):
     rule = f"It breaks a rest and counts for exposure at once, and its roll counts here. {Frightened.rule}"
     mod: Horror = 0
     threat: Threat = ""
-    fighting: Fighting = False
+    fighting: Fighting = None
     touched: Touched = False
     dark: Dark = False
     alone: Alone = False
@@ -225,7 +225,7 @@ class Rested(Lasting, frozen=True):
 class Indulged(Event, frozen=True):
     kind = "indulge"
     public = ("what",)
-    rule = "An indulgence gives 1 SP, at most once in 10 minutes, and never in Crisis or in a place of dread."
+    rule = "An indulgence gives 1 SP, at most once in 10 minutes, and never in Crisis, a fight or a place of dread."
     what: Annotated[Title, Input("What is indulged in.")] = ""
 
     def words(self) -> str:

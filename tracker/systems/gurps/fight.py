@@ -5,7 +5,7 @@ from tracker.rules.character import Condition
 from tracker.rules.clock import MINUTE
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import harm, sheet, stability, wounds
-from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import BattleEnded
 from tracker.systems.gurps.recovery import disturb
 
@@ -21,7 +21,8 @@ def start_battle(c: Hero, event: turns.BattleStarted, number: int, trace: Trace 
 def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) -> None:
     disturb(c, trace)
     injured, major = c.injury > 0, c.major_wound > 0
-    if trace and trace.wordy and c.whole_sp:
+    pays = not c.dead or c.edition < MENDED
+    if trace and trace.wordy and c.whole_sp and pays:
         trace.term("battle", 1)
         trace.term("injured", int(injured), c.injury)
         trace.term("major wound", int(major), c.major_wound)
@@ -32,7 +33,8 @@ def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) ->
         c.drop("knockdown", "consciousness", "stun")
     turns.end_battle(c, event, number, trace)
     c.injury = c.major_wound = c.wounds = c.wound_shock = 0
-    stability.lose(c, 1 + injured + major + event.extra, number, trace)
+    if pays:
+        stability.lose(c, 1 + injured + major + event.extra, number, trace)
 
 
 def take_turn(c: Hero, event: turns.TurnTaken, number: int, trace: Trace | None) -> None:

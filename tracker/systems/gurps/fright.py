@@ -6,8 +6,8 @@ from functools import lru_cache
 from tracker.rules.clock import DAY
 from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import rolls, sheet, stability
-from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps import harm, rolls, sheet, stability
+from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import (
     CheckCalled,
     CheckChosen,
@@ -68,7 +68,10 @@ def _face(
     trace: Trace | None,
 ) -> None:
     penalty = stability.penalty(c)
-    fighting, touched, dark, alone = 5 * event.fighting, -event.touched, -event.dark, -2 * event.alone
+    heat = 0
+    if event.fighting is None and not earlier and event.threat and c.edition >= MENDED:
+        heat = c.marks.get("fighting", 0)
+    fighting, touched, dark, alone = 5 if event.fighting or heat else 0, -event.touched, -event.dark, -2 * event.alone
     reflexes = 2 * c.combat_reflexes
     uncut = c.will + event.mod + mod + fighting + touched + dark + alone + event.forewarned
     uncut += len(earlier) + c.fearlessness + reflexes + penalty
@@ -84,7 +87,7 @@ def _face(
     if trace and trace.wordy:
         trace.term("Will", c.will)
         trace.term("horror", event.mod)
-        trace.term("fighting", fighting)
+        trace.term("fighting", fighting, *filter(None, [heat]))
         trace.term("touched", touched)
         trace.term("dark", dark)
         trace.term("alone", alone)
@@ -133,6 +136,8 @@ def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trac
         terms = [("Dodge", sheet.move_and_dodge(c)[1])]
     elif kind in sheet.ATTRIBUTES:
         terms = [(kind.upper() if len(kind) == 2 else kind.capitalize(), getattr(c, kind))]
+        if kind == "st" and harm.fp_state(c) and c.edition >= MENDED:
+            terms.append(("halved by low FP", -(c.st // 2)))
     else:
         terms = [(kind, event.target or 0), (PENALTY_NAMES[penalty], penalty)]
     if kind in ("dx", "iq", "skill", "focus", "steady-hands"):

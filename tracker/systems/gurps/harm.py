@@ -29,7 +29,7 @@ def hp_state(c: Hero) -> str:
 def fp_state(c: Hero) -> str:
     if 3 * c.fp >= c.max_fp or not c.max_fp:
         return ""
-    return "unconscious" if c.fp <= -c.max_fp else "exhausted" if c.fp <= 0 else "tired"
+    return "unconscious" if c.fp <= -c.max_fp or (c.fainted and c.fp <= 0) else "exhausted" if c.fp <= 0 else "tired"
 
 
 def why_out(c: Hero) -> str:
@@ -76,6 +76,7 @@ def tire(c: Hero, amount: int, cause: int, trace: Trace | None) -> None:
     elif c.max_fp:
         below_zero = amount - max(0, c.fp)
         c.fp = max(c.fp - amount, -c.max_fp)
+        c.mind_fp()
         if below_zero and c.max_hp:
             if trace:
                 trace.step(c)

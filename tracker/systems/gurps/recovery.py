@@ -9,7 +9,7 @@ from tracker.rules.character import Owed
 from tracker.rules.clock import DAY, HOUR, MINUTE, duration
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
-from tracker.systems.gurps.character import BREAKING, CRISIS, Hero
+from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
 from tracker.systems.gurps.events import Indulged, Rested
 
 POINT, HALF_HOUR = 10 * MINUTE, 30 * MINUTE
@@ -25,15 +25,46 @@ def advance(c: Hero, time: int, trace: Trace | None) -> None:
         if end == c.rest_until:
             _end_rest(c)
     if c.time < time:
-        if not c.crisis_needs_rest and c.sp <= 0 and "dread" not in c.marks and "dead" not in c.marks:
-            c.fp_count = c.qp_count = c.lsp_count = c.hp_count = 0
-            c.counting = True
-            _steady(c, c.time, time, False, trace)
+        if c.sp <= 0 or c.fainted:
+            _without_rest(c, c.time, time, trace)
         elif c.counting:
             _reset(c)
         c.time = time
     if c.conditions:
         c.expire_conditions()
+
+
+def _without_rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
+    """Only the worst off recover."""
+    mind, body = _can_recover(c)
+    c.qp_count = c.lsp_count = c.hp_count = 0
+    if body and c.fainted:
+        _regain_fp(c, 1, start, end, trace)
+    else:
+        c.fp_count = 0
+    if mind and c.sp <= 0:
+        _steady(c, start, end, False, trace)
+    else:
+        c.sp_count = 0
+    c.counting = bool(c.fp_count or c.sp_count)
+
+
+def _can_recover(c: Hero) -> tuple[bool, bool]:
+    """In mind, and in body."""
+    if "dead" in c.marks:
+        return False, False
+    return (False, not c.dread_stops_all) if "dread" in c.marks else (True, True)
+
+
+def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> None:
+    fp, c.fp_count, last = _points(c.fp, top, c.fp_count, start, end, POINT)
+    if trace and trace.pointwise:
+        _climb(c, "fp", fp, last, trace)
+    c.fp = fp
+    if fp > 0:
+        c.fainted = False
+    if trace:
+        trace.step(c, "recovery, 1 in 10 minutes", last)
 
 
 def _cling_to_life(c: Hero, time: int) -> None:
@@ -50,15 +81,9 @@ def _cling_to_life(c: Hero, time: int) -> None:
 
 
 def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
-    mind = "dread" not in c.marks and "dead" not in c.marks
-    body = mind or not (c.dread_stops_all or "dead" in c.marks)
+    mind, body = _can_recover(c)
     if body and c.fp < c.max_fp:
-        fp, c.fp_count, last = _points(c.fp, c.max_fp, c.fp_count, start, end, POINT)
-        if trace and trace.pointwise:
-            _climb(c, "fp", fp, last, trace)
-        c.fp = fp
-        if trace:
-            trace.step(c, "recovery, 1 in 10 minutes", last)
+        _regain_fp(c, c.max_fp, start, end, trace)
     else:
         c.fp_count = 0
     if body and c.qp < c.max_qp and not c.noisy:
@@ -78,12 +103,13 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
 def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) -> None:
     """SP climbs through its rows, each at its own rate."""
     if c.sp <= 0:
-        if c.sp == c.max_sp or (c.crisis_needs_rest and not relaxing):
+        awake = c.counts_days_awake()
+        if c.sp == c.max_sp or not (relaxing or awake or c.crisis_recovery == "anytime"):
             c.sp_count = 0
             return
         row = c.sp_row()
         if row == BREAKING:
-            c.sp_count = _days(c, "stability", c.sp_count, start, end)
+            c.sp_count = _days(c, "stability", c.sp_count, start, end, needs_rest=not awake)
         elif row == CRISIS:
             sp, c.sp_count, start = _points(c.sp, 1, c.sp_count, start, end, HOUR)
             stability.raise_to(c, sp)
@@ -117,11 +143,11 @@ def _points(value: int, top: int, count: int, start: int, end: int, each: int) -
     return value + points, left, end - left
 
 
-def _days(c: Hero, check: str, count: int, start: int, end: int) -> int:
+def _days(c: Hero, check: str, count: int, start: int, end: int, needs_rest: bool = True) -> int:
     """Owes a roll for each day completed, and returns the new count."""
     total = count + end - start
     if days := total // DAY - count // DAY:
-        first, rest = start + DAY - count % DAY, c.marks.get("resting", 0)
+        first, rest = start + DAY - count % DAY, c.marks.get("resting", 0) * needs_rest
         for owed in c.owed[-4:]:
             if owed.check == check and owed.last + DAY == first and owed.through == rest:
                 owed.count += days
@@ -150,13 +176,18 @@ def disturb(c: Hero, trace: Trace | None) -> None:
             resume = f"rest {left} {{who}}" + " --noisy" * c.noisy + " --tense" * c.tense
             trace.notices.append(f"The rest is cut short for {{names}}, with {left} lost: `{resume}` resumes it.")
         _end_rest(c)
+    days = c.sp_count
     _reset(c)
+    if days and c.counts_days_awake():
+        c.sp_count, c.counting = days, True
 
 
 def recount(c: Hero, row_before: int) -> None:
     """After a change that disturbs nobody: a full pool banks no time, and nor does SP from another row."""
     if c.knocked_out:
         come_round(c)
+    if c.fainted or c.fp < 0:
+        c.mind_fp()
     if not c.counting:
         return
     if c.fp == c.max_fp:
@@ -197,6 +228,8 @@ def indulge(c: Hero, event: Indulged, number: int, trace: Trace | None) -> None:
         why, source = "SP is full", 0
     elif c.sp <= 0:
         why, source = "in Crisis", 0
+    elif "fighting" in c.marks and c.edition >= MENDED:
+        why, source = "in a fight", c.marks["fighting"]
     elif "dread" in c.marks:
         why, source = "in a place of dread", c.marks["dread"]
     elif c.indulged and c.time - c.indulged[0] < POINT:

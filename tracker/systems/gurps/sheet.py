@@ -2,7 +2,7 @@
 
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
-from tracker.rules.events import CharacterAdded, Healed, PoolSet, RuleSet, SheetEdited
+from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.sheets import Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm, stability
@@ -76,6 +76,7 @@ def join(c: Hero, event: CharacterAdded, number: int, trace: Trace | None) -> No
     _resize(c, event.sheet)
     for pool in sorted(event.pools, key=lambda pool: pool != "lsp"):
         _put(c, pool, event.pools[pool], None)
+    c.mind_fp()
 
 
 def edit(c: Hero, event: SheetEdited, number: int, trace: Trace | None) -> None:
@@ -135,13 +136,20 @@ def set_rule(c: Hero, event: RuleSet, number: int, trace: Trace | None) -> None:
         case "rule-of-14":
             c.cap_at_13 = event.value == "cap"
         case "crisis-recovery":
-            c.crisis_needs_rest = event.value == "relaxing"
+            c.crisis_recovery = event.value
         case "dread":
             c.dread_stops_all = event.value == "all"
 
 
+def begin_edition(c: Hero, event: EditionBegun, number: int, trace: Trace | None) -> None:
+    c.recovery_edition = event.edition
+    c.mind_fp()
+
+
 def over_the_limit(before: Hero, after: Hero, event: CharacterAdded | SheetEdited) -> Refusal | None:
     """Checks the limits that the event touches. `after` is a copy of `before`, to write on."""
+    if event.npc if isinstance(event, CharacterAdded) else before.npc:
+        return None
     _write(after, event.sheet)
     hint = "The GM can waive the limit, on the record, with --force."
     name = event.name if isinstance(event, CharacterAdded) else before.name
@@ -176,6 +184,10 @@ def move_and_dodge(c: Hero) -> tuple[int, int]:
     return move, dodge
 
 
+def _points_spent(c: Hero) -> dict[str, int]:
+    return {pool: (_maximum(c, pool) - getattr(c, base)) * cost for pool, (base, cost) in POOLS.items()}
+
+
 def sheet(c: Hero) -> Sheet:
     move, dodge = move_and_dodge(c)
     dr = ",".join([str(c.dr), *(f"{part}={value}" for part, value in c.dr_at.items())])
@@ -197,5 +209,5 @@ def sheet(c: Hero) -> Sheet:
             "bsr": (c.dx + c.per) // 2,
         },
         pools=pools(c),
-        points={pool: (_maximum(c, pool) - getattr(c, base)) * cost for pool, (base, cost) in POOLS.items()},
+        points={} if c.npc else _points_spent(c),
     )

@@ -1,7 +1,7 @@
 """SP and LSP: losing them, regaining them, and the states that follow."""
 
 from tracker.rules.trace import Trace
-from tracker.systems.gurps.character import BREAKING, CRISIS, Hero
+from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
 
 
 def state(c: Hero) -> str:
@@ -36,7 +36,7 @@ def lose(c: Hero, amount: int, cause: int, trace: Trace | None) -> None:
                 trace.remark(f"dropped {why}")
             set_lsp(c, c.lsp + highest - lowest + 1, trace, f"SP dropped {why}")
     if c.sp <= 0:
-        _owe_rolls(c, before, maximum, cause)
+        _owe_rolls(c, amount, before, maximum, cause)
 
 
 def _marks_passed(highest: int, lowest: int, maximum: int) -> str:
@@ -50,7 +50,7 @@ def scar(c: Hero, amount: int, cause: int, trace: Trace | None) -> None:
     before, maximum = c.sp, c.max_sp
     set_lsp(c, c.lsp + amount, trace)
     if c.whole_sp and c.sp <= 0:
-        _owe_rolls(c, before, maximum, cause)
+        _owe_rolls(c, amount, before, maximum, cause)
 
 
 def set_lsp(c: Hero, lsp: int, trace: Trace | None, why: str = "") -> None:
@@ -64,14 +64,14 @@ def set_lsp(c: Hero, lsp: int, trace: Trace | None, why: str = "") -> None:
         trace.step(c, why)
 
 
-def _owe_rolls(c: Hero, before: int, maximum: int, cause: int) -> None:
+def _owe_rolls(c: Hero, amount: int, before: int, maximum: int, cause: int) -> None:
     """`before` and `maximum` are as they were before the loss."""
     if before > 0:
         c.owe("crisis", cause)
     lines = -c.sp // maximum - max(0, -before // maximum) if maximum else 0
     if lines > 0:
         c.owe("breaking", cause, lines)
-    elif before > -maximum and c.sp <= -c.max_sp:
+    elif (before > -maximum and c.sp <= -c.max_sp) or (amount and not maximum and c.edition >= MENDED):
         c.owe("breaking", cause)
 
 

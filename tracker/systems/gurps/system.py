@@ -15,7 +15,7 @@ from tracker.rules.system import Band, GameSystem
 from tracker.rules.words import quoted
 from tracker.systems.gurps import actions, fight, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
-from tracker.systems.gurps.character import ACTIVITIES, Hero
+from tracker.systems.gurps.character import ACTIVITIES, MENDED, Hero
 
 SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will is halved against intrusion"
 HALVED = "Move and Dodge are halved"
@@ -25,6 +25,7 @@ NEVER_REFUSED = {own.Frightened, own.Injured, own.Attacked, own.Lost, own.Indulg
 
 class Gurps(GameSystem[Hero]):
     name = "gurps"
+    edition = MENDED
     state = Hero
     fields = sheet.FIELDS
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
@@ -37,7 +38,7 @@ class Gurps(GameSystem[Hero]):
     settings = {
         "sp-cap": ("none", "N"),
         "rule-of-14": ("cap", "fail-only"),
-        "crisis-recovery": ("relaxing", "anytime"),
+        "crisis-recovery": ("daily", "relaxing", "anytime"),
         "dread": ("all", "stability"),
     }
     meanings = {
@@ -54,9 +55,9 @@ class Gurps(GameSystem[Hero]):
             "no healing rolls, and a survival roll each half hour, until it is treated",
         ),
         "dead": ("dead", "recovers nothing and owes no rolls"),
-        "tired": ("tired", f"FP below a third: {HALVED}"),
-        "exhausted": ("exhausted", f"FP at 0 or less: {HALVED}, and each FP lost costs 1 HP"),
-        "unconscious": ("unconscious", "FP is at minus its maximum"),
+        "tired": ("tired", f"FP below a third: ST, {HALVED}"),
+        "exhausted": ("exhausted", f"FP at 0 or less: ST, {HALVED}, and each FP lost costs 1 HP"),
+        "unconscious": ("unconscious", "until FP is above 0, which returns as in a rest"),
         "resting": ("resting", ""),
         "fighting": ("fighting", ""),
         "dread": ("in a place of dread", ""),
@@ -76,7 +77,7 @@ class Gurps(GameSystem[Hero]):
     sheet = staticmethod(sheet.sheet)
 
     def levels(self, c: Hero) -> tuple[int, ...]:
-        return c.hp, c.fp, c.qp, c.sp, c.lsp, c.max_hp, c.max_fp, c.max_qp, c.max_sp, c.whole_sp
+        return c.hp, c.fp, c.qp, c.sp, c.lsp, c.max_hp, c.max_fp, c.max_qp, c.max_sp, c.whole_sp, c.fainted
 
     def pool_states(self, c: Hero) -> list[str]:
         return [*filter(None, (stability.state(c), harm.hp_state(c), harm.fp_state(c)))]

@@ -3,7 +3,7 @@
 from tracker.rules.character import Condition
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm
-from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import Attacked, Injured
 from tracker.systems.gurps.recovery import disturb
 
@@ -59,7 +59,9 @@ def _through_armour(c: Hero, event: Attacked, location: str, terms: Trace | None
     conditions = list(c.conditions_on("dr")) if event.dr is None and c.conditions else []
     whole = own + sum(condition.mods["dr"] for condition in conditions)
     dr = max(0, whole)
-    if event.divisor:
+    if event.divisor and event.divisor < 1 and not dr and c.edition >= MENDED:
+        dr = 1
+    elif event.divisor:
         # In hundredths, so that 0.1 divides exactly.
         dr = 100 * max(dr, event.divisor < 1) // round(100 * event.divisor)
     through = max(0, rolled - dr)
