@@ -38,6 +38,9 @@ class Timescale:
         for stretch in stretches:
             self._stretch(stretch)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Timescale) and self._pieces == other._pieces
+
     def time(self, at: Position) -> int:
         is_as_stored = len(self._slots) == 1 and at[1] <= GAP
         return at[0] if is_as_stored else self.time_of(slot_of(at))

@@ -14,7 +14,7 @@ from tracker.history.fold import Fold
 from tracker.history.record import END, Entry, Position, Record, in_order, slot_of
 from tracker.history.retimes import Retimes
 from tracker.rules.clock import DAY
-from tracker.rules.events import Move, Settled
+from tracker.rules.events import Move, Settled, Slot
 from tracker.store.cache import Member
 
 
@@ -33,6 +33,24 @@ def keep_days(timeline: Timeline, retimes: Retimes, settled: Collection[int], st
             results = {r.id: r for r in _results(timeline, member.who, after) if r.id not in settled}
             days = _days(timeline, member, after, results, end)
             moves |= _place(timeline, retimed, member, after, {results[n]: day for n, day in days.items()}, clock)
+    return moves
+
+
+def put_back(timeline: Timeline, retimes: Retimes, moves: dict[int, Move], step: Record) -> dict[int, Move]:
+    """The same, for new `retimes` that only reverse a step: the results that it found go back to where it found them.
+
+    Working their days out would not do. One that was set aside stays so while play goes on, though its day may come.
+    """
+    then = timeline.retimes.as_of(step.id - 1)
+    if then.timescale != retimes.timescale:
+        return moves
+    clock = timeline.with_retimes(retimes).read_clock(lambda record: record.is_a(Settled))
+    moved_since = (move.event for _, shifts in timeline.retimes.steps[len(then.steps) :] for move in shifts.moves)
+    moves = dict(moves)
+    for record in timeline.log.numbered({number for number in (*moves, *moved_since) if number < step.id}):
+        was = then.moves.get(record.id, Move(record.id, record.who, slot_of(record.position)))
+        if record.is_a(Settled) and not record.cause and (was.lost_after or then.time(record) <= clock):
+            moves[record.id] = was
     return moves
 
 
@@ -58,6 +76,13 @@ def _count(fold: Fold, result: Entry) -> int:
     return 0 if count % fold.system.periodic.get(result.event.check, DAY) else count
 
 
+def _just_begun(fold: Fold) -> list[str]:
+    """The kinds of roll whose counts begin where a fold stands."""
+    system, later = fold.system, fold.system.copy(fold.state)
+    system.advance(later, later.time + 1, None)
+    return [check for check in system.periodic if system.counted(later, check) == 1]
+
+
 def _days(timeline: Timeline, member: Member, after: Position, results: dict[int, Record], end: int) -> dict[int, Move]:
     """For each result whose count began before `end`: the slot where it began, and how long after that it comes."""
     retimes = timeline.retimes
@@ -67,12 +92,20 @@ def _days(timeline: Timeline, member: Member, after: Position, results: dict[int
     if not present:
         return days
     fold, in_force = timeline.fold_to(member, after), {record.id for record in timeline.in_force(present)}
+    # All that a retime cut off stands in one second, so a count that began there is known by its event's own slot.
+    began: dict[tuple[str, int], Slot] = {}
     for entry in _along(timeline, member.who, fold, list(map(timeline.entry, present))):
         time = fold.time(entry)
         if entry.id in results and (count := _count(fold, entry)) and time - count < end:
-            days[entry.id] = Move(entry.id, member.who, retimes.timescale.last(time - count), count)
+            assert isinstance(entry.event, Settled)
+            slot = began.get((entry.event.check, time - count)) or retimes.timescale.last(time - count)
+            days[entry.id] = Move(entry.id, member.who, slot, count)
         if entry.id in in_force or entry.id not in results:
             fold.run([entry])
+        if retimes.timescale.first(time) != retimes.timescale.last(time):
+            began = {key: slot for key, slot in began.items() if key[1] < time} | {
+                (check, time): began.get((check, time), slot_of(entry.position)) for check in _just_begun(fold)
+            }
         if all(time - fold.system.counted(fold.state, check) > end for check in fold.system.periodic):
             break
     return days

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Id
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write.days import keep_days
+from tracker.campaign.write.days import keep_days, put_back
 from tracker.campaign.write.draft import Draft, Moment
 from tracker.errors import Refusal
 from tracker.history.family import Family
@@ -112,6 +112,8 @@ class Plan:
         moves = {r.id: Move(r.id, r.who, timescale.last(time)) for r, time in self.pinned.items()}
         retimes = timeline.retimes.followed_by(self.step, replace(shifts, moves=tuple(moves.values())))
         moves |= keep_days(timeline, retimes, moves.keys(), self.start, self.end)
+        if own := [record for record, _ in timeline.retimes.steps if record.origin == self.step.origin]:
+            moves = put_back(timeline, retimes, moves, own[-1])
         if len(moves) > limits.MOVES:
             hint = "`waive` the daily rolls of so long a rest, in place of rolling them."
             raise Refusal(f"That would give more than {limits.MOVES:,} rolls another day.", hint)
