@@ -52,3 +52,10 @@ def test_a_dispute_needs_an_event_and_words(gm, hit):
     assert "no event" in gm.refused("dispute open 99 why")
     assert "part of a dispute" in gm.refused(f"dispute open {hit + 1} why")
     gm.refused(f"dispute open {hit} ' '")
+
+
+def test_a_dispute_of_a_called_roll_closes_when_the_call_is_amended(gm):
+    gm("fright ada ghoul --mod -4 --ask", "roll ada --roll 9", "dispute open 5 'it was only -1'")
+    assert gm.json("dispute list")["disputes"]
+    gm("amend 4 --mod -1")
+    assert not gm.json("dispute list")["disputes"]

@@ -8,7 +8,7 @@ from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.record import Record
-from tracker.rules.events import DisputeClosed, DisputeOpened, Event, Retimed
+from tracker.rules.events import Called, DisputeClosed, DisputeOpened, Event, Retimed
 
 
 class _Case(NamedTuple):
@@ -56,9 +56,16 @@ def _cases(timeline: Timeline, opened: list[tuple[Record, int]], origins: Collec
     for record, number in sorted(opened, key=lambda pair: pair[0].origin):
         family = families[subjects[number].origin]
         retimed = sorted(one for wait in family.versions for one in retimes.get(wait, ()) if one.id > record.origin)
-        ends = filter(None, [answers.get(record.origin), _correction(family, record.origin), *retimed])
+        corrections = (_correction(one, record.origin) for one in (family, *_call_for(timeline, family.current)))
+        ends = filter(None, [answers.get(record.origin), *corrections, *retimed])
         cases.append(_Case(record, subjects[number], list(ends)))
     return cases
+
+
+def _call_for(timeline: Timeline, result: Record) -> list[Family]:
+    """A called roll has its threat and its modifiers from the call, so that is where they are corrected."""
+    cause = timeline.family(result.cause) if result.cause else None
+    return [cause] if cause and isinstance(timeline.event(cause.current), Called) else []
 
 
 def _shown(view: View, cases: list[_Case]) -> list[Dispute]:
