@@ -3,6 +3,7 @@
 import re
 from random import Random
 
+import pytest
 from freezegun import freeze_time
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,3 +61,12 @@ def test_no_hidden_armour_condition_name_or_roll_shows_in_a_fight(new_file, seed
     assert known[0] != known[1]
     for one, other in zip(*seen, strict=True):
         assert one == other
+
+
+@pytest.mark.parametrize("how", ["", "--corrected"])
+def test_the_players_replay_puts_an_npcs_hit_under_the_gms_turn(gm, how):
+    gm("character add Rat --npc --dx 8 --count 2", "battle start all", "next", "next", "injure ada 1")
+    gm("next", "next", "injure bram 2")
+    said = [line["text"] for line in gm.json(f"replay --players {how}")["events"]]
+    assert said[-3:] == ["Ada takes 1 damage", "The GM's turn, in round 1", "Bram takes 2 damage"]
+    assert "The GM's turn, in round 1" in gm(f"replay --players {how}")

@@ -17,7 +17,7 @@ from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, Lasting, SessionEnded, SessionStarted, Waited
 from tracker.rules.trace import Trace
-from tracker.rules.turns import RoundBegun
+from tracker.rules.turns import FIGHTING, RoundBegun, TurnTaken
 from tracker.store.cache import Member
 
 Party = dict[int, Status]
@@ -31,6 +31,24 @@ class Meanwhile(CampaignEvent, frozen=True):
 
     def words(self) -> str:
         return "Meanwhile"
+
+
+class HiddenTurn(TurnTaken, frozen=True):
+    """It stands for the turns of those whom the players cannot see, so that their hits are under no player's turn."""
+
+    def words(self) -> str:
+        return f"The GM's turn, in round {self.round}"
+
+
+def _hidden_turn(view: View, record: Record, clock: int, party: Party, steps: list[Step]) -> list[Step]:
+    """One serves for several in a row, as the players do not know how many they face."""
+    if not record.is_a(TurnTaken) or not any(FIGHTING in status.states for status in party.values()):
+        return []
+    if record.id != record.origin or (steps and isinstance(steps[-1].line.event, HiddenTurn)):
+        return []
+    turn = view.timeline.event(record)
+    assert isinstance(turn, TurnTaken)
+    return [Step(Line(time=clock, event=HiddenTurn(turn.round), told=Told()), clock, party)]
 
 
 def replay(view: View, number: int | None, as_it_stands: bool) -> Replay:
@@ -59,7 +77,7 @@ def as_played(view: View, session: Session, span: tuple[Position, Position], sea
     party = dict(sorted((party | unseen).items())) if unseen else party
     tags = HeardTags(view, party, span[0])
     start = shown = _glances(view, party, party, {}, tags.of)
-    steps = []
+    steps: list[Step] = []
     for record, line, time in zip(timeline.counting("Replaying", records), lines, times, strict=True):
         said, before = told[record.id], party
         party = _heard(view, party, record, said)
@@ -69,6 +87,8 @@ def as_played(view: View, session: Session, span: tuple[Position, Position], sea
             clock = time if said.clock is None else said.clock
         tags.hear(record, said, line, before, party, clock)
         shown = _glances(view, party, before, shown, tags.of)
+        if not (line and line.event):
+            steps += _hidden_turn(view, record, clock, shown, steps)
         if line:
             steps.append(Step(line, clock, shown))
     later = [record for record in in_span(view, *span) if record.origin > session.last]
@@ -143,6 +163,8 @@ def walk(
     ]
     if with_campaign:
         merged += [(timeline.entry(r), CAMPAIGN) for r in timeline.between(CAMPAIGN, after, until)]
+        unseen = (member.who for member in members if member.who not in folds)
+        merged += [(entry, CAMPAIGN) for who in unseen for entry in _turns(timeline, who, after, until)]
     merged.sort(key=lambda pair: pair[0].position)
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
@@ -176,14 +198,24 @@ def walk(
                 party = party | {who: status}
         shown = _glances(view, party, before, shown, open_tags)
         frames.append((entry.id, clock, shown))
-    records = timeline.log.numbered(told)
-    lines = dict(zip((record.id for record in records), view.lines(records, told), strict=True))
+    records = {record.id: record for record in timeline.log.numbered(told)}
+    lines = dict(zip(records, view.lines(list(records.values()), told), strict=True))
     for line in filter(None, lines.values()):
         if line.retimed and isinstance(line.event, Lasting | Waited):
             line.event, line.retimed = replace(line.event, seconds=line.retimed), None
-    steps = ((lines[step] if isinstance(step, int) else step, time, frame) for step, time, frame in frames)
-    return start, [Step(line, time, frame) for line, time, frame in steps if line]
+    steps: list[Step] = []
+    for step, time, frame in frames:
+        found = lines[step] if isinstance(step, int) else step
+        if isinstance(step, int) and not (found and found.event):
+            steps += _hidden_turn(view, records[step], time, frame, steps)
+        if found:
+            steps.append(Step(found, time, frame))
+    return start, steps
 
 
 def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
     return [entry for entry in view.timeline.ahead(who, fold, until) if not isinstance(entry.event, CampaignEvent)]
+
+
+def _turns(timeline: Timeline, who: int, after: Position, until: Position) -> list[Entry]:
+    return [timeline.entry(record) for record in timeline.between(who, after, until) if record.is_a(TurnTaken)]
