@@ -49,13 +49,16 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
                 hidden.add(word)
                 if random.random() < 0.3 and not later:
                     campaign.undo(reason=f"why{word}")
+            elif all(line.name == "Ghoul" for line in done.lines if line.note):
+                hidden.add(f"note{word}")
             elif not done.lines[0].event.ending:
                 shown.add(word)
             take(campaign, ("roll", ("all",), {}))
         true = [status.pools for status in campaign.status("ada,bram").characters]
         assert [status.pools for status in campaign.status(players=True).characters] == true
         events = random.sample(range(1, campaign.status().as_of + 1), 12)
-    found = set(re.findall(r"word\d+x|Ghoul", everything_for_players(Gm(path), events)))
+    said = everything_for_players(Gm(path), events)
+    found = set(re.findall(r"word\d+x|Ghoul", said) + re.findall(r"noteword\d+x", said))
     assert not found & hidden
     assert found >= shown
 

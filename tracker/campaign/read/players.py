@@ -71,6 +71,9 @@ class PlayersView(View):
             self._names[who] = event.name
         return self._names.get(who, "")
 
+    def known_as(self, member: Member, shown: Character) -> Member:
+        return member._replace(name=shown.name, folded=folded(shown.name), former="", in_groups="")
+
     def named(self, pattern: str) -> list[Member]:
         fits, party = name_pattern(pattern), self.timeline.cache.party()
         self.members |= {member.who: member for member in party}
@@ -214,7 +217,7 @@ class PlayersView(View):
             event=self._event(record, draws_on_secret),
             told=told,
             now=[(self.name(change.who), change) for change in told.now],
-            note=record.note,
+            note="" if record.note and self.secrecy.hides_note(record) else record.note,
             author=record.author,
             # The milliseconds would help a guess against a seal that was given out by release 1.0.0.
             recorded=to_the_second(record.recorded),

@@ -10,6 +10,7 @@ from tracker.history.record import CAMPAIGN, END, Entry, Position, Record
 from tracker.history.told import decode_told
 from tracker.rules.events import (
     CharacterAdded,
+    ConditionAdded,
     DisputeClosed,
     DisputeOpened,
     Event,
@@ -18,7 +19,12 @@ from tracker.rules.events import (
     Settled,
     SheetEdited,
     Switch,
+    Waited,
 )
+from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined
+
+# Releases 1.0.0 and 2.0.0 copied a command's note to these events, if it recorded them beside someone's own.
+GIVEN_COPIES = (Waited, RoundBegun, RoundEnded, TurnsJoined, ConditionAdded)
 
 
 def _may_follow(event: Event) -> bool:
@@ -33,7 +39,9 @@ class Secrecy:
         self._families: dict[int, Family] = {}
         # By origin: the numbers of the hidden versions, undos and redos.
         self._hidden: dict[int, set[int]] = {}
+        # By command: whether its reason is hidden, and whether its note has an owner.
         self._commands: dict[int, bool] = {}
+        self._noted: dict[int, bool] = {}
         self._changed: dict[int, tuple[int, Position]] = {}
 
     def learn(self, numbers: Iterable[int]) -> None:
@@ -94,6 +102,16 @@ class Secrecy:
                     about.extend(event.shifts.lengths)
             self._commands[record.command] = any(map(self.hides_part, about))
         return self._commands[record.command]
+
+    def hides_note(self, version: Record) -> bool:
+        """A copy is always hidden. Whoever may see the event that the note belongs to reads it there."""
+        first = self.family(version.id).records[0]
+        if not (first.is_a(*GIVEN_COPIES) and first.note == version.note):
+            return False
+        if first.command not in self._noted:
+            records = self.timeline.log.command(first.command, self.timeline.upto)
+            self._noted[first.command] = not all(record.is_a(*GIVEN_COPIES) for record in records)
+        return self._noted[first.command]
 
     def _hidden_in(self, family: Family) -> set[int]:
         origin = family.records[0].id

@@ -72,6 +72,10 @@ class View:
     def name(self, who: int) -> str:
         return self.member(who).name if who else ""
 
+    def known_as(self, member: Member, shown: Character) -> Member:
+        """Under the name that this view has for them, so that no message can give another."""
+        return member
+
     def named(self, pattern: str) -> list[Member]:
         return self.timeline.cache.named(pattern)
 

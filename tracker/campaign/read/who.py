@@ -35,10 +35,9 @@ class Chooser:
 
     def _with_states(self, members: list[Member], keep: Callable[[Character], bool]) -> list[Chosen]:
         self.view.expect(members)
-        found = (
-            Chosen(m, self.view.state(m.who, self.timeline.state(m, self.at))) for m in members if self.view.sees(m)
-        )
-        return [chosen for chosen in found if chosen.state.name and keep(chosen.state)]
+        view = self.view
+        found = ((m, view.state(m.who, self.timeline.state(m, self.at))) for m in members if view.sees(m))
+        return [Chosen(view.known_as(member, state), state) for member, state in found if state.name and keep(state)]
 
     def in_play(self, npcs: bool = True) -> list[Chosen]:
         """Everyone who has not retired, the dead included."""

@@ -132,10 +132,12 @@ class Draft:
         """As this command has left it so far, since one command can correct an event twice."""
         return self.families.get(family.current.origin, family)
 
-    def add(self, who: int, event: Event, at: Moment) -> None:
+    def add(self, who: int, event: Event, at: Moment, acts: bool = True) -> None:
+        """The note belongs to whoever acts. What only follows from that may be open while the act is not."""
         number = self.next
         who = number if isinstance(event, CharacterAdded) else who
-        record = self._append(event, number, number, who, (at.time, place(at.prefix, number)), self.note, self.secret)
+        position, note = (at.time, place(at.prefix, number)), self.note if acts else ""
+        record = self._append(event, number, number, who, position, note, self.secret)
         self.families[number] = Family([record])
         self.added[number] = record
         self.judged.add(number)

@@ -53,7 +53,7 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
         if cls is ev.Unretired:
             turns.come_back(work, chosen)
     if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
-        _pass(work, seconds)
+        _pass(work, seconds, acts=False)
 
 
 def _amount_and_pool(work: Work, given: ev.Values) -> ev.Values:
@@ -93,7 +93,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
         event = work.system.event(cls, work.system.with_defaults(cls, shared | own))
         seated.must_repeat(work, action, chosen[0], event, targets)
         for one in targets:
-            work.add_action(one, event)
+            work.add_action(one, event, acts=False)
     elif on:
         names = listed([one.member.name for one in targets])
         work.draft.notices.append(f"With no --mod or --for, nothing was put on {names}.")
@@ -136,9 +136,9 @@ def wait(work: Work, duration: Duration) -> None:
     _pass(work, seconds)
 
 
-def _pass(work: Work, seconds: int) -> None:
+def _pass(work: Work, seconds: int, acts: bool = True) -> None:
     turns.end_round(work)
-    work.add(None, ev.Waited(seconds), moment_at(work.timeline, work.timeline.clock + seconds))
+    work.add(None, ev.Waited(seconds), moment_at(work.timeline, work.timeline.clock + seconds), acts)
 
 
 def start_session(work: Work, title: str) -> None:

@@ -40,7 +40,7 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
         return
     seconds = system.round_seconds(timeline.house_rules()) if turn else None
     at, number = moment_at(timeline, timeline.clock + (seconds or 0)), turn.round + 1 if turn else 1
-    work.add(None, RoundBegun(number, seconds), at)
+    work.add(None, RoundBegun(number, seconds), at, acts=False)
     work.add(_first_at(work, able, timeline.clock + (seconds or 0)), TurnTaken(number), at)
 
 
@@ -82,7 +82,7 @@ def come_back(work: Work, returning: list[Chosen]) -> None:
         if one.state.retired and FIGHTING in one.state.marks:
             left, fighters = one.state.retirements[-1][1], order(work.timeline, work.moment.position).fighters
             if not any(other.state.marks[FIGHTING] < left for other in fighters):
-                work.add(one, work.system.event(work.system.kinds[BattleEnded.kind], {}))
+                work.add(one, work.system.event(work.system.kinds[BattleEnded.kind], {}), acts=False)
 
 
 def end_round(work: Work) -> None:

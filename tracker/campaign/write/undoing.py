@@ -14,7 +14,7 @@ from functools import partial
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import order
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write import retiming
+from tracker.campaign.write import retiming, spells
 from tracker.campaign.write.draft import Draft
 from tracker.errors import Refusal
 from tracker.history.family import Family
@@ -30,6 +30,7 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
             continue
         must_be_in_force(draft, family, number, "undo")
         _take_back(draft, family)
+        spells.undo_with(draft, family, family.current)
         if not draft.latest(family).holds and not _is_an_earlier_turn(draft, family):
             _undo_bookkeeping(draft, family)
     if not events:
@@ -45,7 +46,10 @@ def undo(draft: Draft, events: Sequence[Id]) -> None:
 
 def redo(draft: Draft, events: Sequence[Id]) -> None:
     for family, number in _in_turn(draft, sorted(set(map(event_number, events)))):
+        if number in draft.added:
+            continue
         _bring_back(draft, family, number)
+        spells.redo_with(draft, family, family.versions[number])
         for other in [*_bookkeeping(draft, family), *_rounds_undone_with(draft, family)]:
             if not draft.latest(other).holds:
                 draft.redo(other, other.records[0].id)

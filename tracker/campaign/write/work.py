@@ -34,7 +34,7 @@ class Work:
     def choose(self, who: Who, with_away: bool = False) -> list[Chosen]:
         return self.chooser.choose(who, self.exclude, with_away)
 
-    def add(self, one: Chosen | None, event: Event, at: Moment | None = None) -> None:
+    def add(self, one: Chosen | None, event: Event, at: Moment | None = None, acts: bool = True) -> None:
         """Drafts an event for a character or, with None, a new character or an event that is nobody's."""
         if one:
             # The players' view may know them by another name, which must not be stored.
@@ -42,21 +42,21 @@ class Work:
             self.draft.members[one.member.who] = stored
         elif isinstance(event, CampaignEvent) and not at:
             self.refuse_placing(event)
-        self.draft.add(one.member.who if one else CAMPAIGN, event, at or self.moment)
+        self.draft.add(one.member.who if one else CAMPAIGN, event, at or self.moment, acts and not event.quiet)
         if self.player:
             self.draft.judged.clear()
 
-    def add_action(self, one: Chosen, event: Event) -> None:
+    def add_action(self, one: Chosen, event: Event, acts: bool = True) -> None:
         """A player's is judged on what the players know, and leaves alone what they do not."""
         if not self.player:
-            return self.add(one, event)
+            return self.add(one, event, acts=acts)
         if objection := self.system.objection(one.state, event):
             raise objection
         member = self.chooser.view.member(one.member.who)
         true = self.timeline.state(member, self.moment.position)
         sources = {owed.cause for owed in true.owed} | {held.source for held in true.conditions.values()}
         hidden = sorted(source for source in sources if not self.chooser.view.shows(source))
-        return self.add(one, self.system.sparing(event, tuple(hidden)))
+        return self.add(one, self.system.sparing(event, tuple(hidden)), acts=acts)
 
     def refuse_placing(self, event: Event) -> None:
         for option in self.options.keys() & {"at", "after", "exclude"}:
