@@ -1,11 +1,11 @@
 """Reading a calendar's file: TOML, or Simple Calendar's JSON."""
 
-import tomllib
 from pathlib import Path
 
 from tracker.errors import Refusal
 from tracker.exchange import simple_calendar
 from tracker.exchange.text import decoded, read_bytes
+from tracker.rules import toml
 from tracker.rules.clock import read_today
 from tracker.rules.dates import Definition, define
 
@@ -31,8 +31,4 @@ def read_calendar(file: str | Path, today: str = "", which: str = "") -> tuple[D
 def _toml(text: str, which: str) -> dict[str, object]:
     if which:
         raise Refusal("A TOML file holds only one calendar.", "Leave out --which.")
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        hint = "Give a calendar in TOML, with straight quotes round its names, or Simple Calendar's JSON."
-        raise Refusal(f"It is not TOML: {error!s:.200}.", hint) from None
+    return toml.parse(text)

@@ -31,6 +31,8 @@ STAT_BLOCKS = 1_000_000
 CELLS = 1_000_000  # from the first cell of each sheet of a workbook to its last filled row and column
 XML_DEPTH = 100
 XML_TAGS = 1_000_000
+TOML = 200_000
+TOML_DEPTH = 16  # the parts of a key, and brackets within brackets
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob
 
 Name = Annotated[str, Meta(min_length=1, max_length=NAME)]
