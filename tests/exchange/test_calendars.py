@@ -77,6 +77,26 @@ def test_simple_calendar_is_read(gm, file):
 
 
 @pytest.mark.parametrize(
+    ("text", "years"),
+    [
+        (
+            'leap = 3\nleap_from = 4\nmonths = [{name = "Ebb", days = 4}, {name = "Slack", days = 0, leap_days = 1}]',
+            [1, 4, 7],
+        ),
+        (
+            json.dumps({"calendar": SIMPLE | {"leapYear": {"rule": "custom", "customMod": 3, "startingYear": 4}}}),
+            [1, 4, 7],
+        ),
+        (json.dumps({"calendar": SIMPLE | {"leapYear": {"rule": "gregorian", "startingYear": 1}}}), [0, 4]),
+    ],
+    ids=["toml", "custom", "gregorian"],
+)
+def test_leap_years_count_from_the_year_that_is_given(gm, text, years):
+    Path("leap").write_text(text)
+    assert [year for year in range(8) if not gm.raw(f"calendar set leap --today '1 Slack {year}'").err] == years
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "`months`"),
@@ -90,6 +110,7 @@ def test_simple_calendar_is_read(gm, file):
         (f'months = [{MONTH}]\nfirst_weekday = "Mon"', "no weekday 'Mon'"),
         ('months = [{name = "A", days = 0}]', "no ordinary month"),
         ('months = [{name = "A", days = 1, leap_days = 2}]', "no leap years"),
+        (f"months = [{MONTH}]\nleap_from = 1", "no leap years"),
         ('months = [{name = " ", days = 1}]', "no name"),
         ('months = [{name = "\\u001b[2J", days = 1}]', "control character"),
         ("months = " + "[" * 2_000, "nested over 16 deep"),

@@ -32,7 +32,8 @@ def a_definition(random):
         months.append(month | ({"leap_days": random.choice((0, 1, 6))} if leap else {}))
     random.shuffle(months)
     first = {"first_weekday": random.choice(week), "year_zero": random.choice((-103, -1, 0, 1898))} if week else {}
-    return define({"months": months, "leap": leap, "weekdays": week, **first})
+    leap_from = random.choice((0, 1, -2, 1901)) if leap else 0
+    return define({"months": months, "leap": leap, "leap_from": leap_from, "weekdays": week, **first})
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -54,8 +55,9 @@ def test_the_dates_are_those_of_counting_day_by_day(seed):
     week, every, counted = definition.weekdays, definition.leap, []
     weekday = week.index(definition.first_weekday) if week else 0
     for year in range(definition.year_zero, definition.year_zero + 9):
-        gregorian = not year % 4 and (year % 100 or not year % 400)
-        leap = gregorian if every == "gregorian" else every and not year % every
+        since = year - definition.leap_from
+        gregorian = not since % 4 and (since % 100 or not since % 400)
+        leap = gregorian if every == "gregorian" else every and not since % every
         for month in definition.months:
             for day in range(month.leap_days if leap and month.leap_days is not None else month.days):
                 named = week[weekday % len(week)] if week and (month.in_week or not month.intercalary) else None

@@ -30,6 +30,7 @@ class _Weekday(Struct):
 class _LeapYear(Struct, rename="camel", frozen=True):
     rule: Literal["none", "gregorian", "custom"] = "none"
     custom_mod: int | None = 0
+    starting_year: int | None = 0
 
 
 class _Year(Struct, rename="camel", frozen=True):
@@ -82,6 +83,7 @@ def read(text: str, which: str) -> dict[str, object]:
         "months": [_month(month, week, bool(leap)) for month in one.months],
         "weekdays": week,
         "leap": leap,
+        "leap_from": (one.leap_year.starting_year or 0) if leap and leap != "gregorian" else 0,
         "first_weekday": _weekday(week, one.year.first_weekday),
         "year_zero": one.year.year_zero,
         "today": _today(one),

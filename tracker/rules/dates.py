@@ -23,8 +23,10 @@ MOST_WEEKDAYS = 100
 MOST_DAYS = 1_000
 LONGEST_LEAP_CYCLE = 10_000
 LAST_YEAR = 999_999
+LEAP_HINT = 'Give `leap = 4` for every fourth year, or `leap = "gregorian"`.'
 
 Days = Annotated[int, Meta(ge=0, le=MOST_DAYS)]
+Year = Annotated[int, Meta(ge=-LAST_YEAR, le=LAST_YEAR)]
 
 
 class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -53,11 +55,13 @@ class Definition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     months: Annotated[tuple[Month, ...], Meta(min_length=1, max_length=MOST_MONTHS)]
     name: Name | None = None
     weekdays: Annotated[tuple[Name, ...], Meta(max_length=MOST_WEEKDAYS)] = ()
-    # The leap years are those that this divides. With 0 there are none.
+    # The years from one leap year to the next. With 0 there are none.
     leap: Annotated[int, Meta(ge=0, le=LONGEST_LEAP_CYCLE)] | Literal["gregorian"] = 0
     # The weekday on which `year_zero` begins, if it is not the first of the week.
     first_weekday: Name | None = None
-    year_zero: Annotated[int, Meta(ge=-LAST_YEAR, le=LAST_YEAR)] = 0
+    year_zero: Year = 0
+    # The leap year from which the others are counted, both ways.
+    leap_from: Year = 0
 
 
 class Date(NamedTuple):
@@ -99,7 +103,7 @@ class Dates:
         self.definition, self.months, leap = definition, definition.months, definition.leap
         self._month_numbers = _numbered("month", (month.name for month in self.months))
         self._weekday_numbers = _numbered("weekday", definition.weekdays)
-        # Each (period, count) adds that count of leap years in the years that its period divides.
+        # Each (period, count) adds that count of leap years once in its period.
         self._leaps = [(4, 1), (100, -1), (400, 1)] if leap == "gregorian" else [(leap, 1)] if leap else []
         self._cycle = self._leaps[-1][0] if self._leaps else 1
         # For a common year and a leap year: the days before each month, and then the whole year's.
@@ -122,14 +126,16 @@ class Dates:
                 raise Refusal(f"The calendar has no weekday {name!r} to begin on.", "Name one of its `weekdays`.")
         for month in self.months:
             if month.length(True) != month.days and not self._leaps:
-                hint = 'Give `leap = 4` for every fourth year, or `leap = "gregorian"`.'
-                raise Refusal(f"{month.name!r} has `leap_days`, but the calendar has no leap years.", hint)
+                raise Refusal(f"{month.name!r} has `leap_days`, but the calendar has no leap years.", LEAP_HINT)
+        if self.definition.leap_from and not self._leaps:
+            raise Refusal("The calendar has `leap_from`, but no leap years.", LEAP_HINT)
 
     def _leaps_before(self, year: int) -> int:
-        return sum(count * -(-year // period) for period, count in self._leaps)
+        first = self.definition.leap_from
+        return sum(count * (first // period - (first - year) // period) for period, count in self._leaps)
 
     def _is_leap(self, year: int) -> bool:
-        return sum(count for period, count in self._leaps if not year % period) > 0
+        return sum(count for period, count in self._leaps if not (year - self.definition.leap_from) % period) > 0
 
     def _before(self, year: int, starts: list[list[int]] | None = None) -> int:
         common, leap = starts or self._starts
