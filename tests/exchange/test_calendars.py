@@ -50,6 +50,12 @@ def test_the_manuals_commands_print_what_it_shows():
         assert invoke(*split(line)) == (0, shown, "")
 
 
+def test_the_manuals_feast_stands_inside_its_month(gm):
+    Path("fair.toml").write_text(blocks("docs/calendars.md", "toml")[1])
+    gm("calendar set fair.toml --today '14 Rain 5'", "wait 2d", "wait 1 month", "verify")
+    assert when(gm) == "15 Sun 5 00:00"
+
+
 def test_status_has_the_date(gm):
     assert gm.json("status")["date"] is None
     gm(SET)
@@ -107,6 +113,7 @@ def test_leap_years_count_from_the_year_that_is_given(gm, text, years):
         (f"months = [{MONTH}, {MONTH.lower()}]", "two months"),
         (f"months = [{','.join([MONTH] * 101)}]", "at most 100"),
         (f"months = [{MONTH}]\nweekday = 1979-05-27", "unknown field `weekday`"),
+        (f'months = [{MONTH}]\nweekdays = ["Sun", "sun"]', "two weekdays"),
         (f'months = [{MONTH}]\nfirst_weekday = "Mon"', "no weekday 'Mon'"),
         ('months = [{name = "A", days = 0}]', "no ordinary month"),
         ('months = [{name = "A", days = 1, leap_days = 2}]', "no leap years"),

@@ -22,6 +22,19 @@ FEASTS = {
     "leap": 4,
 }
 
+SPLIT = {
+    "months": [
+        {"name": "Rain", "days": 10, "first_weekday": "b"},
+        {"name": "Fair", "days": 2, "intercalary": True},
+        {"name": "Rain", "days": 10, "first_day": 11},
+        {"name": "Sun", "days": 30},
+        {"name": "Snow", "days": 4},
+        {"name": "Yule", "days": 1, "intercalary": True},
+        {"name": "Snow", "days": 20, "first_day": 6},
+    ],
+    "weekdays": list("abcdefg"),
+}
+
 
 def a_definition(random):
     leap, week = random.choice((0, 1, 3, 4, 10_000, "gregorian")), list("abcdefg"[: random.randint(0, 7)])
@@ -31,6 +44,10 @@ def a_definition(random):
         month |= {"intercalary": random.random() < 0.4, "in_week": random.random() < 0.5}
         months.append(month | ({"leap_days": random.choice((0, 1, 6))} if leap else {}))
     random.shuffle(months)
+    if random.random() < 0.5:
+        feast = {"name": "Fair", "days": random.choice((0, 1, 2)), "intercalary": True}
+        at, rest = random.randint(0, len(months)), {"name": "Split", "days": 4, "first_day": random.choice((4, 5))}
+        months[at:at] = [{"name": "Split", "days": 3}, feast, rest]
     first = {"first_weekday": random.choice(week), "year_zero": random.choice((-103, -1, 0, 1898))} if week else {}
     leap_from = random.choice((0, 1, -2, 1901)) if leap else 0
     return define({"months": months, "leap": leap, "leap_from": leap_from, "weekdays": week, **first})
@@ -109,3 +126,42 @@ def test_months_and_years_keep_the_day_of_the_month(today, length, then):
 def test_a_date_that_is_not_there_is_refused(typed, cause):
     with pytest.raises(Refusal, match=cause):
         Dates(define(FEASTS)).parse(typed)
+
+
+@pytest.mark.parametrize(
+    ("today", "length", "then"),
+    [
+        ("10 Rain 1", "1d", "1 Fair 1"),
+        ("10 Rain 1", "3d", "11 Rain 1"),
+        ("3 Rain 1", "1mo", "3 Sun 1"),
+        ("11 Rain 1", "1mo", "11 Sun 1"),
+        ("2 Fair 1", "1mo", "10 Sun 1"),
+        ("2 Fair 1", "1y", "2 Fair 2"),
+        ("12 Rain 1", "3mo", "12 Rain 2"),
+        ("5 Sun 1", "1mo", "4 Snow 1"),
+        ("6 Sun 1", "1mo", "6 Snow 1"),
+        ("30 Sun 1", "1mo", "25 Snow 1"),
+        ("25 Snow 1", "1mo", "20 Rain 2"),
+    ],
+)
+def test_a_month_that_goes_on_after_a_feast_is_one_month(today, length, then):
+    calendar = Calendar("", Anchor(define(SPLIT), today, DAY))
+    assert calendar.show(DAY + calendar.span(length, DAY)) == f"{then} 00:00"
+
+
+def test_it_keeps_its_week_and_its_gaps():
+    dates = Dates(define(SPLIT))
+    days = ("1 Rain 1", "10 Rain 1", "1 Fair 1", "11 Rain 1", "11 Rain 2")
+    assert [dates.date(dates.parse(day)).weekday for day in days] == ["b", "d", None, "e", "e"]
+    with pytest.raises(Refusal, match="Snow runs from 1 to 4 and from 6 to 25"):
+        dates.parse("5 Snow 1")
+
+
+@pytest.mark.parametrize(
+    ("index", "change", "hint"),
+    [(2, {"first_day": 10}, "`first_day = 11`"), (1, {"intercalary": False}, "Only `intercalary` days")],
+)
+def test_any_other_month_of_the_same_name_is_refused(index, change, hint):
+    months = [month | change if at == index else month for at, month in enumerate(SPLIT["months"])]
+    with pytest.raises(Refusal, match=f"two months called 'Rain'.*{hint}"):
+        define({"months": months})

@@ -6,7 +6,7 @@ A day's number counts from the first day of the year 0, and is negative before i
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
@@ -30,6 +30,8 @@ Year = Annotated[int, Meta(ge=-LAST_YEAR, le=LAST_YEAR)]
 
 
 class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A month, or one part of a month that goes on after a feast day."""
+
     name: Name
     days: Days
     # Its length in a leap year, if that differs.
@@ -86,13 +88,13 @@ def _key(text: str) -> str:
     return limits.folded(text.replace(",", " "))
 
 
-def _numbered(what: str, names: Iterable[str]) -> dict[str, int]:
-    found: dict[str, int] = {}
+def _places(what: str, names: Iterable[str]) -> dict[str, list[int]]:
+    """Where each name stands."""
+    found: dict[str, list[int]] = {}
     for index, name in enumerate(names):
         if not _key(name):
             raise Refusal(f"The calendar's {what} {index + 1} has no name.", "Give it one.")
-        if found.setdefault(_key(name), index) != index:
-            raise Refusal(f"The calendar has two {what}s called {name!r}.", "Give each a name of its own.")
+        found.setdefault(_key(name), []).append(index)
     return found
 
 
@@ -101,15 +103,18 @@ class Dates:
 
     def __init__(self, definition: Definition) -> None:
         self.definition, self.months, leap = definition, definition.months, definition.leap
-        self._month_numbers = _numbered("month", (month.name for month in self.months))
-        self._weekday_numbers = _numbered("weekday", definition.weekdays)
+        self._parts_by_name = _places("month", (month.name for month in self.months))
+        # For each entry of `months`, all the parts of its month.
+        self._parts = [self._parts_by_name[_key(month.name)] for month in self.months]
+        self._weekday_numbers = _places("weekday", definition.weekdays)
         # Each (period, count) adds that count of leap years once in its period.
         self._leaps = [(4, 1), (100, -1), (400, 1)] if leap == "gregorian" else [(leap, 1)] if leap else []
         self._cycle = self._leaps[-1][0] if self._leaps else 1
         # For a common year and a leap year: the days before each month, and then the whole year's.
         self._starts, self._week_starts = self._running_totals(False), self._running_totals(True)
-        # The months that `3 months` counts.
-        self._counted = [i for i, m in enumerate(self.months) if m.days and m.length(True) and not m.intercalary]
+        # The months that `3 months` counts, each by its first part.
+        firsts = ((first, self.months[first]) for first, *_ in self._parts_by_name.values())
+        self._counted = [index for index, m in firsts if m.days and m.length(True) and not m.intercalary]
         self._check()
 
     def _running_totals(self, in_week: bool) -> list[list[int]]:
@@ -119,6 +124,11 @@ class Dates:
         ]
 
     def _check(self) -> None:
+        if twice := [self.definition.weekdays[first] for first, *others in self._weekday_numbers.values() if others]:
+            raise Refusal(f"The calendar has two weekdays called {twice[0]!r}.", "Give each a name of its own.")
+        for parts in self._parts_by_name.values():
+            for before, after in pairwise(parts):
+                self._check_goes_on(self.months[before], self.months[before + 1 : after], self.months[after])
         if not self._counted:
             raise Refusal("The calendar has no ordinary month.", "Give it one that has days in every year.")
         for name in (self.definition.first_weekday, *(month.first_weekday for month in self.months)):
@@ -129,6 +139,14 @@ class Dates:
                 raise Refusal(f"{month.name!r} has `leap_days`, but the calendar has no leap years.", LEAP_HINT)
         if self.definition.leap_from and not self._leaps:
             raise Refusal("The calendar has `leap_from`, but no leap years.", LEAP_HINT)
+
+    @staticmethod
+    def _check_goes_on(before: Month, between: tuple[Month, ...], after: Month) -> None:
+        cause, hint = f"The calendar has two months called {after.name!r}.", "Give each a name of its own"
+        if before.intercalary or after.intercalary or not all(one.intercalary for one in between):
+            raise Refusal(cause, f"{hint}. Only `intercalary` days can stand inside a month.")
+        if after.first_day < (next_day := before.first_day + max(before.days, before.length(True))):
+            raise Refusal(cause, f"{hint}. If the first goes on there, give the second `first_day = {next_day}`.")
 
     def _leaps_before(self, year: int) -> int:
         first = self.definition.leap_from
@@ -160,24 +178,44 @@ class Dates:
         return Date(year, month.name, day + month.first_day, self._weekday(year, index, day))
 
     def _weekday(self, year: int, index: int, day: int) -> str | None:
-        month, week, starts = self.months[index], self.definition.weekdays, self._week_starts
-        if not (week and month.has_weekdays):
+        week, starts = self.definition.weekdays, self._week_starts[self._is_leap(year)]
+        if not (week and self.months[index].has_weekdays):
             return None
-        if not month.first_weekday:
-            years = self._before(year, starts) - self._before(self.definition.year_zero, starts)
-            day += years + starts[self._is_leap(year)][index]
-        first = month.first_weekday or self.definition.first_weekday or week[0]
-        return week[(self._weekday_numbers[_key(first)] + day) % len(week)]
+        if fixed := [part for part in self._parts[index] if part <= index and self.months[part].first_weekday]:
+            first, origin = self.months[fixed[-1]].first_weekday, starts[fixed[-1]]
+        else:
+            first = self.definition.first_weekday
+            origin = self._before(self.definition.year_zero, self._week_starts) - self._before(year, self._week_starts)
+        return week[(self._weekday_numbers[_key(first or week[0])][0] + starts[index] + day - origin) % len(week)]
+
+    def _into_month(self, part: int) -> int:
+        """How far into its month a part begins."""
+        return self.months[part].first_day - self.months[self._parts[part][0]].first_day
 
     def later(self, number: int, years: int, months: int) -> int:
         """The same day of the month, so many years and months on."""
-        year, month, day = self._split(number)
-        if months:
+        year, index, day = self._split(number)
+        if not months:
+            return self._number(year + years, index, day)
+        nth = bisect_right(self._counted, index) - 1
+        parts = self._parts[self._counted[nth]]
+        if index in parts:
+            day += self._into_month(index)
+        elif parts[0] < index < parts[-1]:
+            # A feast day inside a month counts as the day before it.
+            before = max(part for part in parts if part < index)
+            day = self._into_month(before) + self.months[before].length(self._is_leap(year)) - 1
+        else:
             # A day between the months counts as the last day of the month before it.
-            day = day if month in self._counted else MOST_DAYS
-            more, nth = divmod(bisect_right(self._counted, month) - 1 + months, len(self._counted))
-            year, month = year + more, self._counted[nth]
-        return self._number(year + years, month, day)
+            day = 2 * MOST_DAYS
+        more, nth = divmod(nth + months, len(self._counted))
+        year += years + more
+        part = max(
+            part
+            for part in self._parts[self._counted[nth]]
+            if self._into_month(part) <= day and self.months[part].length(self._is_leap(year))
+        )
+        return self._number(year, part, day - self._into_month(part))
 
     def show(self, number: int) -> str:
         year, index, day = self._split(number)
@@ -186,23 +224,25 @@ class Dates:
     def parse(self, typed: str) -> int:
         """A day's number. The day may be left out of a month that has only one."""
         for form in FORMS:
-            if (found := re.fullmatch(form, _key(typed))) and found["month"] in self._month_numbers:
-                index = self._month_numbers[found["month"]]
-                month = self.months[index]
-                if found["day"] or max(month.days, month.length(True)) == 1:
-                    return self._existing(int(found["year"]), index, int(found["day"] or month.first_day))
+            if (found := re.fullmatch(form, _key(typed))) and (parts := self._parts_by_name.get(found["month"])):
+                month = self.months[parts[0]]
+                if found["day"] or (len(parts) == 1 and max(month.days, month.length(True)) == 1):
+                    return self._existing(int(found["year"]), parts, int(found["day"] or month.first_day))
         month = self.months[self._counted[0]]
         hint = f'Write the day, the month and the year, like "{month.first_day} {month.name} 1492".'
-        names = listed([month.name for month in self.months])
+        names = listed([self.months[first].name for first, *_ in self._parts_by_name.values()])
         raise Refusal(f"{typed[:60]!r} is not a date in this calendar.", f"{hint} Its months are {names}.")
 
-    def _existing(self, year: int, index: int, day: int) -> int:
-        month = self.months[index]
-        first, length = month.first_day, month.length(self._is_leap(year))
-        if not first <= day < first + length:
-            has = f"runs from {first} to {first + length - 1}" if length else "has no days"
-            raise Refusal(f"There is no {day} {month.name} {year}: that year, {month.name} {has}.", "Give another day.")
-        return self._number(year, index, day - first)
+    def _existing(self, year: int, parts: list[int], day: int) -> int:
+        runs = []
+        for part in parts:
+            first, length = self.months[part].first_day, self.months[part].length(self._is_leap(year))
+            if first <= day < first + length:
+                return self._number(year, part, day - first)
+            if length:
+                runs.append(f"from {first} to {first + length - 1}")
+        name, has = self.months[parts[0]].name, f"runs {' and '.join(runs)}" if runs else "has no days"
+        raise Refusal(f"There is no {day} {name} {year}: that year, {name} {has}.", "Give another day.")
 
 
 def define(given: Definition | Mapping[str, object]) -> Definition:
