@@ -28,6 +28,7 @@ def test_each_character_gives_its_scores(gm):
         (gca5(gca5_character("&cleo;")), "undefined entity"),
         ('<!DOCTYPE gca5 [<!ENTITY a "aaaa">]><gca5>&a;</gca5>', "DOCTYPE"),
         (gca5("<a>" * 100 + "</a>" * 100), "nested over 100"),
+        (gca5("<character/>" * 10_001), "10,001 entries"),
         (gca5("<a/>" * 1_000_000), "1,000,000 XML tags"),
     ],
     ids=lambda value: value if len(value) < 30 else "",

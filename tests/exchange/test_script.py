@@ -86,3 +86,11 @@ def test_a_huge_file_is_refused(gm):
     with open("huge.txt", "wb") as huge:
         huge.truncate(21_000_000)
     assert "over 20 MB" in gm.refused("run huge.txt")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"], ids=repr)
+def test_blank_lines_count_towards_the_limit(gm, end):
+    Path("long.txt").write_bytes(f"{end * 99_999}injure ada 1{end}".encode())
+    assert "HP 10 -> 9/10" in gm("run long.txt")
+    Path("long.txt").write_bytes(end.encode() * 100_001)
+    assert "over 100,000 lines" in gm.refused("run long.txt")

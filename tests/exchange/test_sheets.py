@@ -164,6 +164,8 @@ def test_any_other_file_is_told_for_what_it_is(gm, content, cause):
         lambda text: text.replace("13", "1.30E+01").replace("15", "１５"),
         lambda text: f"```csv\n{text}```\n",
         lambda text: text + ",,,,,FALSE,FALSE\n" * 600,
+        lambda text: text + ",,,,,,\r\n" * 200_000,
+        lambda text: text.replace("\n", "," * 1_000 + "\n"),
         lambda text: "".join(",".join(reversed(line.split(","))) + ",\n" for line in text.splitlines()),
     ],
 )
@@ -198,3 +200,16 @@ def test_prime_reads_a_spreadsheet_and_no_gurps_sheet(new_file):
     gm("character import party.csv")
     assert [gm.json("sheet kit")["derived"][key] for key in ("health", "protection", "guard")] == [8, 3, -1]
     assert "GURPS sheet" in gm.refused(f"character import {saved('a.gcs', gcs())}")
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "times", "cause"),
+    [
+        ("Name,ST", ",Notes", 499, "501 columns"),
+        ("Name\n", "a\n", 100_001, "over 100,000 lines"),
+        ("Name,ST\nCleo", ",a", 1_000_001, "over 1,000,000 cells"),
+        ("[", "{},", 1_000_001, "over 1,000,000 objects"),
+    ],
+)
+def test_a_file_of_too_many_small_things_is_refused(gm, start, repeated, times, cause):
+    assert cause in gm.refused(f"character import {saved('sheet', start + repeated * times)}")

@@ -67,6 +67,7 @@ class _File(Struct):
 
 def read(text: str, which: str) -> dict[str, object]:
     """The fields that a calendar's TOML file would have."""
+    limits.check_json(text, "It")
     try:
         file = msgspec.json.decode(text, type=_File, strict=False)
     except msgspec.DecodeError as error:

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from tracker.errors import Refusal
+from tracker.exchange.text import RIGHT_FILE, check_lines
 from tracker.rules import limits, registry
 from tracker.rules.events import pool_label
 from tracker.rules.sheets import Imported, SheetFile, is_dash
@@ -85,6 +86,10 @@ def read(text: str, file: str, system: System) -> SheetFile:
         if not (found := _find_header(text, system)):
             hint = "A table needs a header row with a Name column. docs/sheets.md lists the other kinds of file."
             raise Refusal(f"{file} is text, but has no Name column and no stat block.", hint)
+        # A spreadsheet may save a million empty rows below the table.
+        check_lines(text := _without_empty_rows(text, found[0]), file)
+        if text.count(found[0]) > limits.CELLS:
+            raise Refusal(f"{file} has over {limits.CELLS:,} cells.", RIGHT_FILE)
         # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
         rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
     except csv.Error as error:
@@ -92,11 +97,18 @@ def read(text: str, file: str, system: System) -> SheetFile:
     return read_rows(rows, found[1].position, file, system, "line")
 
 
+def _without_empty_rows(text: str, separator: str) -> str:
+    end = len(text.rstrip(f"{separator} \r\n"))
+    return text[:end] + re.split("[\r\n]", text[end:], maxsplit=1)[0]
+
+
 def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -> SheetFile:
     """`position` is the header's among the rows, and `unit` is what their numbers count."""
     (line, header), body = rows[position], rows[position + 1 :]
     remarks = [f"{file}: what stands above the header ({unit} {line}) is left out."] if position else []
-    keys = _columns(header, system, file, remarks)
+    if (columns := max(index for index, cell in enumerate(header, 1) if cell)) > limits.COLUMNS:
+        raise Refusal(f"{file} has {columns:,} columns.", f"Give {limits.COLUMNS} or fewer, one for each value.")
+    keys = _columns(header[:columns], system, file, remarks)
     body = [(line, cells) for line, cells in body if not _unfilled(cells, keys)]
     if not 1 <= len(body) <= limits.IN_A_FILE:
         raise Refusal(

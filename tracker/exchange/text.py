@@ -10,6 +10,7 @@ from tracker.rules import limits
 from tracker.store.files import new_file
 
 SAVE_AS_UTF8 = 'Save it as UTF-8 text (in a spreadsheet: "CSV UTF-8").'
+RIGHT_FILE = "Check that it is the right file, or split it."
 
 
 def unreadable(file: str | Path, error: OSError) -> Refusal:
@@ -28,9 +29,7 @@ def read_bytes(file: str | Path) -> bytes:
     except OSError as error:
         raise unreadable(file, error) from None
     if len(data) > limits.FILE_BYTES:
-        raise Refusal(
-            f"{file} is over {limits.FILE_BYTES // 1_000_000} MB.", "Check that it is the right file, or split it."
-        )
+        raise Refusal(f"{file} is over {limits.FILE_BYTES // 1_000_000} MB.", RIGHT_FILE)
     return data
 
 
@@ -42,8 +41,15 @@ def decoded(data: bytes, file: str | Path) -> str:
         raise Refusal(f"{file} is not UTF-8 text (line {line}).", SAVE_AS_UTF8) from None
 
 
+def check_lines(text: str, file: str | Path) -> None:
+    """Each line costs time and memory, even a blank one."""
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > limits.LINES:
+        raise Refusal(f"{file} has over {limits.LINES:,} lines.", RIGHT_FILE)
+
+
 def read_lines(file: str | Path) -> list[str]:
-    return re.split(r"\r\n|\r|\n", decoded(read_bytes(file), file))
+    check_lines(text := decoded(read_bytes(file), file), file)
+    return re.split(r"\r\n|\r|\n", text)
 
 
 def write_text(campaign: Campaign, file: Path, text: str, overwrite: bool) -> None:

@@ -27,8 +27,11 @@ MOVES = 20_000  # events that one retime must name, as they do not simply follow
 ROLLS = 100_000
 FILE_BYTES = 20_000_000
 LINE = 10_000
+LINES = 100_000  # of a script or a table
+COLUMNS = 500
 STAT_BLOCKS = 1_000_000
-CELLS = 1_000_000  # from the first cell of each sheet of a workbook to its last filled row and column
+CELLS = 1_000_000  # of a CSV file, or from the first cell of each sheet of a workbook to its last filled row and column
+JSON_PARTS = 1_000_000  # objects and lists
 XML_DEPTH = 100
 XML_TAGS = 1_000_000
 TOML = 200_000
@@ -77,3 +80,9 @@ def whole(typed: str, what: str, hint: str = "Give one such as 3 or -2.") -> int
     if not (found := re.fullmatch(r"([-+−–]?)([0-9]{1,12})", typed.strip())):
         raise Refusal(f"The {what} {typed[:40]!r} is not a whole number.", hint)
     return int(found[2]) * (1 if found[1] in ("", "+") else -1)
+
+
+def check_json(text: str, what: str) -> None:
+    """Before it is decoded, since each `{}` takes a hundred bytes."""
+    if text.count("{") + text.count("[") > JSON_PARTS:
+        raise Refusal(f"{what} has over {JSON_PARTS:,} objects and lists.", "Check that it is the right file.")

@@ -11,13 +11,14 @@ from tracker.rules import limits
 from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files.foundry import read_foundry
 from tracker.systems.gurps.files.gcs import read_gcs
-from tracker.systems.gurps.files.reading import SheetReading, imported, place
+from tracker.systems.gurps.files.reading import SheetReading, check_entries, imported, place
 
 SEE_DOCS = "docs/sheets.md lists the kinds of file that can be imported."
 SAVE_AGAIN = "Save or export it again."
 
 
 def read_json(text: str, label: str) -> SheetFile:
+    limits.check_json(text, label)
     try:
         # Foundry keeps a compendium as one actor a line.
         lines = re.match(r"\s*\{[^\n]*\}\s*\n\{", text)
@@ -29,10 +30,7 @@ def read_json(text: str, label: str) -> SheetFile:
     entries = data if isinstance(data, list) else [data]
     if not (entries and all(isinstance(entry, dict) for entry in entries)):
         raise Refusal(f"{label} is a JSON list, but not of characters.", SEE_DOCS)
-    if len(entries) > limits.IN_A_FILE:
-        raise Refusal(
-            f"{label} has {len(entries):,} entries.", f"Split it into files of {limits.IN_A_FILE:,} or fewer."
-        )
+    check_entries(label, len(entries))
     characters = [
         imported(_name(entry), place(label, index, len(entries)), partial(_read, entry, len(entries) > 1))
         for index, entry in enumerate(entries)

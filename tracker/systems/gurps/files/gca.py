@@ -9,7 +9,7 @@ from tracker.rules import markup
 from tracker.rules.limits import folded
 from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
-from tracker.systems.gurps.files.reading import SCORES, SheetReading, imported, number, place
+from tracker.systems.gurps.files.reading import SCORES, SheetReading, check_entries, imported, number, place
 
 KEYS = {
     **{key: key for key in (*SCORES, "hp", "fp", "qp")},
@@ -25,6 +25,8 @@ NOT_TRAITS = ("attributes", "skills", "spells", "equipment", "languages", "cultu
 
 
 def read_gca5(text: str, label: str) -> SheetFile:
+    # They are counted in the text, so that too many are never parsed.
+    check_entries(label, len(re.findall(r"<(?:\w+:)?character[\s/>]", text)))
     root = markup.parse(text.lstrip(), label)
     if root.tag != "gca5":
         hint = "Import the sheet itself, as GCA5 or GCS 4 or later saves it, or type it in with `character add`."

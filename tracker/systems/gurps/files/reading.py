@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from tracker.errors import Refusal
+from tracker.rules import limits
 from tracker.rules.sheets import Imported, is_dash
 from tracker.rules.words import either
 from tracker.systems.gurps.files import traits
@@ -32,6 +33,11 @@ def imported(name: str, source: str, read: "Callable[[], SheetReading]") -> Impo
     except Refusal as refusal:
         return Imported(name.strip(), False, {}, {}, source, refusal=refusal)
     return Imported(name.strip(), reading.npc, reading.sheet, reading.pools, source, tuple(reading.remarks))
+
+
+def check_entries(label: str, count: int) -> None:
+    if count > limits.IN_A_FILE:
+        raise Refusal(f"{label} has {count:,} entries.", f"Split it into files of {limits.IN_A_FILE:,} or fewer.")
 
 
 def place(label: str, index: int, among: int) -> str:

@@ -54,6 +54,8 @@ PASTE_LESS = "Paste only the stat blocks that you need."
 
 
 def read_stat_blocks(text: str, label: str) -> SheetFile | None:
+    if not STRENGTH.search(text):
+        return None
     if len(text) > limits.STAT_BLOCKS:
         raise Refusal(f"{label} is text of over {limits.STAT_BLOCKS:,} characters, and not a table.", PASTE_LESS)
     # Markdown's stars, bars and heading marks, and a PDF's ligatures, come along with what is pasted.
