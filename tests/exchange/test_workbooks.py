@@ -25,7 +25,7 @@ def zipped(parts):
     return data.getvalue()
 
 
-def xlsx(sheets, hidden=(), raw="", more=()):
+def xlsx(sheets, hidden=(), raw="", more=(), settings=""):
     def cell(value):
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
@@ -37,7 +37,7 @@ def xlsx(sheets, hidden=(), raw="", more=()):
         parts[f"xl/worksheets/sheet{n}.xml"] = f"<worksheet><sheetData>{body}{raw}</sheetData></worksheet>"
         listed += f'<sheet name="{name}" state="{"hidden" if name in hidden else "visible"}" r:id="r{n}"/>'
         links += f'<Relationship Id="r{n}" Type="{OFFICE}/worksheet" Target="worksheets/sheet{n}.xml"/>'
-    parts["xl/workbook.xml"] = f'<workbook xmlns:r="{OFFICE}"><sheets>{listed}</sheets></workbook>'
+    parts["xl/workbook.xml"] = f'<workbook xmlns:r="{OFFICE}"><sheets>{listed}</sheets>{settings}</workbook>'
     parts["xl/_rels/workbook.xml.rels"] = f"<Relationships>{links}</Relationships>"
     main = f'<Relationship Id="r1" Type="{OFFICE}/officeDocument" Target="xl/workbook.xml"/>'
     return zipped(parts | {"_rels/.rels": f"<Relationships>{main}</Relationships>"})
@@ -71,6 +71,9 @@ def repeated(rows, columns, value=""):
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 LOOT = [["Name", "Price"], ["Lamp", 20]]
+DOV = '<c t="inlineStr"><is><t>Dov</t></is></c>'
+# As XlsxWriter saves a formula.
+UNCALCULATED, STALE = "<c><f>6*2</f><v>0</v></c>", '<calcPr fullCalcOnLoad="1"/>'
 
 
 @pytest.mark.parametrize(
@@ -94,8 +97,47 @@ def test_a_workbook_reads_as_csv_does(gm, content):
     assert "'Party' is read, and not 'Loot'" in said and "(row 3)" in said
 
 
-def with_st(cell):
-    return xlsx({"A": PARTY}, raw=f'<row><c t="inlineStr"><is><t>Dov</t></is></c>{cell}</row>')
+def with_st(cell, row="", settings=""):
+    raw = f"<row {row}>{DOV}{cell}</row>"
+    return xlsx({"Loot": LOOT, "A": PARTY}, raw=raw, settings=settings)
+
+
+def ods_with_st(cell, row=""):
+    name = '<table:table-cell office:value-type="string"><text:p>Dov</text:p></table:table-cell>'
+    return ods({"A": PARTY}, f"<table:table-row {row}>{name}<table:table-cell {cell}/></table:table-row>")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        with_st("<c><f>6*2</f></c>", 'hidden="1"'),
+        with_st("<c><v>12</v></c>", 'hidden="true"'),
+        ods_with_st('office:value="12"', 'table:visibility="collapse"'),
+        ods_with_st('office:value="12"', 'table:visibility="filter" table:number-rows-repeated="2"'),
+    ],
+    ids=range(4),
+)
+def test_a_hidden_row_is_passed_over_and_named(gm, content):
+    assert "hidden rows are left out: 'Dov' (row 7)" in gm(f"character import {saved('party', content)}")
+    assert {one["name"] for one in gm.json("status")["characters"]} == {"Ada", "Bram", "Inés", "Wight"}
+
+
+@pytest.mark.parametrize(
+    ("content", "fp"),
+    [
+        (with_st("<c/><c><f>6-6</f><v>0</v></c>", 'hidden="false"'), "0/0"),
+        (with_st("<c/><c><f>6*2</f><v>12</v></c>", settings=STALE), "12/12"),
+        (with_st("<c/><c><v>0</v></c>", settings=STALE), "0/0"),
+        (
+            xlsx({"A": [["Name", "FP", "Pay"]]}, raw=f"<row>{DOV}<c><v>9</v></c>{UNCALCULATED}</row>", settings=STALE),
+            "9/9",
+        ),
+    ],
+    ids=["worked out as 0", "saved with its value", "no formula", "in a column that is not read"],
+)
+def test_a_formula_is_refused_only_if_it_would_be_misread(gm, content, fp):
+    gm(f"character import {saved('party', content)}")
+    assert gm.pool("Dov", "fp") == fp
 
 
 @pytest.mark.parametrize(
@@ -106,6 +148,8 @@ def with_st(cell):
         (lambda: with_st("<c><v>12.5</v></c>"), "row 7: The Strength '12.5'"),
         (lambda: with_st('<c t="e"><v>#N/A</v></c>'), "'#N/A'"),
         (lambda: with_st("<c><f>6*2</f><v/></c>"), "never worked out"),
+        (lambda: with_st(UNCALCULATED, settings=STALE), "row 7, column 2, that was never worked out"),
+        (lambda: ods_with_st('table:formula="of:=6*2"'), "never worked out"),
         (lambda: xlsx({"A": [*PARTY, ["Played on Fridays"]]}), "footer"),
         (lambda: with_st('<c r="XFD1048576"><v>1</v></c>'), "1,000,000 cells"),
         (lambda: ods({"A": PARTY}, repeated(1_000_000, 1024, 'office:value="1"')), "1,000,000 cells"),

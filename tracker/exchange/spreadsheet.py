@@ -23,10 +23,14 @@ Rows = list[tuple[int, list[str]]]
 
 
 class Header(NamedTuple):
-    # How many of its headings are known, where it stands among the rows, and how it heads the names.
-    known: int
+    # Where it stands among the rows, how it heads the names, and what each heading stands for if it is known.
     position: int
     name: str
+    keys: list[str | None]
+
+    @property
+    def known(self) -> int:
+        return sum(key is not None for key in self.keys)
 
 
 def _plain(heading: str) -> str:
@@ -59,7 +63,7 @@ def header_of(rows: Rows, system: System) -> Header | None:
     """The first of the rows that have a Name column and the most known ones."""
     headings = _headings(system)
     found = [
-        Header(sum(key is not None for key in keys), index, cells[keys.index("name")])
+        Header(index, cells[keys.index("name")], keys)
         for index, (_, cells) in enumerate(rows[:HEADER_WITHIN])
         if "name" in (keys := [headings.get(_plain(cell)) for cell in cells])
     ]
@@ -127,10 +131,13 @@ def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -
     return SheetFile(characters, remarks)
 
 
+def name_in(cells: list[str], keys: list[str | None]) -> str:
+    return "".join(cells[keys.index("name") :][:1])
+
+
 def _unfilled(cells: list[str], keys: list[str | None]) -> bool:
     """A column of checkboxes runs on below the last character, and is saved as FALSE in every row."""
-    name = "".join(cells[keys.index("name") :][:1])
-    return not name and all(not cell or cell.casefold() in NO or is_dash(cell) for cell in cells)
+    return not name_in(cells, keys) and all(not cell or cell.casefold() in NO or is_dash(cell) for cell in cells)
 
 
 def _columns(header: list[str], system: System, file: str, remarks: list[str]) -> list[str | None]:

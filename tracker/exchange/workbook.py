@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from tracker.errors import Refusal
-from tracker.exchange import spreadsheet, workbook_limits
+from tracker.exchange import spreadsheet
+from tracker.exchange.workbook_survey import Cell, damaged, survey
 from tracker.rules.sheets import SheetFile
 from tracker.rules.system import System
 from tracker.rules.words import listed
 
 
 def read(data: bytes, file: str, system: System) -> SheetFile:
-    workbook_limits.check(data, file)
-    sheets = _sheets(data, file)
+    cells, whole = survey(data, file), _sheets(data, file)
+    hidden = {name: {row for cell in cells.get(name, ()) if cell.hidden for row in cell.rows} for name in whole}
+    sheets = {name: [row for row in rows if row[0] not in hidden[name]] for name, rows in whole.items()}
     headers = {name: header for name, rows in sheets.items() if (header := spreadsheet.header_of(rows, system))}
     # Any list has names. One that has a sheet's values too is of characters.
     tables = [name for name, header in headers.items() if header.known > 1] or list(headers)
@@ -25,10 +27,31 @@ def read(data: bytes, file: str, system: System) -> SheetFile:
     if len(tables) > 1:
         cause = f"{file} has characters on the sheets {listed([repr(name) for name in tables])}."
         raise Refusal(cause, 'Hide all but one, or save that one as "CSV UTF-8".')
-    found = spreadsheet.read_rows(sheets[tables[0]], headers[tables[0]].position, file, system, "row")
-    if others := [repr(name) for name, rows in sheets.items() if rows and name != tables[0]]:
-        found.remarks.insert(0, f"{file}: the sheet {tables[0]!r} is read, and not {listed(others)}.")
+    table, header = tables[0], headers[tables[0]]
+    top = sheets[table][header.position][0]
+    _refuse_uncalculated(cells.get(table, []), top, header, file)
+    found = spreadsheet.read_rows(sheets[table], header.position, file, system, "row")
+    if others := [repr(name) for name, rows in sheets.items() if rows and name != table]:
+        found.remarks.insert(0, f"{file}: the sheet {table!r} is read, and not {listed(others)}.")
+    unseen = [
+        (number, spreadsheet.name_in(row, header.keys)) for number, row in whole[table] if number in hidden[table]
+    ]
+    if named := [f"{name[:40]!r} (row {number})" for number, name in unseen if name and number > top]:
+        found.remarks.append(f"{file}: hidden rows are left out: {listed(named)}.")
     return found
+
+
+def _refuse_uncalculated(cells: list[Cell], top: int, header: spreadsheet.Header, file: str) -> None:
+    """Such a formula would read as 0, or take a default. It does no harm where nothing is read."""
+    read = {column for column, key in enumerate(header.keys, 1) if key}
+    for cell in cells:
+        if (
+            cell.uncalculated
+            and not cell.hidden
+            and (top in cell.rows or (cell.rows.start > top and cell.column in read))
+        ):
+            cause = f"{file} has a formula in row {cell.rows.start}, column {cell.column}, that was never worked out."
+            raise Refusal(cause, "Open it in Excel, or in LibreOffice and press Ctrl-Shift-F9, and save it.")
 
 
 def _sheets(data: bytes, file: str) -> dict[str, spreadsheet.Rows]:
@@ -40,7 +63,7 @@ def _sheets(data: bytes, file: str) -> dict[str, spreadsheet.Rows]:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         }
     except CalamineError as error:
-        raise workbook_limits.damaged(file, error) from None
+        raise damaged(file, error) from None
 
 
 def _rows(book: CalamineWorkbook, name: str) -> spreadsheet.Rows:
