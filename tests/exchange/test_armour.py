@@ -47,6 +47,23 @@ def test_a_sheet_gives_its_dr_by_location_and_names_the_rest(gm, content):
     assert all(part in said for part in ("(arm), and the lower", "different DR against", "ing 7)", "No Brain is left"))
 
 
+def test_a_foundry_actor_wears_its_armour(gm):
+    places = {
+        "Torso": {"import": "1/0", "drMod": -1, "drItem": 4},
+        "Skull": {"import": 2, "drMod": None, "drItem": "5"},
+        "Face": {"import": "", "drMod": -2, "drItem": 1},
+        "Wing": {"import": "4", "drItem": 2},
+    }
+    dr, _, said = imported(gm, actor(hitlocations={name: {"where": name, **row} for name, row in places.items()}))
+    assert dr == "4,skull=7,face=0" and "(Wing 6)" in said
+
+
+def test_the_brain_is_the_skull(gm):
+    places = [{"id": name, "calc": {"dr": {"all": dr}}} for name, dr in (("torso", 3), ("brain", 4))]
+    dr, _, said = imported(gm, gcs(more={"settings": {"body_type": {"locations": places}}}))
+    assert dr == "3,skull=4" and "brain" not in said
+
+
 def test_dr_with_no_torso_is_named(gm):
     dr, _, said = imported(gm, actor(hitlocations={"0": {"where": "Rumpf", "import": 4}}))
     assert dr == 0 and "its DR is left out" in said

@@ -35,3 +35,12 @@ def test_each_character_gives_its_scores(gm):
 )
 def test_a_file_that_cannot_be_read_is_refused(gm, content, cause):
     assert cause in gm.refused(f"character import {saved('a.gca5', content)}")
+
+
+@pytest.mark.parametrize(("inactive", "counted"), [("yes", [False, "none"]), ("", [True, "diffuse"])])
+def test_what_is_switched_off_does_not_count(gm, inactive, counted):
+    mark = f"<extended><extendedtag><tagname>inactive</tagname><tagvalue>{inactive}</tagvalue></extendedtag></extended>"
+    traits = f"<trait><name>Combat Reflexes</name>{mark}</trait><trait><name>Injury Tolerance</name>"
+    traits += f"<modifiers><modifier><name>Diffuse</name>{mark}</modifier></modifiers></trait>"
+    gm(f"character import {saved('a.gca5', gca5(gca5_character(advantages=traits)))}")
+    assert [gm.json("sheet cleo")[key] for key in ("combat_reflexes", "tolerance")] == counted

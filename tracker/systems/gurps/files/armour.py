@@ -11,7 +11,8 @@ from tracker.systems.gurps.damage import LOCATIONS, TOLERANCES
 from tracker.systems.gurps.files.reading import SheetReading
 from tracker.systems.gurps.files.traits import title
 
-PLACES = {word: place for place in LOCATIONS for word in (place, f"{place}s")} | {"feet": "foot", "chest": "torso"}
+PLACES = {word: place for place in LOCATIONS for word in (place, f"{place}s")}
+PLACES |= {"feet": "foot", "chest": "torso", "brain": "skull"}
 WHICH_ONE = re.compile(r"\b(left|right|upper|lower|front|rear)\b|\b(fore|hind|mid) ?|[^a-z ]")
 KINDS = {word: TOLERANCES.index(word) for word in TOLERANCES[1:]} | {"homogeneous": TOLERANCES.index("homogenous")}
 # The other kinds of Injury Tolerance, and what else changes a wound.
@@ -24,6 +25,8 @@ class Covered(NamedTuple):
     dr: str
     # The types of damage against which it differs.
     against: tuple[str, ...] = ()
+    # What the sheet keeps apart, and adds to it.
+    more: int = 0
 
 
 def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
@@ -34,10 +37,10 @@ def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
         place = PLACES.get(WHICH_ONE.sub("", folded(row.where)).strip())
         plain = re.fullmatch(r"([0-9]{1,4})(?:\.0)?\*?((?: ?/ ?[0-9]+\*?)*)", row.dr.strip())
         if place and plain:
-            found.setdefault(place, []).append(int(plain[1]))
+            found.setdefault(place, []).append(max(0, int(plain[1]) + row.more))
             split |= dict.fromkeys(row.against or ["some types of damage"] * bool(plain[2]))
         elif row.dr.strip():
-            elsewhere.append(row)
+            elsewhere.append(row._replace(dr=str(int(plain[1]) + row.more)) if plain and row.more else row)
     if "torso" not in found:
         if any(row.dr != "0" for row in elsewhere) or any(map(max, found.values())):
             reading.remarks.append("its DR is left out, as it gives no plain one for the torso")

@@ -36,12 +36,16 @@ class _Location(Struct):
     where: str | None = None
     # `dr`, beside it, is stale.
     imported: float | str | None = msgspec.field(default=None, name="import")
+    # A change made during play, and the armour that is worn.
+    modifier: float | str | None = msgspec.field(default=None, name="drMod")
+    worn: float | str | None = msgspec.field(default=None, name="drItem")
     split: dict[str, Any] | None = None
 
-    def covered(self) -> Covered:
+    def covered(self, reading: SheetReading) -> Covered:
         dr = f"{self.imported:g}" if isinstance(self.imported, float) else self.imported
+        more = sum(reading.whole("dr", number("dr", one) or 0) for one in (self.modifier, self.worn))
         # A location that is left blank has none.
-        return Covered(self.where or "", dr or "0", tuple(self.split or ()))
+        return Covered(self.where or "", dr or "0", tuple(self.split or ()), more)
 
 
 class _Tracker(Struct):
@@ -90,7 +94,7 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
         if counted and row.points in (0, "0") and not (enemy or in_bestiary):
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
         read_tolerance(reading, row.name, [row.notes or ""])
-    read_dr(reading, [location.covered() for location in (actor.hitlocations or {}).values()])
+    read_dr(reading, [location.covered(reading) for location in (actor.hitlocations or {}).values()])
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):
         reading.remarks.append("its traits may be in a language that is not understood, so check the sheet")

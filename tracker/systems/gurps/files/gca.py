@@ -1,6 +1,7 @@
 """A file from GURPS Character Assistant 5, which may hold several characters."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -44,6 +45,14 @@ def _text(element: Element, tag: str) -> str:
     return " ".join(element.findtext(tag, "").split())
 
 
+def _active(parent: Element, path: str) -> Iterator[Element]:
+    """Those that are not switched off."""
+    for row in parent.iterfind(path):
+        tags = {folded(_text(tag, "tagname")): _text(tag, "tagvalue") for tag in row.iterfind("extended/extendedtag")}
+        if folded(tags.get("inactive", "")) in ("", "no"):
+            yield row
+
+
 def _read(character: Element) -> SheetReading:
     reading = SheetReading()
     # `level`, beside it, is only what was bought.
@@ -57,10 +66,10 @@ def _read(character: Element) -> SheetReading:
     if not reading.sheet.keys() & set(SCORES):
         raise Refusal("It is a GCA5 character with no computed attributes.", "Open it in GCA5, and save it.")
     for group in character.iterfind("traits/*"):
-        for row in group.iterfind("trait") if group.tag not in NOT_TRAITS else ():
+        for row in _active(group, "trait") if group.tag not in NOT_TRAITS else ():
             level = _text(row, "level")
             reading.trait(_text(row, "name"), float(level) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", level) else None)
-            modifiers = [_text(modifier, "name") for modifier in row.iterfind("modifiers/modifier")]
+            modifiers = [_text(modifier, "name") for modifier in _active(row, "modifiers/modifier")]
             read_tolerance(reading, _text(row, "name"), [_text(row, "nameext"), *modifiers])
     # The parts that GCA does not show are groups, such as Full Suit, or sides that it does not tell apart.
     parts = [
