@@ -163,6 +163,7 @@ def test_any_other_file_is_told_for_what_it_is(gm, content, cause):
         lambda text: text.replace("13", "13.0"),
         lambda text: text.replace("13", "1.30E+01").replace("15", "１５"),
         lambda text: f"```csv\n{text}```\n",
+        lambda text: "---\ntags:\n- name\n---\n" + text.replace("\n", "\n:--,---\n", 1).replace(",", " | "),
         lambda text: text + ",,,,,FALSE,FALSE\n" * 600,
         lambda text: text + ",,,,,,\r\n" * 200_000,
         lambda text: text.replace("\n", "," * 1_000 + "\n"),

@@ -104,3 +104,38 @@ def test_a_table_stays_a_table_whatever_its_notes_say(gm):
 
 def test_prime_reads_no_gurps_stat_block(new_file):
     assert "GURPS sheet" in Gm(new_file("prime")).refused(f"character import {saved('a.txt', COLUMNS)}")
+
+
+PELL = "ST 11; DX 12; IQ 10; HT 11.\n"
+TAGS = "---\nlayout: post\ntags:\n  - character\n---\n\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TAGS}He keeps the ferry.\n\n## Old Pell\n\n{PELL}",
+        f"{TAGS}## Old Pell\n{PELL}".replace("\n", "\r\n"),
+        f"---\ntags: [ferry, character, npc]\nauthor:\n  name: Sam\n---\nOld Pell\n{PELL}",
+        f'---\ntitle: "Old Pell"\ntags:\n---\n{PELL}',
+        f"+++\ntitle = 'Old Pell'\n+++\n## His boat\n\nIt leaks.\n\n## GURPS stats\n\n{PELL}",
+        f"---\ntitle: On the river\n---\n## Old Pell\n### Background\nHe keeps the ferry.\n### Stats\n{PELL}",
+        f"---\nname: Old Pell\n---\n## The ferryman\n{PELL}",
+        "---\nst: 11\ndx: 12\niq: 10\nht: 11\nname: 'Old Pell'\n---\n",
+        f"---\nOld Pell\n---\n{PELL}",
+        f"## Old Pell ##\n\n#character\n\n![](pell.png)\n\n{PELL}",
+        f"> ### [*Old Pell*](/npcs/pell) {{#pell}}\n> {PELL}",
+        f"# Old Pell\n\n## Character\n\n```\n{PELL}```\n\nHe keeps the ferry.",
+        "# [[Old Pell]]\n* *ST*: 11<br>\n* *DX*: 12<br>\n* *IQ*: 10<br>\n* *HT*: 11\n",
+        f"# Old Pell\n{PELL}\n## Gear\n| Name | Damage | ST |\n|---|---|---|\n| Oar | 1d | 9 |\n",
+    ],
+    ids=range(14),
+)
+def test_markdown_imports_under_the_right_name(gm, text):
+    assert len(gm.json(f"character import {saved('post.md', text)}")["events"]) == 1
+    assert (gm.json("sheet pell")["name"], gm.pool("Old Pell", "hp")) == ("Old Pell", "11/11")
+
+
+@pytest.mark.parametrize("top", [TAGS, "## Character\n"])
+def test_a_note_with_no_block_is_no_list_of_names(gm, top):
+    saved("post.md", f"{top}He keeps the ferry\n")
+    assert "no Name column and no stat block" in gm.refused("character import post.md")

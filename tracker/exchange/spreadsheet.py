@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.exchange.text import RIGHT_FILE, check_lines
-from tracker.rules import limits, registry
+from tracker.rules import limits, markdown, registry
 from tracker.rules.events import pool_label
 from tracker.rules.sheets import Imported, SheetFile, is_dash
 from tracker.rules.system import System
@@ -71,21 +71,38 @@ def header_of(rows: Rows, system: System) -> Header | None:
 
 
 def _find_header(text: str, system: System) -> tuple[str, Header] | None:
-    """With the separator that gives the best one."""
-    found = [(mark, header) for mark in ",;\t|" if (header := header_of(_rows(text[:100_000], mark), system))]
+    """With the separator that gives the best one. `## Character` and `- character` head no column."""
+    found = [
+        (mark, header)
+        for mark in ",;\t|"
+        if (header := header_of(_rows(text[:100_000], mark), system)) and (header.known > 1 or header.name[0].isalpha())
+    ]
     return max(found, key=lambda pair: (pair[1].known, -pair[1].position), default=None)
 
 
+def _without_front_matter(text: str) -> str:
+    """Its lines stay, blank, so that line numbers hold."""
+    matter, body = markdown.split(text)
+    return "\n" * matter.count("\n") + body
+
+
 def is_table(text: str, system: System) -> bool:
+    """Whether it surely is one, whatever its cells say. Other text is read as a table only if it is nothing else."""
     try:
-        found = _find_header(text, system)
+        found = _find_header(_without_front_matter(text), system)
     except csv.Error:
         return False
-    # `Name:` and a tab, with no other heading beside it, begins a form that was filled in.
-    return found is not None and (found[1].known > 1 or not found[1].name.endswith(":"))
+    if not found:
+        return False
+    separator, header = found
+    # Bars draw a post's list of weapons too, and `Name:` begins a form that was filled in.
+    if separator == "|" or header.name.endswith(":"):
+        return False
+    return header.known > 1 or (header.position == 0 and len(header.keys) > 1)
 
 
 def read(text: str, file: str, system: System) -> SheetFile:
+    text = _without_front_matter(text)
     try:
         if not (found := _find_header(text, system)):
             hint = "A table needs a header row with a Name column. docs/sheets.md lists the other kinds of file."
@@ -113,7 +130,7 @@ def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -
     if (columns := max(index for index, cell in enumerate(header, 1) if cell)) > limits.COLUMNS:
         raise Refusal(f"{file} has {columns:,} columns.", f"Give {limits.COLUMNS} or fewer, one for each value.")
     keys = _columns(header[:columns], system, file, remarks)
-    body = [(line, cells) for line, cells in body if not _unfilled(cells, keys)]
+    body = [(line, cells) for line, cells in body if not (_unfilled(cells, keys) or _is_rule(cells))]
     if not 1 <= len(body) <= limits.IN_A_FILE:
         raise Refusal(
             f"{file} has {len(body):,} rows below its header.", f"Give 1 to {limits.IN_A_FILE:,}, one a character."
@@ -138,6 +155,11 @@ def name_in(cells: list[str], keys: list[str | None]) -> str:
 def _unfilled(cells: list[str], keys: list[str | None]) -> bool:
     """A column of checkboxes runs on below the last character, and is saved as FALSE in every row."""
     return not name_in(cells, keys) and all(not cell or cell.casefold() in NO or is_dash(cell) for cell in cells)
+
+
+def _is_rule(cells: list[str]) -> bool:
+    """Markdown draws one below a table's header."""
+    return all(re.fullmatch(r"(:?-+:?)?", cell) for cell in cells)
 
 
 def _columns(header: list[str], system: System, file: str, remarks: list[str]) -> list[str | None]:

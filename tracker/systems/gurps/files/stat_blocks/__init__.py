@@ -7,35 +7,18 @@ from functools import partial
 from itertools import takewhile
 
 from tracker.errors import Refusal
-from tracker.rules import limits
+from tracker.rules import limits, markdown
+from tracker.rules.markdown import Line
 from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files import armour, traits
 from tracker.systems.gurps.files.reading import SheetReading, imported, number, place
-from tracker.systems.gurps.sheet import ATTRIBUTES, FIELDS, POOLS
+from tracker.systems.gurps.files.stat_blocks.labels import HEADING, VALUE, values
+from tracker.systems.gurps.files.stat_blocks.titles import title
+from tracker.systems.gurps.sheet import POOLS
 
-KEYS = {
-    label.casefold(): key for key in (*ATTRIBUTES, *POOLS) for label in (key, FIELDS[key].label, *FIELDS[key].aliases)
-}
-LABEL = "|".join(sorted(KEYS, key=len, reverse=True))
-# After a colon, whatever follows is the value, so that a wrong one is refused and not passed over.
-WITH_COLON = (
-    rf"(?P<label>{LABEL}) ?[:=] ?(?!(?:{LABEL}) ?[:=])(?P<value>[^\s;\[(]*?)(?=[,.*†]{{0,3}}(?:[\s;\[(]|$)|,[a-z])"
-)
-# Without one, a label that follows a word is part of a sentence, and `HT-2` is a roll.
-NUMBER_OR_DASH = r"[0-9]+(?:[-–.,/][0-9]+)*[a-z]?\b|(?:[-–—]|n/a)(?! ?[0-9])"
-WITHOUT_COLON = rf"(?:(?<![a-z] )|(?<=n/a ))(?P<bare>{LABEL})\s?(?P<plain>{NUMBER_OR_DASH})"
-VALUE = re.compile(rf"\b(?<!lifting )(?<!striking )(?<!arm )(?:{WITH_COLON}|{WITHOUT_COLON})", re.IGNORECASE)
 STRENGTH = re.compile(r"\b(?:st|strength)(?![a-z])", re.IGNORECASE)
-SECTION = re.compile(r"(primary |basic )?(attributes|stats)\b|[0-9]+ points$", re.IGNORECASE)
-TRAIT_HEADINGS = "traits|advantages|disadvantages|perks|quirks|features"
-HEADING = re.compile(
-    rf"(?:^|(?<=[.;] ))(?:({TRAIT_HEADINGS})|skills|techniques|spells|class|notes?|equipment|gear) ?(?::|$)",
-    re.IGNORECASE | re.MULTILINE,
-)
-TITLE_WORDS = 8
 # Within so many lines of ST, where a table that is pasted may have left each cell on its own with a blank between.
 NEAR = 30
-NAME = re.compile(r"name ?: ?(.*)", re.IGNORECASE)
 KNOWN = "|".join(r"\s".join(map(re.escape, name.split())) for name in sorted({*traits.COUNTED, *traits.UNCOUNTED}))
 TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
 TOLERANCE = r"injury\stolerance(?:[:,]?\s?\([^()]{0,200}\)|: ?[a-z ]+)?"
@@ -58,15 +41,14 @@ def read_stat_blocks(text: str, label: str) -> SheetFile | None:
         return None
     if len(text) > limits.STAT_BLOCKS:
         raise Refusal(f"{label} is text of over {limits.STAT_BLOCKS:,} characters, and not a table.", PASTE_LESS)
-    # Markdown's stars, bars and heading marks, and a PDF's ligatures, come along with what is pasted.
-    text = re.sub(r"\*\*|__|^[#>]+|\|", " ", unicodedata.normalize("NFKC", text), flags=re.MULTILINE)
-    lines = [" ".join(line.split()) for line in limits.INVISIBLE.sub("", text).splitlines()]
     if len(STRENGTH.findall(text)) > limits.IN_A_FILE:
         raise Refusal(f"{label} gives ST over {limits.IN_A_FILE:,} times.", PASTE_LESS)
-    keys = [[key for key, _ in _values(line)] for line in lines]
+    marked = _lines(text)
+    lines = [line.text for line in marked]
+    keys = [[key for key, _ in values(line)] for line in lines]
     if not (starts := [index for index in range(len(lines)) if _begins_block(keys, index)]):
         return None
-    titles = [_title(lines, after, start) for after, start in zip([-1, *starts], starts, strict=False)]
+    titles = [title(marked, after, start) for after, start in zip([-1, *starts], starts, strict=False)]
     ends = [top for top, _ in titles[1:]] + [len(lines)]
     characters = [
         imported(name, place(label, index, len(starts)), partial(_read, lines[top:start], lines[start:end]))
@@ -75,11 +57,15 @@ def read_stat_blocks(text: str, label: str) -> SheetFile | None:
     return SheetFile(characters, [])
 
 
-def _values(text: str) -> list[tuple[str, str]]:
-    found = VALUE.finditer(text)
-    return [
-        (KEYS.get((one["label"] or one["bare"]).casefold(), ""), one["value"] or one["plain"] or "") for one in found
-    ]
+def _lines(text: str) -> list[Line]:
+    # A PDF's ligatures and Markdown's marks come along with what is pasted.
+    matter, body = markdown.split(limits.INVISIBLE.sub("", unicodedata.normalize("NFKC", text)))
+    # A post's title stands above all its headings. The rest of its front matter is read only if the block is there.
+    lines = [Line(post, level=0), Line("")] if (post := markdown.field(matter, "title")) else []
+    lines += [Line(f"Name: {name}")] if (name := markdown.field(matter, "name")) else []
+    if "st" in dict(values(matter)):
+        body = re.sub(r"(?im)^\s?(name|title) ?[:=].*", "", matter) + body
+    return lines + [markdown.plain(line) for line in body.splitlines()]
 
 
 def _begins_block(keys: list[list[str]], index: int) -> bool:
@@ -89,28 +75,6 @@ def _begins_block(keys: list[list[str]], index: int) -> bool:
     near = [key for line in keys[index : index + NEAR] for key in line]
     following = takewhile(lambda key: key != "st", near[near.index("st") + 1 :])
     return len({"dx", "iq", "ht"} & set(following)) >= 2
-
-
-def _title(lines: list[str], after: int, start: int) -> tuple[int, str]:
-    """The line at which a block's text begins, and the name, from what stands between two blocks."""
-    before = VALUE.split(lines[start], maxsplit=1)[0].strip(" :;,.-–—•(")
-    if before and not SECTION.match(before):
-        return start, named[1] if (named := NAME.match(before)) else before
-    above = range(start - 1, after, -1)
-    for index in above:
-        if named := NAME.match(lines[index]):
-            return index, named[1]
-    # A title opens a paragraph, and its sentence does not go on below. Failing that, it stands right above the values.
-    titles = [index for index in above if _is_title(lines[index])]
-    opening = [index for index in titles if (index == 0 or not lines[index - 1]) and not lines[index + 1][:1].islower()]
-    if found := opening or [index for index in titles if index == start - 1]:
-        return found[0], lines[found[0]].rstrip(":")
-    return 0 if after < 0 else start, ""
-
-
-def _is_title(line: str) -> bool:
-    short = len(line.split()) <= TITLE_WORDS and re.fullmatch(r"[^\W_][^:;]*(?<![.,!?]):?", line)
-    return bool(short) and not (HEADING.match(line) or SECTION.match(line) or _values(line))
 
 
 def _read(above: list[str], lines: list[str]) -> SheetReading:
@@ -163,7 +127,7 @@ def _read_dr(reading: SheetReading, head: str, listed: list[str]) -> None:
 
 def _read_values(reading: SheetReading, head: str) -> None:
     given: dict[str, str] = {}
-    for key, value in _values(head):
+    for key, value in values(head):
         if key and value and given.setdefault(key, value) != value:
             cause = f"Its {key.upper()} is given as both {given[key][:40]!r} and {value[:40]!r}."
             raise Refusal(cause, "Keep one of them. Each stat block begins with ST, on a new line.")
