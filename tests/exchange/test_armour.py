@@ -76,13 +76,45 @@ def test_dr_with_no_torso_is_named(gm):
         (".\nTraits: Damage Resistance 3 (Tough Skin) [9]; Homogeneous; No\nNeck.", 3, "homogenous", "No Neck"),
         ("; DR 4/2*; Injury Tolerance: Diffuse", 4, "diffuse", "different DR"),
         ("; DR 1; DR 4 (torso only)", 1, "none", "'DR 4 (torso only)' is left out"),
-        ("; DR 6 vs. fire\nNotes: Some are Diffuse.", 0, "none", "'DR 6 vs' is left out"),
+        ("; DR 6 vs. fire\nNotes: Some are Diffuse.", 0, "none", "'DR 6 vs. fire' is left out"),
         ("; DR 1; DR 2", 0, "none", "'DR 2' is left out"),
     ],
 )
 def test_a_stat_block_gives_what_is_plain(gm, rest, dr, tolerance, named):
     *found, said = imported(gm, BLOCK + rest)
     assert found == [dr, tolerance] and named in said
+
+
+@pytest.mark.parametrize(
+    ("rest", "dr"),
+    [
+        ("DR 3 (shell); 0 (elsewhere)\nHide: it can creep into a crate with DR 3, and sleep.", 0),
+        ("Dodge 8; DR 4 (8 vs. cold)\nSting (11): 1d imp. Against it, leather counts as DR 1.", 0),
+        ("Sting (11): 1d imp. Against it, leather counts as\nDR 1.", 0),
+        ("Sting (11): 1d imp; DR 1.", 0),
+        ("Crate: DR 3.", 0),
+        ("Move 5. In its crate: DR 3.", 0),
+        ("Move 5 (in its crate; DR 3; slow).", 0),
+        ("DR 4, torso only", 0),
+        ("DR 4; 0 on the wings", 0),
+        ("DR 4 [front]", 0),
+        ("DR 1,000", 0),
+        ("DR 4 (Ablative)", 0),
+        ("DR 4 (head)\nTraits: DR 2.", 0),
+        ("Traits: Affliction (gives DR 3); Ally with DR 3.", 0),
+        ("Traits: Claws.\nCrate: DR 3.", 0),
+        ("DR 2\nSting (11): 1d imp. Against it, leather counts as DR 1.", 2),
+        ("Its crate has DR 3.\nTraits: Claws, DR 2 [10], Fangs.", 2),
+        ("Traits: Claws; Night\nVision 5; DR 2.", 2),
+        ("Parry: N/A DR: 2 Dodge: 8", 2),
+        ("It likes the dark\nDR:\n2", 2),
+        ("Armour: DR 2 (Hardened 1); Claws", 2),
+        ("Traits:\n- Claws\n- DR 2", 2),
+    ],
+)
+def test_only_a_blocks_own_unlimited_dr_counts(gm, rest, dr):
+    found, _, said = imported(gm, f"{BLOCK}\n{rest}")
+    assert found == dr and (dr or "'DR " in said)
 
 
 @pytest.mark.parametrize(

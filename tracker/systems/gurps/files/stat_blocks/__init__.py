@@ -12,6 +12,7 @@ from tracker.rules.markdown import Line
 from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files import armour, traits
 from tracker.systems.gurps.files.reading import SheetReading, imported, number, place
+from tracker.systems.gurps.files.stat_blocks import dr
 from tracker.systems.gurps.files.stat_blocks.labels import HEADING, VALUE, values
 from tracker.systems.gurps.files.stat_blocks.titles import title
 from tracker.systems.gurps.sheet import POOLS
@@ -23,15 +24,6 @@ KNOWN = "|".join(r"\s".join(map(re.escape, name.split())) for name in sorted({*t
 TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
 TOLERANCE = r"injury\stolerance(?:[:,]?\s?\([^()]{0,200}\)|: ?[a-z ]+)?"
 WOUNDING = re.compile(rf"\b(?:{TOLERANCE}|(?:{'|'.join(armour.KINDS)}|{armour.UNCOUNTED.pattern})\b)", re.IGNORECASE)
-DR = re.compile(
-    r"\b(?:DR|Damage\sResistance) ?:?\s?([0-9]+\*?(?:/[0-9]+\*?)*)((?:\s?\([^()]{0,200}\))?[^\n;,.:\[]{0,40})",
-    re.IGNORECASE,
-)
-# What may follow a DR that holds everywhere and against everything: nothing, a harmless remark, or the next label.
-PLAIN_DR = re.compile(
-    r"\s*(\((tough skin|flexible|can[’']t wear armou?r|natural|[;,\s])+\))?\s*((dodge|parry|block|sm|move|speed)\b.*)?",
-    re.IGNORECASE,
-)
 OTHER_POOL = re.compile(r"\b(ER|MP|LSP|Mana|Sanity|Stress) ?:? ?[0-9]")
 PASTE_LESS = "Paste only the stat blocks that you need."
 
@@ -94,7 +86,7 @@ def _read(above: list[str], lines: list[str]) -> SheetReading:
         for name in _in_a_list(WOUNDING, text):
             armour.read_tolerance(reading, name)
     has_traits = bool(listed) or reading.sheet != blank
-    _read_dr(reading, head, listed)
+    dr.read(reading, head, listed)
     for found in TRAIT.finditer(block):
         name = traits.title(found[0]).name
         if (key := traits.COUNTED.get(limits.folded(name))) and not reading.sheet[key]:
@@ -112,17 +104,6 @@ def _in_a_list(pattern: re.Pattern[str], text: str) -> Iterator[str]:
     for found in pattern.finditer(text):
         if re.search(r"(^|[\n;:,.•\]*-]) ?$", text[max(0, found.start() - 3) : found.start()]):
             yield " ".join(found[0].split())
-
-
-def _read_dr(reading: SheetReading, head: str, listed: list[str]) -> None:
-    """The one among the values is the total. Otherwise it is the traits'."""
-    found = list(DR.finditer(head)) or [one for text in listed for one in DR.finditer(text)]
-    plain = [one for one in found if PLAIN_DR.fullmatch(one[2]) or VALUE.match(one[2].strip())]
-    if len({one[1] for one in plain}) == 1:
-        armour.read_dr(reading, [armour.Covered("torso", plain[0][1])])
-        found = [one for one in found if one not in plain]
-    for one in found:
-        reading.remarks.append(f"{' '.join(one[0].split())[:80]!r} is left out, as it is not one plain DR")
 
 
 def _read_values(reading: SheetReading, head: str) -> None:

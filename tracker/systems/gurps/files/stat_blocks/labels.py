@@ -16,6 +16,12 @@ WITH_COLON = (
 NUMBER_OR_DASH = r"[0-9]+(?:[-–.,/][0-9]+)*[a-z]?\b|(?:[-–—]|n/a)(?! ?[0-9])"
 WITHOUT_COLON = rf"(?:(?<![a-z] )|(?<=n/a ))(?P<bare>{LABEL})\s?(?P<plain>{NUMBER_OR_DASH})"
 VALUE = re.compile(rf"\b(?<!lifting )(?<!striking )(?<!arm )(?:{WITH_COLON}|{WITHOUT_COLON})", re.IGNORECASE)
+OTHER_LABEL = "(?:basic |ground )?(?:speed|move)|dodge|parry|block|sm"
+OTHER_VALUE = re.compile(
+    rf"\b(?:(?<![a-z] )|(?<=n/a ))(?P<label>{OTHER_LABEL})(?: ?[:=])?\s?"
+    r"(?P<value>[-+]?[0-9]{1,4}(?:[.,][0-9]{1,2})?|[-–—]|n/a|none)",
+    re.IGNORECASE,
+)
 TRAIT_HEADINGS = "traits|advantages|disadvantages|perks|quirks|features"
 HEADING = re.compile(
     rf"(?:^|(?<=[.;] ))(?:({TRAIT_HEADINGS})|skills|techniques|spells|class|notes?|equipment|gear) ?(?::|$)",
