@@ -1,7 +1,7 @@
 """DR by hit location, and Injury Tolerance, as sheets give them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tracker.rules.limits import folded
@@ -17,6 +17,8 @@ WHICH_ONE = re.compile(r"\b(left|right|upper|lower|front|rear)\b|\b(fore|hind|mi
 KINDS = {word: TOLERANCES.index(word) for word in TOLERANCES[1:]} | {"homogeneous": TOLERANCES.index("homogenous")}
 # The other kinds of Injury Tolerance, and what else changes a wound.
 UNCOUNTED = re.compile(r"no\s(blood|brain|eyes|head|neck|vitals)|damage\sreduction|unbreakable\sbones|vulnerability")
+# What makes DR do more or less than take its number off each hit.
+QUALITY = re.compile(r"\b(hardened|(semi-)?ablative|absorption|reflection|directional|force field)\b", re.IGNORECASE)
 
 
 class Covered(NamedTuple):
@@ -56,8 +58,20 @@ def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
         reading.remarks.append(f"some DR is left out ({listed(odd)})")
 
 
-def read_tolerance(reading: SheetReading, trait: str, details: Iterable[str] = ()) -> None:
-    """From any trait. The kind may be its name, follow its name, or be among its modifiers or notes."""
+def read_trait(reading: SheetReading, trait: str, details: Sequence[str] = ()) -> None:
+    """What any trait says of wounds. That may be its name, follow its name, or be among its modifiers or notes."""
+    if re.search(r"\b(damage resistance|dr)\b", folded(trait)):
+        read_qualities(reading, ";".join([trait, *details]))
+    else:
+        _read_tolerance(reading, trait, details)
+
+
+def read_qualities(reading: SheetReading, text: str) -> None:
+    for found in QUALITY.finditer(text):
+        reading.leave_out(f"{found[0].title()} on its DR")
+
+
+def _read_tolerance(reading: SheetReading, trait: str, details: Sequence[str]) -> None:
     name = title(trait).folded
     if name.startswith("injury tolerance"):
         words = re.split(r"[;,:()\[\]<>.\n]", ";".join([trait.lstrip()[len("injury tolerance") :], *details]))

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from tracker.errors import Refusal
-from tracker.systems.gurps.files import traits
-from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
+from tracker.systems.gurps.files import armour, traits
+from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, number
 
 
@@ -23,13 +23,19 @@ class _Pool(Struct):
     value: float | str | None = None
 
 
-class _Advantage(Struct):
+class _Derived(Struct):
+    value: object = None
+
+
+class _Row(Struct):
+    """A trait, a skill or a spell, or a folder of them."""
+
     name: str = ""
     notes: str | None = None
     points: float | str | None = None
     level: float | str | None = None
-    contains: "dict[str, _Advantage] | None" = None
-    collapsed: "dict[str, _Advantage] | None" = None
+    contains: "dict[str, _Row] | None" = None
+    collapsed: "dict[str, _Row] | None" = None
 
 
 class _Location(Struct):
@@ -61,15 +67,20 @@ class _Actor(Struct, rename={"hp": "HP", "fp": "FP", "qp": "QP"}):
     hp: _Pool
     fp: _Pool | None = None
     qp: _Pool | None = None
-    ads: dict[str, _Advantage] | None = None
+    ads: dict[str, _Row] | None = None
+    skills: dict[str, _Row] | None = None
+    spells: dict[str, _Row] | None = None
+    basicspeed: _Derived | None = None
+    basicmove: _Derived | None = None
+    currentdodge: object = None
     hitlocations: dict[str, _Location] | None = None
     frightcheck: float | str | None = None
     additionalresources: _Resources = msgspec.field(default_factory=_Resources)
 
 
-def _advantages(rows: dict[str, _Advantage] | None) -> Iterator[_Advantage]:
+def _leaves(rows: dict[str, _Row] | None) -> Iterator[_Row]:
     for row in (rows or {}).values():
-        yield from [*_advantages(row.contains), *_advantages(row.collapsed)] or [row]
+        yield from [*_leaves(row.contains), *_leaves(row.collapsed)] or [row]
 
 
 def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetReading:
@@ -85,7 +96,7 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
     for key, pool in (("hp", actor.hp), ("fp", actor.fp), ("qp", actor.qp)):
         if pool and (maximum := number(key, pool.max)):
             reading.pool(key, maximum, number(key, pool.value))
-    rows = list(_advantages(actor.ads))
+    rows = list(_leaves(actor.ads))
     for row in rows:
         level = float(row.level) if row.level and re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(row.level)) else None
         name, in_name, _ = traits.title(row.name)
@@ -93,8 +104,13 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
         # Nobody pays points for a monster's traits.
         if counted and row.points in (0, "0") and not (enemy or in_bestiary):
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
-        read_tolerance(reading, row.name, [row.notes or ""])
-    read_dr(reading, [location.covered(reading) for location in (actor.hitlocations or {}).values()])
+        armour.read_trait(reading, row.name, [row.notes or ""])
+    armour.read_dr(reading, [location.covered(reading) for location in (actor.hitlocations or {}).values()])
+    for row in (*_leaves(actor.skills), *_leaves(actor.spells)):
+        reading.skill(row.name)
+    for key, derived in (("speed", actor.basicspeed), ("move", actor.basicmove)):
+        reading.own(key, derived and derived.value)
+    reading.own("dodge", actor.currentdodge)
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):
         reading.remarks.append("its traits may be in a language that is not understood, so check the sheet")

@@ -9,7 +9,8 @@ from tracker.errors import Refusal
 from tracker.rules import markup
 from tracker.rules.limits import folded
 from tracker.rules.sheets import SheetFile
-from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
+from tracker.systems.gurps.files import armour
+from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, check_entries, imported, number, place
 
 KEYS = {
@@ -20,6 +21,7 @@ KEYS = {
     "fatigue points": "fp",
     "quintessence points": "qp",
 }
+DERIVED = {"Basic Speed": "speed", "Basic Move": "move", "Dodge": "dodge"}
 # GCA lists a pool among some 140 attributes, with nothing but its name to tell it by.
 POOL = re.compile(r"\b(points|reserve|pool|stability|sanity|stress|sp|lsp|er)\b")
 NOT_TRAITS = ("attributes", "skills", "spells", "equipment", "languages", "cultures")
@@ -61,6 +63,8 @@ def _read(character: Element) -> SheetReading:
         if key := KEYS.get(folded(name)):
             if (value := number(key, score)) is not None and (value or key not in ("qn", "qp")):
                 reading.sheet[key] = reading.whole(key, value)
+        elif name in DERIVED:
+            reading.own(DERIVED[name], score)
         elif POOL.search(folded(name)) and score not in ("", "0"):
             reading.other_pool(name)
     if not reading.sheet.keys() & set(SCORES):
@@ -70,14 +74,16 @@ def _read(character: Element) -> SheetReading:
             level = _text(row, "level")
             reading.trait(_text(row, "name"), float(level) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", level) else None)
             modifiers = [_text(modifier, "name") for modifier in _active(row, "modifiers/modifier")]
-            read_tolerance(reading, _text(row, "name"), [_text(row, "nameext"), *modifiers])
+            armour.read_trait(reading, _text(row, "name"), [_text(row, "nameext"), *modifiers])
+    for row in (*_active(character, "traits/skills/trait"), *_active(character, "traits/spells/trait")):
+        reading.skill(_text(row, "name"), _text(row, "nameext"))
     # The parts that GCA does not show are groups, such as Full Suit, or sides that it does not tell apart.
     parts = [
         one
         for one in character.iterfind("body/bodyitem")
         if _text(one, "display") != "0" or _text(one, "name") == "Vitals"
     ]
-    read_dr(reading, [Covered(_text(part, "name"), _text(part, "dr")) for part in parts])
+    armour.read_dr(reading, [Covered(_text(part, "name"), _text(part, "dr")) for part in parts])
     if (fright := number("fright check", scores.get("Fright Check"))) is not None:
         reading.compare_fright(fright)
     return reading.finish()

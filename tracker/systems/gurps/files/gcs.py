@@ -8,12 +8,15 @@ import msgspec
 from msgspec import Struct
 
 from tracker.errors import Refusal
-from tracker.systems.gurps.files.armour import Covered, read_dr, read_tolerance
+from tracker.systems.gurps.files import armour
+from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading
 from tracker.systems.gurps.files.traits import title
 
 # Where each stands in the Basic Set and in Dungeon Fantasy, what it adds to a Fright Check, and whether by the level.
 MARKS = {"combat-reflexes": ({"B43", "DFA48"}, 2, False), "fearlessness": ({"B55", "DFA49"}, 1, True)}
+# How a feature's words tell that it bears on a roll that we work out.
+BEARS_ON = re.compile(r"fright|dodge|knockdown|conscious|death|\b(st|dx|iq|ht|will|per) rolls?\b")
 
 
 class _Calc(Struct):
@@ -80,11 +83,25 @@ class _Settings(Struct):
     hit_locations: _Body | str | None = None
 
 
+class _Skill(Struct):
+    name: str = ""
+    specialization: str = ""
+    children: "list[_Skill] | None" = None
+
+
+class _Totals(Struct):
+    # At each level of encumbrance.
+    dodge: list[float] | None = None
+
+
 class _Gcs(Struct):
     attributes: list[_Attribute]
     settings: _Settings | None = None
     traits: list[_Trait] = []
     advantages: list[_Trait] = []
+    skills: list[_Skill] | None = None
+    spells: list[_Skill] | None = None
+    calc: _Totals | None = None
 
 
 def _enabled(traits: list[_Trait]) -> Iterator[_Trait]:
@@ -92,6 +109,11 @@ def _enabled(traits: list[_Trait]) -> Iterator[_Trait]:
         if not trait.disabled:
             # A container only groups traits, whatever it is called.
             yield from _enabled(trait.children) if trait.children else [trait]
+
+
+def _skills(rows: list[_Skill] | None) -> Iterator[_Skill]:
+    for row in rows or []:
+        yield from [row] if row.children is None else _skills(row.children)
 
 
 def read_gcs(data: dict[str, Any]) -> SheetReading:
@@ -105,15 +127,21 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
             reading.sheet[key] = reading.whole(key, calc.value)
         elif key in ("hp", "fp", "qp"):
             reading.pool(key, calc.value, calc.value - row.damage if calc.current is None else calc.current)
+        elif key in ("basic_speed", "basic_move"):
+            reading.own(key.removeprefix("basic_"), calc.value)
+    if gcs.calc and gcs.calc.dodge:
+        reading.own("dodge", gcs.calc.dodge[0])
+    for skill in (*_skills(gcs.skills), *_skills(gcs.spells)):
+        reading.skill(skill.name, skill.specialization)
     if "lsp" in rows and (lsp := reading.whole("lsp", rows["lsp"][1].value)):
         reading.pools["lsp"] = lsp
     traits = list(_enabled(gcs.traits + gcs.advantages))
     for trait in traits:
         _read_trait(reading, trait)
         modifiers = [modifier.name for modifier in _enabled(trait.modifiers or [])]
-        read_tolerance(reading, trait.name, [*modifiers, trait.notes, trait.local_notes])
+        armour.read_trait(reading, trait.name, [*modifiers, trait.notes, trait.local_notes])
     settings = gcs.settings or _Settings()
-    read_dr(reading, _covered(settings.body_type or settings.hit_locations))
+    armour.read_dr(reading, _covered(settings.body_type or settings.hit_locations))
     defined = {one.id: one for one in settings.attributes}
     for key, (row, calc) in rows.items():
         named = defined.get(key, _Named())
@@ -157,7 +185,7 @@ def _read_trait(reading: SheetReading, trait: _Trait) -> None:
         if pages & its_pages and bonuses == [(amount, per_level)]:
             reading.count(key, trait.level() or 0)
             return
-    if any("fright" in f"{feature.attribute} {feature.situation}".casefold() for feature, _ in _features(trait)):
+    if any(BEARS_ON.search(f"{feature.attribute} {feature.situation}".casefold()) for feature, _ in _features(trait)):
         reading.leave_out(trait.name)
 
 

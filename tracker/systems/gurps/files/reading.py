@@ -1,4 +1,4 @@
-"""What is kept of a GURPS sheet in any format. Speed, Move, Dodge and all that is personal stay behind."""
+"""What is kept of a GURPS sheet in any format. All that is personal stays behind."""
 
 import math
 import re
@@ -7,9 +7,10 @@ from collections.abc import Callable
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.sheets import Imported, is_dash
-from tracker.rules.words import either
+from tracker.rules.words import either, listed
+from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.files import traits
-from tracker.systems.gurps.sheet import POOLS
+from tracker.systems.gurps.sheet import POOLS, move_and_dodge, speed
 
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 
@@ -52,6 +53,9 @@ class SheetReading:
         self.sheet = {"fearlessness": 0, "combat-reflexes": 0, "tolerance": 0}
         self.pools: dict[str, int] = {}
         self.remarks: list[str] = []
+        # What the file gives and the sheet has no place for: skills and spells by name, and Speed, Move and Dodge.
+        self.skills: list[str] = []
+        self.derived: dict[str, float] = {}
 
     def whole(self, key: str, value: float) -> int:
         if not math.isfinite(value):
@@ -69,6 +73,15 @@ class SheetReading:
 
     def other_pool(self, name: str) -> None:
         self.remarks.append(f"the pool {name[:40].strip()!r} is left out")
+
+    def skill(self, name: str, specialty: str = "") -> None:
+        if name.strip():
+            self.skills.append(f"{name.strip()} ({specialty})" if specialty else name.strip())
+
+    def own(self, key: str, value: object) -> None:
+        """The file's own `speed`, `move` or `dodge`. Sheets write these freely, so only a plain number is noted."""
+        if found := re.fullmatch(r"[0-9]{1,4}([.,][0-9]{1,9})?", str(value).strip()):
+            self.derived.setdefault(key, float(found[0].replace(",", ".")))
 
     def trait(self, text: str, levels: float | None = None) -> bool:
         """Whether the rules count it. Levels that the sheet states go before any in the name."""
@@ -97,8 +110,18 @@ class SheetReading:
                 f"so {theirs - ours:+g} is left out"
             )
 
+    def _compare_derived(self) -> None:
+        hero = Hero(dx=self.sheet.get("dx", 10), ht=self.sheet.get("ht", 10), per=self.sheet.get("per", 10))
+        ours = dict(zip(("speed", "move", "dodge"), (speed(hero), *move_and_dodge(hero)), strict=True))
+        if differ := [key for key, value in ours.items() if self.derived.get(key, value) != value]:
+            both = [f"{key.title()} {ours[key]:g} (not its {self.derived[key]:g})" for key in differ]
+            self.remarks.append(f"these rules give it {listed(both)}")
+
     def finish(self, pools_follow: bool = False) -> "SheetReading":
         """With `pools_follow`, HP and FP that are not given follow their attributes, and are not unused."""
+        self._compare_derived()
+        if self.skills:
+            self.remarks.append(f"its skills are left out ({listed([name[:40] for name in self.skills])})")
         if not pools_follow:
             self.sheet |= {key: 0 for key in ("hp", "fp") if key not in self.sheet}
         if missing := [key.upper() for key in SCORES if key not in self.sheet]:

@@ -20,12 +20,14 @@ NAMES = {
     "fearlessness": ("Fearlessness", "Furchtlosigkeit", "Intrepidez", "Intrépidité", "Destemor", "Бесстрашие"),
 }
 COUNTED = {folded(name): key for key, names in NAMES.items() for name in names}
-# They bear on a Fright Check or a pool in GURPS, but not in these rules.
+# In GURPS they bear on a number that we work out. These rules do not count them, so an import names them.
 UNCOUNTED = {
     *("unfazeable", "fearfulness", "enhanced time sense", "combat paralysis", "cowardice", "brave"),
     *("fit", "very fit", "unfit", "very unfit", "energy reserve"),
     *("rapid healing", "very rapid healing", "slow healing", "unhealing", "regeneration"),
     *("hard to kill", "easy to kill", "hard to subdue", "unkillable", "supernatural durability", "fragile"),
+    *("high pain threshold", "low pain threshold", "berserk", "recovery", "extra life"),
+    *("enhanced dodge", "enhanced defenses", "enhanced move", "altered time rate", "lame"),
 }
 
 

@@ -9,11 +9,18 @@ from itertools import takewhile
 from tracker.errors import Refusal
 from tracker.rules import limits, markdown
 from tracker.rules.markdown import Line
-from tracker.rules.sheets import SheetFile
+from tracker.rules.sheets import SheetFile, is_dash
 from tracker.systems.gurps.files import armour, traits
 from tracker.systems.gurps.files.reading import SheetReading, imported, number, place
 from tracker.systems.gurps.files.stat_blocks import dr
-from tracker.systems.gurps.files.stat_blocks.labels import HEADING, VALUE, values
+from tracker.systems.gurps.files.stat_blocks.labels import (
+    HEADING,
+    OTHER_VALUE,
+    SKILL_HEADINGS,
+    TRAIT_HEADINGS,
+    VALUE,
+    values,
+)
 from tracker.systems.gurps.files.stat_blocks.titles import title
 from tracker.systems.gurps.sheet import POOLS
 
@@ -25,6 +32,7 @@ TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{
 TOLERANCE = r"injury\stolerance(?:[:,]?\s?\([^()]{0,200}\)|: ?[a-z ]+)?"
 WOUNDING = re.compile(rf"\b(?:{TOLERANCE}|(?:{'|'.join(armour.KINDS)}|{armour.UNCOUNTED.pattern})\b)", re.IGNORECASE)
 OTHER_POOL = re.compile(r"\b(ER|MP|LSP|Mana|Sanity|Stress) ?:? ?[0-9]")
+AFTER_A_SKILL = re.compile(r"[-–: ]{1,3}[0-9]| \((?:E|A|H|VH)\)| ?\[")
 PASTE_LESS = "Paste only the stat blocks that you need."
 
 
@@ -73,26 +81,38 @@ def _read(above: list[str], lines: list[str]) -> SheetReading:
     # What stands between the title and ST is a description, unless it begins with a value or a heading.
     block = "\n".join([*filter(VALUE.match, above), *lines, "Notes:", *above])
     reading = SheetReading()
-    # The text before any heading, then each heading, which is None if it is not one of traits, and its text.
-    head, *sections = HEADING.split(block)
-    listed = [text for heading, text in zip(sections[::2], sections[1::2], strict=True) if heading]
+    # The text before any heading, then each heading and its text.
+    head, *rest = HEADING.split(block)
+    sections = list(zip(map(str.casefold, rest[::2]), rest[1::2], strict=True))
+    listed = [text for heading, text in sections if heading in TRAIT_HEADINGS]
     _read_values(reading, head)
+    for found in OTHER_VALUE.finditer(head):
+        if (key := found["label"].casefold().split()[-1]) in ("speed", "move", "dodge"):
+            reading.own(key, found["value"])
+    for heading, text in sections:
+        if heading in SKILL_HEADINGS:
+            _read_skills(reading, text)
     for name in OTHER_POOL.findall(head):
         reading.other_pool(name)
     blank = dict(reading.sheet)
+    known = set()
     for text in (head, *listed):
         for name in _in_a_list(TRAIT, text):
             reading.trait(name)
+            known.add(traits.title(name).folded)
         for name in _in_a_list(WOUNDING, text):
-            armour.read_tolerance(reading, name)
+            armour.read_trait(reading, name)
     has_traits = bool(listed) or reading.sheet != blank
     dr.read(reading, head, listed)
     for found in TRAIT.finditer(block):
-        name = traits.title(found[0]).name
-        if (key := traits.COUNTED.get(limits.folded(name))) and not reading.sheet[key]:
+        name, _, folded = traits.title(found[0])
+        # With no capital, `fit` and `brave` are only words.
+        if folded not in known and (name[0].isupper() or folded in traits.COUNTED):
             reading.remarks.append(f"{name} is mentioned, but not in a list of traits, and is left out")
     if fright := re.search(r"\bFright Check ?:? ?([0-9]{1,3})\b", head, re.IGNORECASE):
         reading.compare_fright(int(fright[1]))
+    elif modifier := re.search(r"\bFright Check(?: Modifier)? ?:? ?([-+−–][0-9]{1,2})\b", head, re.IGNORECASE):
+        reading.remarks.append(f"its Fright Check modifier of {modifier[1]} is left out")
     if not has_traits:
         # It says nothing of traits, so an update leaves them as they are.
         del reading.sheet["fearlessness"], reading.sheet["combat-reflexes"], reading.sheet["tolerance"]
@@ -104,6 +124,15 @@ def _in_a_list(pattern: re.Pattern[str], text: str) -> Iterator[str]:
     for found in pattern.finditer(text):
         if re.search(r"(^|[\n;:,.•\]*-]) ?$", text[max(0, found.start() - 3) : found.start()]):
             yield " ".join(found[0].split())
+
+
+def _read_skills(reading: SheetReading, text: str) -> None:
+    """As `Guns (Pistol)-12` or `Stealth (A) DX+1 [4]-13`. The list ends with its sentence or its paragraph."""
+    text = re.split(r"\.\s|\n\n", text.strip(), maxsplit=1)[0]
+    for item in re.split(";" if ";" in text else r"[,\n]", text):
+        name = AFTER_A_SKILL.split(" ".join(item.split()).strip(" .•*-"), maxsplit=1)[0]
+        if not is_dash(name):
+            reading.skill(name)
 
 
 def _read_values(reading: SheetReading, head: str) -> None:

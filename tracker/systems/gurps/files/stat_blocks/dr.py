@@ -32,6 +32,9 @@ def read(reading: SheetReading, head: str, trait_lists: list[str]) -> None:
     plain = {one for one in entries if _is_plain(one["remark"])}
     if len({one["dr"] for one in plain}) != 1:
         plain = set()
+    for one in (*among_values, *among_traits):
+        if _is_plain(one["remark"]):
+            armour.read_qualities(reading, one["remark"])
     for one in among_values + [one for one in among_traits if not (total and _is_plain(one["remark"]))]:
         quoted = repr(" ".join(one[0].split())[:80])
         if one in plain:

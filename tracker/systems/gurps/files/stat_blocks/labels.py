@@ -22,9 +22,10 @@ OTHER_VALUE = re.compile(
     r"(?P<value>[-+]?[0-9]{1,4}(?:[.,][0-9]{1,2})?|[-–—]|n/a|none)",
     re.IGNORECASE,
 )
-TRAIT_HEADINGS = "traits|advantages|disadvantages|perks|quirks|features"
+TRAIT_HEADINGS = ("traits", "advantages", "disadvantages", "perks", "quirks", "features")
+SKILL_HEADINGS = ("skills", "techniques", "spells")
 HEADING = re.compile(
-    rf"(?:^|(?<=[.;] ))(?:({TRAIT_HEADINGS})|skills|techniques|spells|class|notes?|equipment|gear) ?(?::|$)",
+    rf"(?:^|(?<=[.;] ))({'|'.join(TRAIT_HEADINGS + SKILL_HEADINGS)}|class|notes?|equipment|gear) ?(?::|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 
