@@ -90,9 +90,12 @@ def test_a_value_that_is_unclear_is_refused(gm, hp, cause):
     assert cause in gm.refused(f"character import {saved('a.txt', RUN_ON.replace('HP 15', hp))}")
 
 
-@pytest.mark.parametrize(("times", "cause"), [(10_001, "over 10,000 times"), (200_001, "1,000,000 characters")])
-def test_too_much_text_is_refused(gm, times, cause):
-    saved("a.txt", "ST 1\n" * times)
+@pytest.mark.parametrize(
+    ("line", "times", "cause"),
+    [("ST 1", 10_001, "ST over 10,000 times"), ("DR 1", 10_001, "DR over 10,000"), ("ST 1", 200_001, "1,000,000 char")],
+)
+def test_too_much_text_is_refused(gm, line, times, cause):
+    saved("a.txt", RUN_ON + f"\n{line}" * times)
     assert cause in gm.refused("character import a.txt")
 
 

@@ -41,10 +41,11 @@ def read_stat_blocks(text: str, label: str) -> SheetFile | None:
         return None
     if len(text) > limits.STAT_BLOCKS:
         raise Refusal(f"{label} is text of over {limits.STAT_BLOCKS:,} characters, and not a table.", PASTE_LESS)
-    if len(STRENGTH.findall(text)) > limits.IN_A_FILE:
-        raise Refusal(f"{label} gives ST over {limits.IN_A_FILE:,} times.", PASTE_LESS)
     marked = _lines(text)
     lines = [line.text for line in marked]
+    for what, pattern in (("ST", STRENGTH), ("DR", dr.DR)):
+        if len(pattern.findall("\n".join(lines))) > limits.IN_A_FILE:
+            raise Refusal(f"{label} gives {what} over {limits.IN_A_FILE:,} times.", PASTE_LESS)
     keys = [[key for key, _ in values(line)] for line in lines]
     if not (starts := [index for index in range(len(lines)) if _begins_block(keys, index)]):
         return None
