@@ -120,6 +120,7 @@ TAGS = "---\nlayout: post\ntags:\n  - character\n---\n\n"
         f"{TAGS}## Old Pell\n{PELL}".replace("\n", "\r\n"),
         f"---\ntags: [ferry, character, npc]\nauthor:\n  name: Sam\n---\nOld Pell\n{PELL}",
         f'---\ntitle: "Old Pell"\ntags:\n---\n{PELL}',
+        f"---\ntitle: Old Pell\n---\n{PELL}".replace("\n", "\r"),
         f"+++\ntitle = 'Old Pell'\n+++\n## His boat\n\nIt leaks.\n\n## GURPS stats\n\n{PELL}",
         f"---\ntitle: On the river\n---\n## Old Pell\n### Background\nHe keeps the ferry.\n### Stats\n{PELL}",
         f"---\nname: Old Pell\n---\n## The ferryman\n{PELL}",
@@ -131,7 +132,7 @@ TAGS = "---\nlayout: post\ntags:\n  - character\n---\n\n"
         "# [[Old Pell]]\n* *ST*: 11<br>\n* *DX*: 12<br>\n* *IQ*: 10<br>\n* *HT*: 11\n",
         f"# Old Pell\n{PELL}\n## Gear\n| Name | Damage | ST |\n|---|---|---|\n| Oar | 1d | 9 |\n",
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_markdown_imports_under_the_right_name(gm, text):
     assert len(gm.json(f"character import {saved('post.md', text)}")["events"]) == 1

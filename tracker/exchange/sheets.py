@@ -101,7 +101,7 @@ def read(file: str | Path, system: System) -> SheetFile:
     for signature, (what, hint) in SIGNATURES.items():
         if data.startswith(signature):
             raise Refusal(f"{label} is {what}.", hint or reads(system))
-    text = decoded(data, label)
+    text = decoded(data, label).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise Refusal(f"{label} is not UTF-8 text.", SAVE_AS_UTF8)
     # What is copied from a chat comes in a code fence. Its first line stays, blank, so that line numbers hold.

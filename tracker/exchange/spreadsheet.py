@@ -112,15 +112,15 @@ def read(text: str, file: str, system: System) -> SheetFile:
         if text.count(found[0]) > limits.CELLS:
             raise Refusal(f"{file} has over {limits.CELLS:,} cells.", RIGHT_FILE)
         # Strictly, since a quote left open would swallow the rows below it. Spaces after a closed one are harmless.
-        rows = _rows(re.sub(rf'" +(?=[{found[0]}\r\n]|$)', '"', text), found[0], strict=True)
+        rows = _rows(re.sub(rf'" +(?=[{found[0]}\n]|$)', '"', text), found[0], strict=True)
     except csv.Error as error:
         raise Refusal(f"{file} is not a table: {error}.", "Look for a quote that is not closed.") from None
     return read_rows(rows, found[1].position, file, system, "line")
 
 
 def _without_empty_rows(text: str, separator: str) -> str:
-    end = len(text.rstrip(f"{separator} \r\n"))
-    return text[:end] + re.split("[\r\n]", text[end:], maxsplit=1)[0]
+    end = len(text.rstrip(f"{separator} \n"))
+    return text[:end] + text[end:].partition("\n")[0]
 
 
 def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -> SheetFile:

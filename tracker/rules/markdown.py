@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\r?\n(?=[\w-]+ ?[:=]).*?\n\1[ \t\r]*$", re.DOTALL | re.MULTILINE)
+FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 # With no space, `#character` is a tag.
 HEADING = re.compile(r"(#{1,6})(?![#a-z])(.*)")
 # Bold, a table's bars, the simplest HTML, a picture, and a line that is only a rule or a code fence.
