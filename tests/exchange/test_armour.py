@@ -106,6 +106,9 @@ def test_a_stat_block_gives_what_is_plain(gm, rest, dr, tolerance, named):
         ("DR 2\nSting (11): 1d imp. Against it, leather counts as DR 1.", 2),
         ("Its crate has DR 3.\nTraits: Claws, DR 2 [10], Fangs.", 2),
         ("Traits: Claws; Night\nVision 5; DR 2.", 2),
+        ("Damage: 1d; DR: 2", 2),
+        ("Parry: No DR: 2", 2),
+        ("Move 5; Shield DR: 7", 0),
         ("Parry: N/A DR: 2 Dodge: 8", 2),
         ("It likes the dark\nDR:\n2", 2),
         ("Armour: DR 2 (Hardened 1); Claws", 2),
@@ -114,7 +117,7 @@ def test_a_stat_block_gives_what_is_plain(gm, rest, dr, tolerance, named):
 )
 def test_only_a_blocks_own_unlimited_dr_counts(gm, rest, dr):
     found, _, said = imported(gm, f"{BLOCK}\n{rest}")
-    assert found == dr and (dr or "'DR " in said)
+    assert found == dr and (dr or "'DR" in said)
 
 
 @pytest.mark.parametrize(

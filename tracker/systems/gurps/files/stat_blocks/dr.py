@@ -57,14 +57,17 @@ def _is_entry(found: re.Match[str], in_list: bool) -> bool:
     before = re.sub(r"\([^()]*\)", "", before).strip(" •*+-")
     if "(" in before:
         return False
+    # `DR:` is a label, and may follow any other with its value.
+    if ":" in found[0] and re.search(r"(^|;|: \S+)$", before):
+        return True
     if not before:
-        return not (above and _runs_on(above[-1])) or ":" in found[0]
+        return not (above and _runs_on(above[-1]))
     if DEFENCES.search(before):
         return True
     if in_list and not above:
         return before[-1] in ";,."
     if _has_values(before):
-        return not re.search(r"[a-z]{2}(?<!none):?$", before, re.IGNORECASE)
+        return not re.search(r"[a-z]{2}:?$", before, re.IGNORECASE)
     # A label such as `Spark:` makes the line about that.
     return ":" not in before and before[-1] in (";," if in_list else ";")
 
