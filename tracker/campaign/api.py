@@ -486,9 +486,7 @@ class Campaign:
         action, players = self.system.action(kind), [seat.name for seat in self.seats()]
         return self._read(
             True,
-            lambda view: read.repeats.repeats(
-                view, action, read.who.Chooser(view, view.timeline.now).one(who).member.who, players
-            ),
+            lambda view: read.repeats.latest(view, action, who, players),
         )
 
     def table_url(self) -> str:

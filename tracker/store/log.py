@@ -182,8 +182,15 @@ class Log:
 
     def backwards(self, who: int, upto: int) -> Iterator[Record]:
         """The events in force, from the last position. The caller is expected to stop early."""
+        return self._a_few_at_first(queries.latest(), who=who, upto=upto)
+
+    def latest_of_kind(self, who: int, kinds: Kinds, not_by: Collection[str], upto: int) -> Iterator[Record]:
+        """Likewise those of a kind, less what some authors recorded."""
+        return self._a_few_at_first(queries.latest_of_kind(), who=who, kinds=kinds, others=["", *not_by], upto=upto)
+
+    def _a_few_at_first(self, statement: Select[Any], **values: Any) -> Iterator[Record]:
         seen, size = 0, 4
-        while found := self._records(queries.latest(), who=who, upto=upto, size=size)[seen:]:
+        while found := self._records(statement, size=size, **values)[seen:]:
             yield from found
             seen, size = size, 8 * size
 

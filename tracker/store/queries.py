@@ -123,6 +123,11 @@ def latest() -> Select[Any]:
 
 
 @cache
+def latest_of_kind() -> Select[Any]:
+    return latest().where(OF_KINDS, e.author.not_in(bindparam("others", expanding=True)))
+
+
+@cache
 def versions_after(which: str) -> Select[Any]:
     rows = select(events).where(e.who == bindparam("who"), tuple_(e.time, e.place) > at("after"), e.holds == e.id)
     if which == "numbered":

@@ -1,11 +1,17 @@
 """What a player may repeat: an action with a second event, such as a spell and its effect, that the GM made openly."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from tracker.campaign.answers import Repeat
+from tracker.campaign.options import Who
 from tracker.campaign.read.view import View
-from tracker.history.record import START, Record
+from tracker.campaign.read.who import Chooser
+from tracker.history.record import Record
 from tracker.rules.actions import Action
+
+# A player is offered this many. They may still type an earlier one.
+OFFERED = 30
 
 
 def _open(view: View, record: Record) -> bool:
@@ -20,12 +26,18 @@ def beside(view: View, origin: int) -> list[Record]:
     return [record for record in in_force if record.who and _open(view, record)]
 
 
-def repeats(view: View, action: Action, who: int, players: Collection[str]) -> list[Repeat]:
-    """The latest first. What one of the `players` recorded sets no precedent."""
+def repeats(view: View, action: Action, who: int, players: Collection[str]) -> Iterator[Repeat]:
+    """Each once, the latest first. What one of the `players` recorded sets no precedent."""
     timeline, found = view.timeline, []
-    for record in reversed(timeline.in_force(timeline.log.uncaused_after(who, START, action.event.kind))):
-        if record.author not in players and _open(view, record):
-            seconds = (e for e in map(timeline.event, beside(view, record.origin)) if type(e) is action.second)
-            if (one := Repeat(timeline.event(record), next(seconds, None))) not in found:
+    for record in timeline.log.latest_of_kind(who, timeline.system.versions(action.event.kind), players, timeline.upto):
+        if _open(view, record):
+            together = map(timeline.event, beside(view, record.origin))
+            seconds = (event for event in together if action.second and isinstance(event, action.second))
+            second = next(seconds, None)
+            if (one := Repeat(timeline.event(record), second and second.for_players())) not in found:
                 found.append(one)
-    return found
+                yield one
+
+
+def latest(view: View, action: Action, who: Who, players: Collection[str]) -> list[Repeat]:
+    return list(islice(repeats(view, action, Chooser(view, view.timeline.now).one(who).member.who, players), OFFERED))
