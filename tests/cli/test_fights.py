@@ -34,7 +34,7 @@ def test_ten_wounded_fighters_fit_a_small_screen(fight):
         ("4 arm slash", "cr, cut, imp, pi-"),
         ("4 cut head", "torso, skull, eye"),
         ("2d+ cut", "2d, 1d-1"),
-        ("'2d(0) cut'", "2, 10 or 0.5"),
+        ("'2d(0) cut'", "2, 10, 0.5 or inf"),
     ],
 )
 def test_a_bad_attack_is_refused_with_the_choices(gm, typed, choices):
@@ -114,3 +114,11 @@ def test_a_past_view_has_the_turn_of_someone_who_retired_on_it(fight):
     then = fight.json("status")["turn"]
     fight("next", "next")
     assert fight.json(f"status --as-of {retired}")["turn"] == then == {"name": "Bram", "round": 1}
+
+
+def test_what_a_sheet_adds_to_damage_is_named(gm):
+    assert "The rest stays with you: fragmentation 3d, explosion." in gm('injure ada "1 [3d] cr ex"')
+
+
+def test_a_turn_says_which_conditions_it_ended(gm):
+    assert "Bram: ward ends" in gm("battle start", "next", "condition add bram ward --for 1r", "next", "next")

@@ -71,7 +71,7 @@ KINDS = {
 # How often they come instead, in a campaign that is mostly fights.
 FIGHTS = {"injure": 50, "check": 14, "cast": 5, "battle-start": 12, "battle-end": 4, "heal": 8, "rest": 3, "fright": 2}
 FIGHTS |= {"condition-add": 6, "condition-remove": 8, "character-edit": 6, "kill": 1}
-OF_TURNS = {"turns-join", "turns-pause", "round", "next"}
+OF_TURNS = {"turns-join", "turns-pause", "round", "next", "condition-end"}
 # Given a group, these pass over whoever has nothing to end.
 ENDINGS = {"dread-leave", "battle-end", "waive", "condition-remove"}
 # The API's names for inputs, where they are not the event's.
@@ -103,6 +103,8 @@ class Game:
         self.command_ends = {}
         # By the number of an event: those of all that its command recorded.
         self.commands = {}
+        # By the number of a cast: the conditions that its undo took along.
+        self.undone_with = {}
         self.versions, self.in_force, self.replaces = {}, {}, {}
         # Some campaigns dwell on a few kinds of event.
         self.warlike = rng.random() < 0.6
@@ -136,11 +138,19 @@ class Game:
         self.commands |= dict.fromkeys(done.events, done.events)
         self.command_ends |= dict.fromkeys(kept, max(kept, default=None))
 
+    def bearers(self, place=None):
+        return [w for w in self.names if any(c.turn_of for c in self.character(w, place).active_conditions().values())]
+
+    def turn_at(self, place):
+        turn = turns.current(e for e in self.in_force.values() if e.place <= place)
+        return turn and turn.who
+
     def waiting(self, seconds):
         party = self.party()
         paused = [who for who in turns.fighters(party) if party[who].taking_turns]
         if (turn := turns.current(self.in_force.values())) and turn.who not in paused:
             paused.append(turn.who)
+        paused += [who for who in self.bearers() if who not in paused]
         return [*(("turns-pause", who, {}) for who in paused), ("wait", None, {"seconds": seconds})]
 
     # The product's side
@@ -301,6 +311,12 @@ class Game:
         if kind == "injure":
             options |= self.as_on_a_sheet(options.pop("divisor"), **inputs)
         effect = []
+        if kind in ("cast", "condition-add") and inputs["seconds"]:
+            inputs["turn_of"] = self.turn_at((*place, inf))
+        if kind == "battle-end":
+            fighting = [who for who in self.names if self.character(who, (*place, inf)).battle is not None]
+            left = [who for who in self.bearers((*place, inf)) if who not in fighting]
+            effect = [("turns-pause", who, {}) for who in left] if set(fighting) <= set(willing) else []
         if kind == "cast":
             lasting = inputs["mods"] or inputs["seconds"]
             options |= {"qp": options.pop("amount"), "on": self.rng.choice(self.names) if lasting else None}
@@ -332,6 +348,11 @@ class Game:
         expected = [("turns-join", name, {}) for name in turns.fighters(party) if not party[name].taking_turns]
         if not earlier or number > earlier[-1].round:
             expected.append(("round", None, {"seconds": 1 if earlier else 0}))
+        time = self.clock() + sum(fields.get("seconds", 0) for _, _, fields in expected)
+        for bearer in self.names:
+            for name, held in self.character(bearer, (time, inf)).active_conditions().items():
+                if held.turn_of == who and held.ends <= time:
+                    expected.append(("condition-end", bearer, {"name": name, "source": held.source}))
         self.keep_all(done, [*expected, ("next", who, {"round": number})], (self.clock(),))
 
     def set_rule(self):
@@ -378,6 +399,9 @@ class Game:
         if events := self.correctable():
             event = self.rng.choice(events[-6:] if self.chance(0.4) else events)
             if self.call(self.in_force.get(event.origin) is not event, "undo", event.number):
+                if event.kind == "cast" and event.number == event.origin:
+                    gone = (self.in_force.pop(number, None) for number in self.commands[event.number][1:])
+                    self.undone_with[event.number] = list(filter(None, gone))
                 goes_along = event.kind == "wait" or event is turns.current(self.in_force.values())
                 for other in [event, *self.bookkeeping(event) * goes_along]:
                     self.in_force.pop(other.origin, None)
@@ -389,6 +413,8 @@ class Game:
             event = self.rng.choice(events)
             if self.call(self.in_force.get(event.origin) is not self.replaces.get(event.number), "redo", event.number):
                 self.in_force |= {other.origin: other for other in [event, *self.bookkeeping(event)]}
+                for condition in self.undone_with.pop(event.number, ()):
+                    self.in_force.setdefault(condition.origin, condition)
 
     def amend(self):
         if not (events := [e for e in self.in_force.values() if e.who and e.kind not in (*OF_TURNS, "character-add")]):
@@ -405,6 +431,8 @@ class Game:
         if not inputs and not options:
             return
         new = vars(old) | inputs | {"who": who} | ({"thrown": False} if "amount" in inputs else {})
+        if old.kind == "condition-add" and new["seconds"] and (place or "seconds" in inputs):
+            new["turn_of"] = self.turn_at((*place, inf) if place else old.place)
         others = [event for event in self.in_force.values() if event is not old]
         refused = fold(others, who, (*place, inf) if place else old.place).refuses(Event(**new))
         if done := self.call(refused, "amend", old.number, inputs, **options):

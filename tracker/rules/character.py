@@ -15,6 +15,13 @@ class Condition(Struct, array_like=True, gc=False):
     mods: dict[str, int]
     until: int | None
     source: int
+    # If it was added during turns: the fighter on whose turn that was, and how long it lasts past `until` at the most.
+    turn_of: int = 0
+    grace: int = 0
+
+    @property
+    def ends(self) -> int | None:
+        return self.until and self.until + self.grace
 
 
 class Owed(Struct, array_like=True, gc=False):
@@ -93,7 +100,7 @@ class Character(Struct, array_like=True, gc=False):
         return sum(condition.mods[value] for condition in self.conditions_on(value))
 
     def expire_conditions(self) -> None:
-        self.conditions = {k: c for k, c in self.conditions.items() if c.until is None or c.until > self.time}
+        self.conditions = {k: c for k, c in self.conditions.items() if not c.until or c.until + c.grace > self.time}
 
 
 class Pool(NamedTuple):

@@ -25,8 +25,28 @@ def retire(c: Character, event: ev.Retired | ev.Unretired, number: int, trace: T
 
 
 def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Trace | None) -> None:
-    until = c.time + event.seconds if event.seconds else None
-    c.conditions[limits.folded(event.name)] = Condition(event.name, event.mods, until, number)
+    key, until = limits.folded(event.name), c.time + event.seconds if event.seconds else None
+    condition = Condition(event.name, event.mods, until, number)
+    if isinstance(event, ev.ConditionBeside) and (held := c.conditions.get(key)) and held.source in event.spares:
+        c.conditions[f"{key} #{held.source}"] = c.conditions.pop(key)
+    if isinstance(event, ev.ConditionInTurns) and event.seconds and event.turn_of:
+        condition.turn_of, condition.grace = event.turn_of, event.round - event.seconds % event.round
+    c.conditions[key] = condition
+
+
+def lapse(c: Character, event: ev.ConditionLapsed, number: int, trace: Trace | None) -> None:
+    """After a correction the condition may be another, or have longer to run."""
+    for key, held in c.conditions.items():
+        if held.source == event.source and is_up(held, c.time, event.round):
+            del c.conditions[key]
+            break
+    if trace:
+        trace.remark("held since", event.source)
+
+
+def is_up(condition: Condition, time: int, round_seconds: int) -> bool:
+    """Whether it was added during turns, and its time is up in the round that begins then."""
+    return bool(condition.turn_of and condition.until and condition.until < time + round_seconds)
 
 
 def remove_condition(
@@ -74,6 +94,9 @@ def rules(activities: Collection[str]) -> list[Rule[Character]]:
         Rule(ev.GroupJoined, join_group),
         Rule(ev.GroupLeft, leave_group),
         Rule(ev.ConditionAdded, add_condition),
+        Rule(ev.ConditionBeside, add_condition),
+        Rule(ev.ConditionInTurns, add_condition),
+        Rule(ev.ConditionLapsed, lapse),
         Rule(ev.ConditionRemoved, partial(remove_condition, activities=activities)),
     ]
 

@@ -79,6 +79,11 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
         return cls.kind.replace("-", " ", 1)
 
     @classmethod
+    def apart(cls, given: Values) -> list[Values]:
+        """The values for each event, if what was typed stands for several."""
+        return [given]
+
+    @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
         """The values of a new event's fields, with whatever dice were not typed rolled."""
         return given
@@ -454,6 +459,39 @@ class ConditionAdded(Event, frozen=True):
         mods = ", ".join(f"{key} {value:+}" for key, value in self.mods.items())
         lasts = f" for {duration(self.seconds)}" if self.seconds else ""
         return f"gains the condition {self.name}{lasts}" + (f" ({mods})" if mods else "")
+
+
+class ConditionBeside(ConditionAdded, frozen=True):
+    """From a player's seat. A condition of the same name that one of these secret events gave stays beside it."""
+
+    version = 2
+    public = ConditionAdded.public
+
+    spares: tuple[int, ...] = ()
+
+
+class ConditionInTurns(ConditionBeside, frozen=True):
+    version = 3
+    public = ConditionAdded.public
+    rule = "Added during turns, it lasts into the round in which its time is up, until the same fighter's turn comes."
+
+    # The fighter on whose turn it was added, and the length of a round then.
+    turn_of: int = 0
+    round: Seconds = 1
+
+
+class ConditionLapsed(Event, frozen=True):
+    kind = "condition-end"
+    public = ("name", "source", "round")
+    ending = quiet = True
+    rule = ConditionInTurns.rule
+
+    name: Name
+    source: int
+    round: Seconds = 1
+
+    def words(self) -> str:
+        return f"has had {self.name} for its full time"
 
 
 class ConditionRemoved(Event, frozen=True):

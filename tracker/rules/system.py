@@ -177,6 +177,10 @@ class GameSystem(ABC, Generic[C]):
 
     def sparing(self, event: ev.Event, hidden: tuple[int, ...]) -> ev.Event:
         """A player's event, in a form that leaves alone the rolls and conditions that these secret events gave."""
+        if isinstance(event, ev.ConditionBeside):
+            return msgspec.structs.replace(event, spares=hidden)
+        if isinstance(event, ev.ConditionAdded):
+            return ev.ConditionBeside(**msgspec.structs.asdict(event), spares=hidden)
         return event
 
     def why_out(self, c: C) -> str:

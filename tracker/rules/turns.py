@@ -85,6 +85,7 @@ def start_battle(c: Character, event: BattleStarted, number: int, trace: Trace |
 def end_battle(c: Character, event: BattleEnded, number: int, trace: Trace | None) -> None:
     c.marks.pop(FIGHTING, None)
     c.in_turns = 0
+    _go_by_the_clock(c)
 
 
 def join(c: Character, event: Event, number: int, trace: Trace | None) -> None:
@@ -101,3 +102,16 @@ def begin_turn(c: Character, event: TurnTaken, number: int, score: tuple[float, 
 def end_round(c: Character, event: RoundEnded, number: int, trace: Trace | None) -> None:
     if c.turn:
         c.turn.over = True
+    _go_by_the_clock(c)
+
+
+def waits_for_a_turn(c: Character) -> bool:
+    """Whether they have a condition that a turn will end."""
+    return any(condition.turn_of for condition in c.conditions.values())
+
+
+def _go_by_the_clock(c: Character) -> None:
+    if c.conditions:
+        for condition in c.conditions.values():
+            condition.turn_of = condition.grace = 0
+        c.expire_conditions()

@@ -38,6 +38,7 @@ class Member(NamedTuple):
     former: str
     # Likewise the named groups that they are in.
     in_groups: str
+    # They are in a battle, or have a condition that one of its turns will end.
     fighting: int
 
     @property

@@ -85,7 +85,7 @@ class Wording:
 
     def is_quiet(self, line: Line) -> bool:
         """Whether it only keeps the books, so that a list for people can leave it out."""
-        return bool(line.event and line.event.quiet and not line.subject and not line.now)
+        return bool(line.event and line.event.quiet and not (line.subject or line.now or line.told.taken_off))
 
     def flags(self, line: Line) -> list[str]:
         """What has become of it."""

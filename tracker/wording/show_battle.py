@@ -43,9 +43,9 @@ def turn(words: Wording, done: Recorded) -> Iterator[Row]:
             words.system.settle_hint(status),
             hang=len(tag) + 2,
         )
-    meanwhile = [
-        f"{name}: {said}" for line in done.lines for name, change in line.now if (said := words.change(change))
-    ]
+    changes = [change for line in done.lines for change in line.now]
+    changes += [(line.name, line.told) for line in done.lines if line.event and line.event.quiet]
+    meanwhile = [f"{name}: {said}" for name, change in changes if (said := words.change(change))]
     if meanwhile:
         yield row(" " * len(tag), ("; ".join(meanwhile), "dim"), hang=len(tag) + 2)
 

@@ -23,7 +23,7 @@ USUAL_MODS = {"stunned": {"dodge": -4}, "prone": {"dodge": -3}}
 # `cause` is the origin of the event that called for the roll, and 0 for a daily one.
 Owed = namedtuple("Owed", "kind cause time")
 # One that is `rolled` came of a failed roll, and was not added by hand.
-Condition = namedtuple("Condition", "mods ends rolled", defaults=(inf, False))
+Condition = namedtuple("Condition", "mods ends rolled turn_of source", defaults=(inf, False, None, 0))
 
 
 class Event(SimpleNamespace):
@@ -31,6 +31,8 @@ class Event(SimpleNamespace):
 
     # Whether its amount came from dice.
     thrown = False
+    # For a condition with a duration: whose turn it was.
+    turn_of = None
 
 
 def judge(roll, target):
@@ -68,7 +70,7 @@ class Character:
         self.rest = self.battle = self.indulged = None
         self.half_paid = self.taking_turns = self.fainted = False
         self.shock = self.injury_since_turn = 0
-        self.survival_due, self.left_battle = inf, ()
+        self.survival_due, self.left_battle, self.joined_turns = inf, (), inf
 
     # How things stand
 
@@ -112,7 +114,14 @@ class Character:
         return ({self.state("hp"), self.state("fp"), self.state("sp")} | doing | self.flags) - {None}
 
     def active_conditions(self):
-        return {name: condition for name, condition in self.conditions.items() if self.time < condition.ends}
+        return {
+            name: condition
+            for name, condition in self.conditions.items()
+            if self.time < condition.ends + bool(condition.turn_of)
+        }
+
+    def go_by_the_clock(self):
+        self.conditions = {name: condition._replace(turn_of=None) for name, condition in self.conditions.items()}
 
     def modifier(self, name):
         return sum(condition.mods.get(name, 0) for condition in self.active_conditions().values())
@@ -220,6 +229,11 @@ class Character:
                 self.taking_turns = self.battle is not None
             case "turns-pause":
                 self.shock = self.injury_since_turn = 0
+                self.go_by_the_clock()
+            case "condition-end":
+                held = self.conditions.get(e.name)
+                if held and held.turn_of and held.source == e.source and held.ends <= self.time:
+                    del self.conditions[e.name]
             case "next" if self.battle is not None:
                 self.begin_turn()
             case "spend" | "lose":
@@ -260,13 +274,14 @@ class Character:
                     self.settle("crisis", e)
             case "condition-add":
                 self.conditions[e.name] = Condition(
-                    e.mods or USUAL_MODS.get(e.name, {}), self.time + (e.seconds or inf)
+                    e.mods or USUAL_MODS.get(e.name, {}), self.time + (e.seconds or inf), False, e.turn_of, e.origin
                 )
             case "condition-remove":
                 self.conditions.pop(e.name, None)
                 self.flags -= {e.name} & LASTING
                 if e.name == "mortally-wounded":
                     self.drop("survival")
+        self.joined_turns = min(self.joined_turns, e.origin) if self.taking_turns else inf
         self.tidy()
 
     def edit(self, changes):
@@ -391,6 +406,7 @@ class Character:
         self.conditions["prone"] = Condition(USUAL_MODS["prone"])
 
     def end_battle(self, extra):
+        self.go_by_the_clock()
         for name in USUAL_MODS if self.taking_turns else ():
             self.conditions.pop(name, None)
         for kind in ("knockdown", "consciousness", "stun"):

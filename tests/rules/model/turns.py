@@ -45,6 +45,8 @@ def following(events, party):
         stayed = {(e.who, e.round) for e in turns if e.place > party[e.who].left_battle}
         for name in able:
             due = everyone.index(name) > everyone.index(turn.who) or (name, turn.round - 1) in stayed
+            opened = min(e.origin for e in turns if e.round == turn.round)
+            due |= party[name].joined_turns < opened and name not in {who for who, _ in stayed}
             if due and (name, turn.round) not in acted:
                 return name, turn.round
     return able[0], turns[-1].round + 1 if turns else 1

@@ -9,7 +9,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import Position
 from tracker.rules.character import Character, LastTurn
 from tracker.rules.system import System
-from tracker.rules.turns import FIGHTING
+from tracker.rules.turns import FIGHTING, waits_for_a_turn
 
 
 class Order(NamedTuple):
@@ -18,6 +18,10 @@ class Order(NamedTuple):
     fighters: list[Chosen]
     # Whoever had the latest turn, if turns are being taken. They may have left the battle since.
     current: Chosen | None
+    # The event that gave the first turn of that round.
+    round_began: int
+    # Those who have a condition that a turn will end, whether they fight or not.
+    bearers: list[Chosen]
 
     @property
     def turn(self) -> LastTurn | None:
@@ -43,9 +47,14 @@ def order(timeline: Timeline, at: Position) -> Order:
         known += [Chosen(member, timeline.state(member, at)) for member in gone]
     fighters = [one for one in known if FIGHTING in one.state.marks and not one.state.retired]
     fighters.sort(key=lambda one: rank(system.initiative(one.state), one.member.who))
-    turns = [(one.state.turn.source, one) for one in known if one.state.turn]
+    turns = [(one.state.turn, one) for one in known if one.state.turn]
     under_way = turns and any(one.state.in_turns for one in fighters)
-    return Order(fighters, max(turns, key=lambda pair: pair[0])[1] if under_way else None)
+    bearers = [one for one in known if waits_for_a_turn(one.state) and not one.state.retired]
+    if not under_way:
+        return Order(fighters, None, 0, bearers)
+    current = max(turns, key=lambda pair: pair[0].source)
+    same_round = (turn.source for turn, _ in turns if turn.round == current[0].round and turn.source >= min(joins))
+    return Order(fighters, current[1], min(same_round, default=0), bearers)
 
 
 def fighter(system: System, state: Character, with_sheet: bool = True) -> Fighter:

@@ -14,7 +14,7 @@ from tracker.rules.clock import Anchor
 from tracker.rules.events import CharacterAdded
 from tracker.rules.limits import folded
 from tracker.rules.system import System
-from tracker.rules.turns import FIGHTING
+from tracker.rules.turns import FIGHTING, waits_for_a_turn
 from tracker.store.cache import Member
 from tracker.store.cores import spread
 
@@ -97,7 +97,7 @@ def member_of(timeline: Timeline, who: int, fold: Fold, latest: int) -> Member:
     name, npc = (state.name, state.npc) if state.name else _created_as(timeline, who)
     flags = int(bool(state.name)), int(npc), int(state.retired)
     former = "\n".join(dict.fromkeys(folded(name) for name, _ in state.names[:-1]))
-    fighting = int(FIGHTING in state.marks and not state.retired)
+    fighting = int((FIGHTING in state.marks or waits_for_a_turn(state)) and not state.retired)
     joined = fold.timescale.first(state.joined)[0]
     return Member(
         who,

@@ -7,7 +7,7 @@ from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write import spells
+from tracker.campaign.write import spells, turns
 from tracker.campaign.write.draft import Draft, moment
 from tracker.campaign.write.undoing import must_be_in_force
 from tracker.errors import Refusal
@@ -57,7 +57,10 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
     note = version.note if change.note is None else limits.text(change.note, "note")
     secret = bool(version.secret) if change.secret is None else change.secret
     given = timeline.calendar.with_length(given, timeline.time(position))
-    draft.amend(family, _amended(timeline.system, old, given) if given else old, who, position, note, secret, judged)
+    new = _amended(timeline.system, old, given) if given else old
+    if change.moves or given.keys() & LENGTHS:
+        new = turns.timed(timeline, new, position)
+    draft.amend(family, new, who, position, note, secret, judged)
     if change.secret is not None:
         spells.hide_with(draft, family, secret)
 

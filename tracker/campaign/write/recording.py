@@ -18,7 +18,7 @@ from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
-from tracker.rules.turns import BattleStarted
+from tracker.rules.turns import BattleEnded, BattleStarted
 from tracker.rules.words import listed
 
 
@@ -50,6 +50,8 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
         _second(work, action, chosen, values, for_second)
         if issubclass(cls, BattleStarted):
             turns.join(work, chosen)
+        if issubclass(cls, BattleEnded):
+            turns.leave(work, chosen)
         if cls is ev.Unretired:
             turns.come_back(work, chosen)
     if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
@@ -67,7 +69,7 @@ def _one_by_one(work: Work, action: Action, who: Who | None, values: ev.Values) 
     """What ends something may name several, with commas between, unless one has that very name."""
     name = values.get("name")
     if not (action.passes_over and isinstance(name, str) and "," in name):
-        return [values]
+        return action.event.apart(values)
     if len(name) <= limits.NAME and _applies(work, action, _choose(work, action, who, values)[0], values):
         return [values]
     return [{**values, "name": part} for part in dict.fromkeys(map(limits.folded, name.split(","))) if part] or [values]
@@ -92,6 +94,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
         event = work.system.event(cls, work.system.with_defaults(cls, shared | own))
         seated.must_repeat(work, action, chosen[0], event, targets)
+        event = turns.timed(work.timeline, event, work.moment.position)
         for one in targets:
             work.add_action(one, event, acts=False)
     elif on:
@@ -125,7 +128,8 @@ def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Value
     rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
     for one in chosen:
         own = {**values, "roll": rolls.get(one.member.who)} if is_check else values
-        work.add_action(one, work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice)))
+        event = work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice))
+        work.add_action(one, turns.timed(work.timeline, event, work.moment.position))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
 

@@ -1,13 +1,18 @@
 """`next`, and what other commands must record while turns are being taken."""
 
+from msgspec.structs import asdict, replace
+
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import Order, order, rank
 from tracker.campaign.read.who import Chosen
-from tracker.campaign.state.timeline import event_number
+from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import seated
-from tracker.campaign.write.draft import moment_at
+from tracker.campaign.write.draft import Moment, moment_at
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
+from tracker.history.record import Position
+from tracker.rules.common import is_up
+from tracker.rules.events import ConditionAdded, ConditionInTurns, ConditionLapsed, Event
 from tracker.rules.turns import FIGHTING, NOBODY, BattleEnded, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
 from tracker.rules.words import listed
 
@@ -36,12 +41,33 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
         if not one.state.in_turns:
             work.add(one, TurnsJoined())
     if turn and (waiting := _still_to_act(work, found, able)):
-        work.add(waiting[0], TurnTaken(turn.round))
+        _give_turn(work, found, waiting[0], turn.round, work.moment)
         return
     seconds = system.round_seconds(timeline.house_rules()) if turn else None
     at, number = moment_at(timeline, timeline.clock + (seconds or 0)), turn.round + 1 if turn else 1
     work.add(None, RoundBegun(number, seconds), at, acts=False)
-    work.add(_first_at(work, able, timeline.clock + (seconds or 0)), TurnTaken(number), at)
+    _give_turn(work, found, _first_at(work, able, timeline.clock + (seconds or 0)), number, at)
+
+
+def _give_turn(work: Work, found: Order, fighter: Chosen, number: int, at: Moment) -> None:
+    seconds, time = work.system.round_seconds(work.timeline.house_rules()), work.timeline.time(at.position)
+    for one in found.bearers:
+        for held in one.state.conditions.values():
+            if held.turn_of == fighter.member.who and is_up(held, time, seconds) and time < (held.ends or 0):
+                work.add(one, ConditionLapsed(held.name, held.source, seconds), at)
+    work.add(fighter, TurnTaken(number), at)
+
+
+def timed(timeline: Timeline, event: Event, at: Position) -> Event:
+    """A condition that is added during turns remembers whose turn it was."""
+    if not (isinstance(event, ConditionAdded) and event.seconds and TurnTaken in timeline.system.rules):
+        return event
+    found = order(timeline, at)
+    turn_of = found.current.member.who if found.current and found.turn and not found.turn.over else 0
+    if not (turn_of or isinstance(event, ConditionInTurns)):
+        return event
+    seconds = timeline.system.round_seconds(timeline.house_rules(at))
+    return replace(ConditionInTurns(**asdict(event)), turn_of=turn_of, round=seconds)
 
 
 def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
@@ -53,7 +79,8 @@ def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
     def waits(one: Chosen) -> bool:
         last = one.state.turn.round if one.state.turn and one.state.turn.source >= one.state.in_turns > 0 else -1
         later = rank(work.system.initiative(one.state), one.member.who) > rank(turn.score, current.member.who)
-        return last != turn.round and (later or last == turn.round - 1)
+        was_there = last == turn.round - 1 or (last < 0 < one.state.in_turns < found.round_began)
+        return last != turn.round and (later or was_there)
 
     return list(filter(waits, able))
 
@@ -93,5 +120,14 @@ def end_round(work: Work) -> None:
     told = {one.member.who: one for one in found.fighters if one.state.in_turns}
     if found.current and found.turn and not found.turn.over:
         told.setdefault(found.current.member.who, found.current)
-    for one in told.values():
+    for one in (told | {one.member.who: one for one in found.bearers}).values():
         work.add(one, RoundEnded())
+
+
+def leave(work: Work, leaving: list[Chosen]) -> None:
+    """When the turns end, a bystander's condition goes by the clock again, as the fighters' own do."""
+    found, gone = order(work.timeline, work.moment.position), {one.member.who for one in leaving}
+    if gone.issuperset(one.member.who for one in found.fighters):
+        for one in found.bearers:
+            if one.member.who not in gone:
+                work.add(one, RoundEnded())

@@ -64,7 +64,7 @@ def _bookkeeping(draft: Draft, family: Family) -> list[Family]:
     if not first.is_a(TurnTaken, ev.Waited):
         return []
     records = timeline.log.command(first.command, timeline.upto)
-    kept = [record for record in records if record.is_a(TurnsJoined, RoundBegun, RoundEnded)]
+    kept = [record for record in records if record.is_a(TurnsJoined, RoundBegun, RoundEnded, ev.ConditionLapsed)]
     return list(map(draft.latest, timeline.families(kept).values()))
 
 

@@ -23,7 +23,6 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
     Rule(own.FugueChosen, fright.fugue),
-    Rule(own.SpellRepeated, harm.repeat_spell),
     Rule(ev.ConditionRemoved, harm.remove_condition),
     Rule(own.Injured, wounds.injure),
     Rule(own.Attacked, wounds.injure),
@@ -72,7 +71,7 @@ ACTIONS = [
         With a type, a divisor or a location, the sheet's DR counts. TYPE is {either(damage.TYPES)}. LOCATION is
         {either([*damage.LOCATIONS, "random"])}.
         """,
-        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ada 3',
+        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3',
     ),
     Action(own.Killed, "who", "Declare a death.", "kill ghoul"),
     Action(

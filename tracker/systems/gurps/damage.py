@@ -23,6 +23,15 @@ TYPE_WORDS = {name: name for name in TYPES} | {
 LOCATION_WORDS = {name: name for name in (*LOCATIONS, "random")} | {
     **{"eyes": "eye", "arms": "arm", "legs": "leg", "hands": "hand", "feet": "foot", "chest": "torso"},
 }
+# Words that may follow the type. What they do is the GM's to apply.
+EXTRAS = {
+    **{"ex": "explosion", "exp": "explosion", "sur": "surge", "inc": "incendiary", "dkb": "double knockback"},
+    **{"nkb": "no knockback", "dbt": "double blunt trauma", "nbt": "no blunt trauma", "rad": "radiation"},
+    **{"cyc": "cyclic", "tbb": "tight beam", "frag": "fragmentation"},
+}
+# A divisor that leaves nothing of any DR.
+INFINITE = 1e9
+
 # Where a roll of 3 to 18 lands.
 AT_RANDOM = dict(
     enumerate(
@@ -84,6 +93,7 @@ def multiplier(kind: str, location: str, tolerance: int) -> Factor:
 def read(typed: str) -> dict[str, object]:
     """The `amount` as it was typed, and any `divisor`, `type` and `location`, from such as `1d-2(2) imp vitals`."""
     text = limits.folded(limits.text(typed, "damage", limits.TITLE)).replace("−", "-").replace("–", "-")
+    text, extras = _without_extras(text)
     found = re.fullmatch(r"((?:[-+ 0-9×*]|[.,](?=[0-9])|[dx](?![a-z]{2}))*)(?:\(([^)]*)\))? ?(.*)", text)
     assert found
     amount, divisor, words = found.groups()
@@ -93,7 +103,30 @@ def read(typed: str) -> dict[str, object]:
         "amount": amount.strip(),
         **({} if divisor is None else {"divisor": read_divisor(divisor)}),
         **where_and_how(words),
+        **({"extras": ", ".join(extras)} if extras else {}),
     }
+
+
+def _without_extras(text: str) -> tuple[str, list[str]]:
+    """Fragmentation is in square brackets, as in `8d [3d] cr ex`."""
+    extras = [f"fragmentation {dice.strip()}" for dice in re.findall(r"\[([^\]]{1,20})\]", text)]
+    words = re.sub(r"\[[^\]]{1,20}\]", " ", text).split()
+    extras += dict.fromkeys(EXTRAS[word] for word in words if word in EXTRAS)
+    return " ".join(word for word in words if word not in EXTRAS), extras
+
+
+def hits(typed: str) -> list[str]:
+    """`8,9,7(2) pi` is three hits of the same kind."""
+    found = re.match(r"\s*((?:[-+0-9d]+ ?, ?)+[-+0-9d]+)(.*)", typed)
+    if not found:
+        return [typed]
+    if len(amounts := found[1].split(",")) > limits.DICE:
+        raise Refusal(f"That is {len(amounts):,} hits.", f"Give at most {limits.DICE} at a time.")
+    return [amount.strip() + found[2] for amount in amounts]
+
+
+def show_divisor(divisor: float) -> str:
+    return "∞" if divisor == INFINITE else f"{divisor:g}"
 
 
 def where_and_how(words: str) -> dict[str, object]:
@@ -125,6 +158,8 @@ def read_location(typed: object) -> str:
 
 
 def read_divisor(typed: object) -> float:
+    if str(typed).strip().lower() in ("∞", "inf", "infinite"):
+        return INFINITE
     if not re.fullmatch(r"[0-9]{0,3}([.,][0-9]{1,2})?", text := str(typed).strip()) or not text.strip("0.,"):
-        raise Refusal(f"{text[:40]!r} is not an armour divisor.", "Give one such as 2, 10 or 0.5.")
+        raise Refusal(f"{text[:40]!r} is not an armour divisor.", "Give one such as 2, 10, 0.5 or inf.")
     return float(text.replace(",", "."))

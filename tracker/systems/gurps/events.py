@@ -15,7 +15,6 @@ from tracker.rules.events import (
     ROLL_KIND,
     Called,
     Checked,
-    ConditionAdded,
     Event,
     Lasting,
     Measured,
@@ -114,7 +113,7 @@ class Attacked(Measured, frozen=True):
 
     kind = "injure"
     version = 2
-    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor")
+    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor", "extras")
     rule = f"What gets through DR is multiplied for its type and location. {Injured.rule.partition('. ')[2]}"
     dr: Annotated[Amount | None, Input("Damage resistance, in place of the sheet's.")] = None
     major: Annotated[bool, Input("A major wound, whatever its size.")] = False
@@ -122,12 +121,20 @@ class Attacked(Measured, frozen=True):
     location: Annotated[damage.Location | None, Input("Where it hits.", "LOCATION", is_text=True)] = None
     location_faces: Faces = ()
     divisor: Annotated[
-        Annotated[float, Meta(ge=0.01, le=1_000)] | None, Input("The armour divisor.", "N", read=damage.read_divisor)
+        Annotated[float, Meta(ge=0.01, le=damage.INFINITE)] | None,
+        Input("The armour divisor.", "N", read=damage.read_divisor),
     ] = None
+    # What else the sheet says of it, which the GM applies.
+    extras: Title = ""
+
+    @classmethod
+    def apart(cls, given: Values) -> list[Values]:
+        amount = given.get("amount")
+        return [{**given, "amount": hit} for hit in damage.hits(amount)] if isinstance(amount, str) else [given]
 
     @property
     def is_attack(self) -> bool:
-        return bool(self.type or self.location or self.divisor)
+        return bool(self.type or self.location or self.divisor or self.extras)
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
@@ -152,13 +159,16 @@ class Attacked(Measured, frozen=True):
         return Hit() if self.is_attack else self
 
     def words(self) -> str:
-        divisor = f"({self.divisor:g})" if self.divisor else ""
+        divisor = f"({damage.show_divisor(self.divisor)})" if self.divisor else ""
         rolled = f" (rolled {sum(self.location_faces)})" if self.location_faces else ""
         what = (
             f"{self.amount_words()}{divisor} {self.type or 'cr'}" if self.is_attack else f"{self.amount_words()} damage"
         )
         return (
-            f"takes {what}" + (f" to the {self.location}{rolled}" if self.location else "") + ", crippling" * self.major
+            f"takes {what}"
+            + (f" to the {self.location}{rolled}" if self.location else "")
+            + ", crippling" * self.major
+            + f" ({self.extras})" * bool(self.extras)
         )
 
 
@@ -309,14 +319,6 @@ class FugueChosen(FugueEntered, frozen=True):
 
     version = 2
     public = ()
-    spares: tuple[int, ...] = ()
-
-
-class SpellRepeated(ConditionAdded, frozen=True):
-    """From a player's seat. A condition of the same name that one of these secret events gave stays beside it."""
-
-    version = 2
-    public = ConditionAdded.public
     spares: tuple[int, ...] = ()
 
 

@@ -1,9 +1,7 @@
 """Losing HP, FP and QP, death, and places of dread."""
 
 from tracker.rules import common
-from tracker.rules.common import add_condition
 from tracker.rules.events import ConditionRemoved
-from tracker.rules.limits import folded
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import ACTIVITIES, Hero
@@ -14,7 +12,6 @@ from tracker.systems.gurps.events import (
     Lost,
     Scarred,
     SpellCast,
-    SpellRepeated,
     Spent,
 )
 from tracker.systems.gurps.recovery import come_round, disturb
@@ -118,10 +115,3 @@ def enter_dread(c: Hero, event: DreadEntered, number: int, trace: Trace | None) 
 def leave_dread(c: Hero, event: DreadLeft, number: int, trace: Trace | None) -> None:
     if (source := c.marks.pop("dread", 0)) and trace:
         trace.remark("there since", source)
-
-
-def repeat_spell(c: Hero, event: SpellRepeated, number: int, trace: Trace | None) -> None:
-    key = folded(event.name)
-    if (held := c.conditions.get(key)) and held.source in event.spares:
-        c.conditions[f"{key} #{held.source}"] = c.conditions.pop(key)
-    add_condition(c, event, number, trace)

@@ -94,9 +94,7 @@ class Gurps(GameSystem[Hero]):
                 return own.CheckChosen(**asdict(event))
             case own.FugueEntered():
                 return own.FugueChosen(hidden)
-            case ev.ConditionAdded(name, mods, seconds):
-                return own.SpellRepeated(name, mods, seconds, hidden)
-        return event
+        return super().sparing(event, hidden)
 
     def in_a_fight(self, c: Hero) -> dict[str, int]:
         derived = sheet.sheet(c).derived

@@ -26,6 +26,8 @@ def injure(c: Hero, event: Injured | Attacked, number: int, trace: Trace | None)
 def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
     kind, location = event.type or "cr", event.location or "torso"
     terms = trace if trace and trace.wordy else None
+    if terms and event.extras:
+        terms.notices.append(f"Only the main damage counted for {{names}}. The rest stays with you: {event.extras}.")
     through = _through_armour(c, event, location, terms)
     if kind == "fat":
         if trace and not through:
@@ -70,7 +72,7 @@ def _through_armour(c: Hero, event: Attacked, location: str, terms: Trace | None
         terms.term("DR", -own)
         for condition in conditions:
             terms.term(condition.name, -condition.mods["dr"], condition.source)
-        terms.term(f"divisor {event.divisor:g}" if event.divisor else "no DR below 0", whole - dr)
+        terms.term(f"divisor {damage.show_divisor(event.divisor)}" if event.divisor else "no DR below 0", whole - dr)
         terms.term("no less than 0", through - (rolled - dr))
     return through
 
