@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import click
 import psycopg
 
-from scripts.bench import measuring, peer, printing, timing
+from scripts.bench import distant, measuring, peer, printing, timing
 from scripts.bench.generate import generate
 from scripts.bench.measuring import Figures
 
@@ -67,7 +67,8 @@ def on_a_file(source: Path, scratch: Path) -> Figures:
 def on_postgresql(server: str, scratch: Path) -> Figures:
     with databases(server) as empty:
         timing.single(url := empty(), f"import {scratch}/log.jsonl")
-        return measuring.bulk(url, scratch, empty) | measuring.round_trips(url) | measuring.everyday(url, scratch)
+        figures = measuring.bulk(url, scratch, empty) | measuring.round_trips(url) | distant.taps(url)
+        return figures | measuring.everyday(url, scratch)
 
 
 @contextmanager

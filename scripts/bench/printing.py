@@ -50,6 +50,10 @@ def _at_the_table(files: BySize, server: BySize) -> Iterator[Row]:
     for where, sizes in (("SQLite", files), ("PostgreSQL", server)):
         if taps := [figures["tap to eight phones, 95th percentile", "browser"] for figures in sizes.values()]:
             yield f"a tap to eight phones on {where}: 95th percentile in ms, at its worst size", 1000 * max(taps), "150"
+    for size, figures in server.items():
+        for until, target in (("answer", "400"), ("screens", "")):
+            worst = max(seconds for key, seconds in figures.items() if key[1] == f"distant {until}")
+            yield f"PostgreSQL 30 ms away, {size:,} events: the slowest tap to its {until}, ms", 1000 * worst, target
     yield "the largest update to a phone, kB", max(figures["tap", "bytes"] for figures in files.values()) / 1000, "10"
     for (name, unit), trips in server[max(server)].items() if server else ():
         if unit == "trips":
