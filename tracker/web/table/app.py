@@ -10,6 +10,7 @@ from flask import Flask, Response, abort, g, request, send_from_directory
 from msgspec import Struct
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from tracker.commands import forms
 from tracker.commands.call import Call, Misuse
 from tracker.commands.interpreter import complete
 from tracker.commands.links import link
@@ -20,7 +21,7 @@ from tracker.rules.limits import FILE_BYTES
 from tracker.store.seats import GM
 from tracker.web.history import as_json, blueprint
 from tracker.web.server import protect
-from tracker.web.table import forms, limits
+from tracker.web.table import limits
 from tracker.web.table.host import Host, asker
 from tracker.web.table.screens import PAGE
 from tracker.wording.explanation import explain
