@@ -4,6 +4,7 @@ import pytest
 
 from tracker import Campaign, Refusal
 from tracker.commands import Asker, interpret
+from tracker.errors import Forbidden
 
 
 @pytest.fixture
@@ -38,3 +39,10 @@ def test_no_line_names_a_file_or_a_database(say, line, tmp_path):
 def test_a_refusal_speaks_of_options_as_the_line_did(say):
     with pytest.raises(Refusal, match="with --force"):
         say("character add Ogre --hp 20")
+
+
+def test_someone_whose_seat_was_not_found_is_not_the_gm(gm):
+    with Campaign.open(gm.db) as campaign:
+        with pytest.raises(Forbidden, match="no seat"):
+            Asker("stranger", seat=campaign.tokens.holding("no such token"))
+        assert interpret(campaign, Asker("Sam"), "character add Ghoul --npc").json["events"] == [4]

@@ -1,10 +1,11 @@
 """What a command is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, json
+from msgspec import UNSET, Struct, UnsetType, json
 
 from tracker.campaign.answers import Recorded
 from tracker.errors import Forbidden, Refusal
@@ -23,12 +24,20 @@ class Misuse(Refusal):
     """Bad usage, as against something that cannot be done."""
 
 
-class Asker(Struct, frozen=True):
+@dataclass(frozen=True, init=False)
+class Asker:
     """Who gives a line. Their events are recorded under their name, or with none, under the login's."""
 
-    name: str | None = None
+    name: str | None
     # A player's. They get only its commands, for its characters, and the players' view of every answer.
-    seat: "Seat | None" = None
+    seat: "Seat | None"
+
+    def __init__(self, name: str | None = None, seat: "Seat | UnsetType | None" = UNSET) -> None:
+        """Only leaving `seat` out makes the GM. None is what a failed look-up gives, and must never do so."""
+        if seat is not UNSET and not seat:
+            raise Forbidden("You have no seat at this table.", "Ask the GM for one.")
+        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "seat", None if seat is UNSET else seat)
 
 
 class Answer(Struct, frozen=True, dict=True):

@@ -14,7 +14,7 @@ from tracker.commands.interpreter import interpret
 from tracker.errors import Forbidden, Refusal, Unreachable
 from tracker.exchange.script import split
 from tracker.exchange.sheets import import_sheets
-from tracker.store.seats import GM, PLAYER, Seat, new_token
+from tracker.store.seats import GM, Seat, new_token
 from tracker.web.table.feed import Feed
 
 # Starts the campaign, from its name, its game system and its first date.
@@ -22,7 +22,7 @@ Starter = Callable[[str, str, str], Campaign]
 
 
 def asker(seat: Seat) -> Asker:
-    return Asker(seat=seat if seat.role == PLAYER else None)
+    return Asker() if seat.role == GM else Asker(seat=seat)
 
 
 class Host:
