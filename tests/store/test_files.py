@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import Gm
+from tests.support import Gm, downgrade, kill_a_writer
 from tracker import Campaign, Refusal
 from tracker.exchange import logfile
 from tracker.store.files import local_path
@@ -67,6 +67,51 @@ def test_force_keeps_the_mode(gm, command, mode):
     assert file.stat().st_mode & 0o777 == mode
 
 
+@pytest.fixture
+def usual_umask():
+    was = os.umask(0o022)
+    yield
+    os.umask(was)
+
+
+def mode_of(file):
+    return os.stat(file).st_mode & 0o777
+
+
+SECRET_COPIES = ("backup", "export", "report --gm", "audit ada --csv")
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o644], ids=oct)
+def test_a_copy_with_secrets_is_as_private_as_the_campaign(gm, mode, usual_umask):
+    gm = Gm(gm.db.rename("own.db"))
+    gm.db.chmod(mode)
+    for number, command in enumerate(SECRET_COPIES):
+        Path(f"old{number}").touch(0o644)
+        gm(f"{command} new{number}", f"{command} old{number} --force")
+    Gm("restored.db")("restore new0")
+    Gm("imported.db")("import new1")
+    downgrade(gm.db)
+    gm("status")
+    assert len(list(Path().glob("*.bak"))) == 1
+    assert {file: mode_of(file) for file in os.listdir()} == dict.fromkeys(os.listdir(), mode)
+    gm("report page.html", "export players.jsonl --players")
+    assert mode_of("page.html") == mode_of("players.jsonl") == 0o644
+
+
+def test_a_copy_from_a_server_is_for_its_owner_alone(empty_postgres, usual_umask):
+    (gm := Gm(empty_postgres))("init Test", "character add Ada")
+    gm(*(f"{command} {number}" for number, command in enumerate(SECRET_COPIES)))
+    assert list(map(mode_of, os.listdir())) == [0o600] * len(SECRET_COPIES)
+
+
+def test_a_journal_that_is_set_aside_is_as_private_as_its_campaign(gm, usual_umask):
+    gm = Gm(gm.db.rename("own.db"))
+    gm("backup copy.db")
+    kill_a_writer(gm.db)
+    gm.db.chmod(0o600)
+    assert list(map(mode_of, gm.json("restore copy.db")["set_aside"])) == [0o600, 0o600]
+
+
 def test_a_killed_imports_draft_is_removed_and_a_running_ones_is_not(gm):
     log = gm.raw("export").out
     header, _, events = log.partition("\n")
@@ -76,6 +121,7 @@ def test_a_killed_imports_draft_is_removed_and_a_running_ones_is_not(gm):
         while len(list(Path().glob(".*.part/draft"))) < 2:
             assert killed.poll() is None and slow.poll() is None
             time.sleep(0.01)
+        assert set(map(mode_of, Path().glob(".*.part/draft"))) == {0o600}
         killed.kill()
         killed.wait()
         gm("backup copy.db")

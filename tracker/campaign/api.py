@@ -131,13 +131,14 @@ class Campaign:
         progress: Progress | None = None,
         kept: Kept | None = None,
         key: bytes | None = None,
+        source: Path | None = None,
     ) -> Self:
         """A new campaign from a whole log, as `records` gives it. If it is refused, no database is left behind.
 
         With `kept` it may take the place of a file, which is set aside once the new one has verified. Without the
-        old campaign's `seal_key` it has other players' seals.
+        old campaign's `seal_key` it has other players' seals. A new file is as private as the `source` file.
         """
-        upkeep.copying.restore(where, pages, seal, progress, kept, key)
+        upkeep.copying.restore(where, pages, seal, progress, kept, key, source)
         return cls.open(where, progress=progress)
 
     @classmethod

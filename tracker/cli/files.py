@@ -218,7 +218,7 @@ def report(terminal: Terminal, file: str, session: int | None, until: str | None
 
     # A name that is taken is refused before the long part, not after it.
     campaign.refuse_own_file(Path(file))
-    with new_file(Path(file), overwrite) as draft:
+    with new_file(Path(file), overwrite, secrets_of=campaign.location if gm else None) as draft:
         made = make_report(campaign, gm, session, until)
         draft.write_bytes(made.html.encode())
     view = HOLDS_ALL if gm else "It is the players' view: no NPCs and no secrets."

@@ -80,7 +80,7 @@ def _check(key: bytes, seal: str) -> str:
 
 def export(campaign: Campaign, file: str | Path, *, overwrite: bool = False) -> str:
     campaign.refuse_own_file(target := local_path(file))
-    with new_file(target, overwrite) as draft, draft.open("wb") as stream:
+    with new_file(target, overwrite, secrets_of=campaign.location) as draft, draft.open("wb") as stream:
         return write(campaign, stream)
 
 
@@ -97,7 +97,8 @@ def restore(
         number, first = first_line(stream)
         header = _header(first, file)
         key = _key(header, file)
-        made = Campaign.restore(where, _pages(stream, file, number), header.seal, progress, kept, key)
+        source = None if file == "-" else local_path(file)
+        made = Campaign.restore(where, _pages(stream, file, number), header.seal, progress, kept, key, source)
     if not key:
         announce(NEW_KEY)
     return made

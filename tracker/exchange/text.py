@@ -54,5 +54,5 @@ def read_lines(file: str | Path) -> list[str]:
 
 def write_text(campaign: Campaign, file: Path, text: str, overwrite: bool) -> None:
     campaign.refuse_own_file(file)
-    with new_file(file, overwrite) as draft:
+    with new_file(file, overwrite, secrets_of=campaign.location) as draft:
         draft.write_bytes(text.encode())

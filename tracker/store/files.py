@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from tracker.errors import Refusal
+from tracker.errors import Refusal, is_url
 from tracker.store.scratch import scratch_folder
 
 # What SQLite adds to a file's name for the files that it would play into it. Only another tool can have made a WAL.
@@ -70,16 +70,24 @@ def set_aside(path: Path, endings: Sequence[str]) -> list[Path]:
     now = time.strftime("%Y%m%d_%H%M%S", time.gmtime())
     names = (f"{path}.{now}{f'_{number}' if number > 1 else ''}.old" for number in count(1))
     free = next(name for name in names if not any(os.path.lexists(name + ending) for ending in ("", *JOURNALS)))
+    for journal in (Path(f"{path}{ending}") for ending in found if ending):
+        if path.exists() and not journal.is_symlink():
+            _give_mode(journal, journal.stat().st_mode, secrets_of=path)
     return [Path(f"{path}{ending}").rename(free + ending) for ending in found]
 
 
 @contextmanager
 def new_file(
-    target: Path, overwrite: bool, hint: str = "Choose another name, or give --force.", kept: Kept | None = None
+    target: Path,
+    overwrite: bool,
+    hint: str = "Choose another name, or give --force.",
+    kept: Kept | None = None,
+    secrets_of: str | Path | None = None,
 ) -> Iterator[Path]:
     """Yields an empty draft near `target`. `hint` is the way out if the name is taken.
 
-    With `kept`, the old file is set aside as its journal is, and not lost.
+    With `kept`, the old file is set aside as its journal is, and not lost. `secrets_of` is where the secrets in it come
+    from, and nobody who is kept out of that can read the new file.
     """
     taken = Refusal(f"{target} exists already.", hint, hint.replace("--force", "`overwrite=True`"))
     if os.path.lexists(target) and not overwrite:
@@ -89,12 +97,13 @@ def new_file(
     try:
         with scratch_folder(target.parent) as folder:
             old = target.stat() if target.exists() else None
-            # What is to replace a private file is private from the start.
-            (draft := folder / "draft").touch(0o600 if old else 0o666)
+            (draft := folder / "draft").touch(0o600)
             yield draft
             sync(draft)
             if old:
-                _give_permissions(draft, old)
+                _give_owner(draft, old)
+            # The folder is new, so its mode shows the umask.
+            _give_mode(draft, old.st_mode if old else folder.stat().st_mode & 0o666, secrets_of)
             if not overwrite:
                 # Claims the name, in case another program took it meanwhile. Memory sticks have no hard links.
                 target.touch(exist_ok=False)
@@ -109,14 +118,30 @@ def new_file(
         raise Refusal(f"Cannot write {target}: {error.strerror}.", "Check the folder, and the space left.") from None
 
 
-def _give_permissions(draft: Path, old: os.stat_result) -> None:
+def _give_owner(draft: Path, old: os.stat_result) -> None:
     if sys.platform != "win32":
         # Only root can give a file away, but any member of a group can give it that group.
         for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
             with suppress(OSError):
                 os.chown(draft, owner, group)
-    if draft.stat().st_mode != old.st_mode:
-        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _give_mode(file: Path, mode: int, secrets_of: str | Path | None) -> None:
+    if secrets_of is not None:
+        mode &= ~_kept_out(file, secrets_of)
+    # A memory stick has no modes to give.
+    with suppress(OSError):
+        file.chmod(stat.S_IMODE(mode))
+
+
+def _kept_out(copy: Path, source: str | Path) -> int:
+    """The permissions that a copy must lack. A server's secrets are for the copy's owner alone."""
+    if is_url(source) or not os.path.exists(source):
+        return stat.S_IRWXG | stat.S_IRWXO
+    theirs = os.stat(source)
+    others_read = theirs.st_mode & stat.S_IROTH
+    group_reads = theirs.st_mode & stat.S_IRGRP and (others_read or theirs.st_gid == copy.stat().st_gid)
+    return (0 if group_reads else stat.S_IRWXG) | (0 if others_read else stat.S_IRWXO)
 
 
 def sync(file: Path) -> None:

@@ -148,7 +148,7 @@ def _back_up(db: Database, stamp: str) -> str:
         return f"the table events_{stamp}"
     target = db.path.with_name(f"{db.path.name}.{stamp}.bak")
     with (
-        new_file(target, False, "Move it away, and try again.") as draft,
+        new_file(target, False, "Move it away, and try again.", secrets_of=db.path) as draft,
         closing(sqlite3.connect(db.path)) as source,
         closing(sqlite3.connect(draft)) as copy,
     ):
@@ -163,6 +163,7 @@ def creating(
     overwrite: bool = False,
     check: Callable[[Database], object] | None = None,
     kept: Kept | None = None,
+    secrets_of: str | Path | None = None,
 ) -> Iterator[Database]:
     """An empty campaign, in an open transaction. If the caller fails, no database is left behind.
 
@@ -179,7 +180,9 @@ def creating(
     path = local_path(where)
     local_path(f"{path}-journal")  # A campaign that could have no journal could never be written to.
     # What is set aside is the file itself, with its journal, and not a link to it.
-    with new_file(Path(os.path.realpath(path)) if kept else path, overwrite, hint, kept) as draft:
+    target = Path(os.path.realpath(path)) if kept else path
+    # A campaign that is restored in its own place stays as open or as private as it was.
+    with new_file(target, overwrite, hint, kept, None if kept and target.exists() else secrets_of) as draft:
         with closing(SQLite(draft, str(path))) as db, db.transaction(write=True), _filling(db):
             yield db
         if check:
@@ -191,7 +194,7 @@ def creating(
 def copying(source: SQLite, path: Path, hint: str, overwrite: bool) -> Iterator[Database]:
     """A copy of the file without its seats. It takes its name if the caller does not fail."""
     local_path(f"{path}-journal")
-    with new_file(path, overwrite, hint) as draft:
+    with new_file(path, overwrite, hint, secrets_of=source.path) as draft:
         source.copy_to(draft)
         with closing(SQLite(draft, str(path))) as db:
             db.sql("PRAGMA secure_delete=ON")

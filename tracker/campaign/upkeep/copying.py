@@ -36,10 +36,16 @@ def _opener(progress: Progress | None, announce: Callable[[str], None] = lambda 
 
 
 def restore(
-    where: str | Path, pages: Pages, seal: str, progress: Progress | None, kept: Kept | None, key: bytes | None
+    where: str | Path,
+    pages: Pages,
+    seal: str,
+    progress: Progress | None,
+    kept: Kept | None,
+    key: bytes | None,
+    source: Path | None,
 ) -> None:
     check = partial(_verify_copy, progress) if kept else None
-    with schema.creating(where, NEVER_OVER, bool(kept), check, kept) as db:
+    with schema.creating(where, NEVER_OVER, bool(kept), check, kept, source) as db:
         _fill(Connection(db, progress), pages, seal, key)
 
 
@@ -57,7 +63,7 @@ def restore_backup(
                 seal, key = timeline.seal, key_of(source)
         except Refusal as refusal:
             raise Refusal(f"{file} cannot be restored. {refusal.message}", "Try another copy.") from None
-        restore(where, records(source, seal), seal, progress, kept, key)
+        restore(where, records(source, seal), seal, progress, kept, key, file)
     if db.has_new_key:
         announce(NEW_KEY)
 
@@ -70,7 +76,8 @@ def backup(source: Connection, file: str | Path, overwrite: bool) -> str:
     if isinstance(source.db, SQLite) and source.db.is_idle():
         with suppress(Refusal, TypeError, ValueError), schema.copying(source.db, target, hint, overwrite) as db:
             return _verify_copy(source.progress, db, as_an_import=True)
-    with schema.creating(target, hint, overwrite, partial(_verify_copy, source.progress)) as db:
+    check = partial(_verify_copy, source.progress)
+    with schema.creating(target, hint, overwrite, check, secrets_of=source.db.label) as db:
         try:
             _fill(Connection(db, source.progress), records(source, seal), seal, key_of(source))
         except Refusal as refusal:
