@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from tests.campaigns import play, started
@@ -119,3 +120,18 @@ def test_with_no_process_to_spare_the_work_is_done_alone(played):
     scarce = "once = [os.fork]; os.fork = lambda: once.pop()() if once else os.stat('no process')\n"
     program = [sys.executable, "-c", EAGER + scarce + "from tracker.__main__ import main; main()"]
     assert "sound" in subprocess.check_output([*program, "--db", played.db, "verify"], text=True, timeout=30)
+
+
+def test_a_progress_bar_leaves_the_helpers_on(played):
+    # The clock races, so that the bar appears at once.
+    hurried = "import itertools, types, tracker.cli.screen as s\n"
+    hurried += "s.time = types.SimpleNamespace(monotonic=itertools.count(1).__next__)\n"
+    words, helpers = ["-c", hurried + COMMAND, "--db", str(played.db), "verify"], []
+    for run in (
+        lambda: subprocess.check_output([sys.executable, *words]),
+        lambda: pexpect.spawn(sys.executable, words, env=os.environ | {"TERM": "xterm"}).read(),
+    ):
+        shown = run()
+        helpers.append(len([mark.unlink() for mark in Path().glob("helper-*")]))
+    assert b"Checking the chain" in shown and b"Seal: " in shown
+    assert helpers[0] == helpers[1] > 3

@@ -59,11 +59,15 @@ def has_blocks(stream: TextIO) -> bool:
 
 
 class ProgressBar:
-    """Appears on a terminal only, once a command has been working for a noticeable time."""
+    """Appears on a terminal only, once a command has been working for a noticeable time.
+
+    It draws itself when it is told of progress. A thread to do that would keep long jobs from forking their helpers.
+    """
 
     def __init__(self) -> None:
         self._since: float | None = None
         self._bar: Progress | None = None
+        self._drawn = 0.0
         # A server has no moment at which to clear it.
         self.wanted = True
 
@@ -73,11 +77,16 @@ class ProgressBar:
             from rich.console import Console
             from rich.progress import Progress
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar = Progress(
+                console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+            )
             self._bar.add_task(doing)
             self._bar.start()
         if self._bar:
             self._bar.update(self._bar.task_ids[0], description=doing, completed=done, total=total)
+            if time.monotonic() - self._drawn > 0.1:
+                self._bar.refresh()
+                self._drawn = time.monotonic()
 
     def clear(self) -> None:
         if self._bar:
