@@ -10,10 +10,10 @@ from tracker.cli.terminal import Terminal
 from tracker.commands.call import Answer
 from tracker.commands.declare import NUMBER, Topic, flag, option
 from tracker.commands.interpreter import TOPICS
-from tracker.commands.links import PORT, link
+from tracker.commands.links import PORT, Address, link
 from tracker.errors import is_url
 from tracker.rules.limits import FILE_BYTES
-from tracker.wording.rows import row
+from tracker.wording.rows import Row, row
 
 if TYPE_CHECKING:
     from tracker.campaign.api import Campaign
@@ -41,7 +41,7 @@ def serve(terminal: Terminal, port: int, host: str, gm: bool, new_link: bool) ->
     server, address = watching(campaign, host, port, gm, new_link)
     terminal.progress.wanted = False
     whose = "GM's" if gm else "players'"
-    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(address, hang=None)]
+    said = [row(f"Serving the {whose} view, until Ctrl-C, at"), row(address, hang=None), *_choices(server.others)]
     terminal.give(Answer(lambda: {"url": address}, lambda: said))
     server.run()
 
@@ -79,6 +79,7 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     served = Host(campaign, start, terminal.vocabulary.listed - {one.path for t in TOPICS for one in t.commands})
     # Each open screen keeps a thread waiting. The app refuses a body that is too large with better words.
     server = Server(create_app(served), listener, threads=100, max_request_body_size=2 * FILE_BYTES)
+    others = [] if url else server.others
     served.serves_at(url := url or server.url)
     terminal.progress.wanted = False
     token = served.gm.token
@@ -86,10 +87,18 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     seats = {seat.name: link(campaign, seat) for seat in campaign.seats()} if campaign and with_seats else {}
     for name, address in seats.items():
         said += [row(f"For a phone, or another tab, as {name}:"), row(address, hang=None)]
+    said += _choices(others)
     terminal.give(Answer(lambda: {"url": url, "token": token, **({"seats": seats} if seats else {})}, lambda: said))
     if not terminal.json:
         _open_browser(f"{server.own_url}#token={token}")
     server.run()
+
+
+def _choices(others: list[Address]) -> list[Row]:
+    rows = [row(f"  --host {one.ip}  ", (one.adapter, "dim"), hang=None) for one in others]
+    return (
+        [row("If phones cannot reach that address, start again with another of this machine's:"), *rows] if rows else []
+    )
 
 
 def _open_browser(address: str) -> None:

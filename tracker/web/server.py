@@ -11,7 +11,7 @@ from flask import Flask, Response, abort, request
 from waitress.server import create_server
 
 from tracker.campaign.api import Campaign
-from tracker.commands.links import own_address
+from tracker.commands.links import Address, own_addresses
 from tracker.errors import Refusal
 from tracker.store.seats import WATCHER, new_token
 from tracker.web.history import blueprint
@@ -82,8 +82,12 @@ class Server:
         anywhere, host = ipaddress.ip_address(address).is_unspecified, f"[{address}]" if ":" in address else address
         # As other machines reach it, and as this one does.
         outside = host
-        if anywhere:
-            outside = socket.gethostname() if ":" in address else own_address()
+        # The addresses that it also answers at, in case the one in its link is not the one that phones can reach.
+        self.others: list[Address] = []
+        if anywhere and ":" in address:
+            outside = socket.gethostname()
+        elif anywhere:
+            (outside, _), *self.others = own_addresses()
         self.url = f"http://{outside}:{port}/"
         self.own_url = f"http://{'localhost' if anywhere else host}:{port}/"
 
