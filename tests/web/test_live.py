@@ -243,12 +243,16 @@ def test_the_script_applies_any_change_that_the_server_describes(gm, page):
     assert applied == json.dumps([new for _, new in pairs], separators=(",", ":"))
 
 
-def test_the_server_only_reads_and_checks_the_host(gm):
-    with serving(gm, "--gm") as url:
+def test_the_server_only_reads_and_needs_its_own_token_on_this_machine_too(gm):
+    with serving(gm) as players_link, serving(gm, "--gm") as link:
+        (url, own), (players_url, players) = link.split("?"), players_link.split("?")
         assert url.startswith("http://127.0.0.1:")
-        assert status_of(url) == status_of(url, headers={"Host": "localhost:1"}) == 200
-        assert status_of(url, headers={"Host": "localhost.example"}) == 403
-        assert status_of(url, data=b"x") == 405
+        # A proxy sends the address that it forwards to as the Host, or else its own public name.
+        for headers in ({}, {"Host": "table.example"}):
+            statuses = [status_of(f"{url}overview?{token}", headers=headers) for token in ("", "token=", players, own)]
+            assert statuses == [403, 403, 403, 200]
+        assert status_of(f"{players_url}overview") == 403
+        assert status_of(link, data=b"x") == 405
         assert "Cannot listen" in gm.refused(f"serve --port {url.split(':')[2][:-1]}")
 
 

@@ -28,7 +28,7 @@ EVERYWHERE = "0.0.0.0"
     "serve",
     "serve\nserve --host 0.0.0.0",
     PORT_OPTION,
-    option("--host", "HOST", "Default: this machine only. Any other needs the link's token.", default="127.0.0.1"),
+    option("--host", "HOST", "Default: this machine only. With 0.0.0.0, phones can come.", default="127.0.0.1"),
     GM_VIEW,
     NEW_LINK,
 )

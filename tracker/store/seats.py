@@ -9,8 +9,8 @@ from sqlalchemy import Executable, bindparam, func, select
 from tracker.store.database import Database
 from tracker.store.tables import seat_answers, seats
 
-# The roles: a player, the GM at `table`, and whoever watches `serve`.
-PLAYER, GM, WATCHER = "player", "gm", "watcher"
+# The roles: a player, the GM at `table`, and whoever watches `serve` or `serve --gm`.
+PLAYER, GM, WATCHER, GM_WATCHER = "player", "gm", "watcher", "gm-watcher"
 # A retry follows its request within seconds, so this many for each seat are plenty.
 ANSWERS_KEPT = 1_000
 

@@ -13,7 +13,7 @@ from waitress.server import create_server
 from tracker.campaign.api import Campaign
 from tracker.commands.links import Address, own_addresses
 from tracker.errors import Refusal
-from tracker.store.seats import WATCHER, new_token
+from tracker.store.seats import GM_WATCHER, WATCHER, new_token
 from tracker.web.history import blueprint
 
 HEADERS = {
@@ -32,20 +32,16 @@ def _is_loopback(host: str) -> bool:
 
 
 def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
-    """With no token, only requests addressed to this machine are answered."""
+    """Rights rest on the token alone. Behind a proxy, every request seems to come from this machine."""
     app = Flask(__name__, static_folder=None)
     app.register_blueprint(blueprint(lambda: campaign, lambda: gm))
 
     @app.before_request
     def admit() -> None:
-        if token:
-            given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get("token", "")
-            # The shell holds nothing of the campaign, and is asked for with no token on a reload.
-            if request.endpoint != "history.shell" and not secrets.compare_digest(given.encode(), token.encode()):
-                abort(403, "This page needs the whole link that `serve` printed.")
-        # Another site can point its own name at this machine, but the browser then sends that name.
-        elif not _is_loopback(re.sub(r":[0-9]+$", "", request.headers.get("Host", ""))):
-            abort(403, "This page is served to this machine only.")
+        given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get("token", "")
+        # The shell holds nothing of the campaign, and is asked for with no token on a reload.
+        if request.endpoint != "history.shell" and not secrets.compare_digest(given.encode(), token.encode()):
+            abort(403, "This page needs the whole link that `serve` printed.")
 
     app.after_request(protect)
     return app
@@ -102,11 +98,12 @@ def watching(campaign: Campaign, host: str, port: int, gm: bool, new_link: bool 
         raise Refusal("The GM's view is served to this machine only.", "Leave out --gm or --host.")
     campaign.rules()  # A campaign that cannot be read is refused now, not on each phone.
     listener = listen(host, port)
+    role = GM_WATCHER if gm else WATCHER
     if new_link:
-        campaign.tokens.lasting(WATCHER, renew=True)
+        campaign.tokens.lasting(role, renew=True)
     try:
-        token = "" if _is_loopback(host) else campaign.tokens.lasting(WATCHER).token
+        token = campaign.tokens.lasting(role).token
     except Refusal:
         token = new_token()  # A read-only file cannot keep one, and is still worth showing.
     server = Server(create_app(campaign, gm, token), listener, threads=4, max_request_body_size=1_000)
-    return server, server.url + (f"?token={token}" if token else "")
+    return server, f"{server.url}?token={token}"
