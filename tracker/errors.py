@@ -43,7 +43,10 @@ class Forbidden(Refusal):
 
 
 class Unreachable(Refusal):
-    """The database failed, and the same call may work later."""
+    """The database failed, and the same call may work later. Only this kind may name it, and only to the GM."""
+
+    def for_players(self) -> "Unreachable":
+        return Unreachable("The campaign cannot be reached just now.", "Tell the GM.")
 
 
 # The options whose keywords have other names.

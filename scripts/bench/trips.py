@@ -22,6 +22,7 @@ class Wire:
         self.asked: list[bytes] = []
         # While this is set, the connections stay open and nothing gets through.
         self.silent = False
+        self.connections = 0
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self) -> None:
@@ -40,6 +41,7 @@ class Wire:
                 threading.Thread(target=self._relay, args=[self._listener.accept()[0]], daemon=True).start()
 
     def _relay(self, client: socket.socket) -> None:
+        self.connections += 1
         answers: SimpleQueue[tuple[float, bytes]] = SimpleQueue()
         threading.Thread(target=self._deliver, args=[answers, client], daemon=True).start()
         with suppress(OSError), socket.create_connection((self._server.hostname, self._server.port or 5432)) as server:

@@ -12,7 +12,7 @@ from tracker.commands.call import Answer, Asker, Call, Misuse
 from tracker.commands.declare import HelpWanted
 from tracker.commands.players import PlayersVocabulary
 from tracker.commands.vocabulary import Vocabulary
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 from tracker.exchange.script import split
 from tracker.rules import registry
 from tracker.rules.words import either
@@ -47,7 +47,8 @@ def interpret(campaign: "Campaign", asker: Asker, line: str | list[str]) -> Answ
             raise Misuse("There is no command on that line.", "`help` lists the commands.")
         given = answer(vocabulary_of(asker), Call(campaign, asker), words)
     except Refusal as refusal:
-        raise refusal.for_commands() from None
+        said = refusal.for_players() if asker.seat and isinstance(refusal, Unreachable) else refusal
+        raise said.for_commands() from None
     assert given
     return given
 

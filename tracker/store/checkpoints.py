@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, bindparam, literal_column, select
 
-from tracker.errors import Refusal
+from tracker.errors import Unreachable
 from tracker.history.commitments import KEY_BYTES
 from tracker.store.database import Database
 from tracker.store.tables import checkpoints, events, seal_key
@@ -55,7 +55,8 @@ class Checkpoints:
     def key(self) -> bytes:
         found = [key for (key,) in self.db.rows(_key())]
         if len(found) != 1 or not isinstance(found[0], bytes) or len(found[0]) != KEY_BYTES:
-            raise Refusal(f"{self.db.label} has lost the key of its players' seal.", "Restore a backup or an export.")
+            hint = "Restore a backup or an export."
+            raise Unreachable(f"{self.db.label} has lost the key of its players' seal.", hint)
         return found[0]
 
     def set_key(self, key: bytes) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ T = TypeVar("T")
 # SQLite before 3.32 allows a statement 999 variables. This leaves some for the rest of the query.
 LONGEST_LIST = 900
 UNCHANGED = "Nothing was recorded."
+# A failure that took longer than this, in seconds, is not tried again by those who were waiting behind it.
+SLOW_FAILURE = 1.0
 
 
 def lock_wait() -> float:
@@ -33,9 +36,9 @@ def batches(numbers: Collection[int]) -> list[list[int]]:
     return [ordered[start : start + LONGEST_LIST] for start in range(0, len(ordered), LONGEST_LIST)]
 
 
-def read_only(label: str) -> Refusal:
+def read_only(label: str) -> Unreachable:
     hint = f"{UNCHANGED} Check the permissions of the file and of its folder."
-    return Refusal(f"{label} is read-only, or cannot be opened.", hint)
+    return Unreachable(f"{label} is read-only, or cannot be opened.", hint)
 
 
 class Database:
@@ -68,6 +71,8 @@ class Database:
         self._failure = ""
         self._has_written = False
         self._lock = threading.RLock()
+        # When the latest slow failure ended, and what it said.
+        self._outage: tuple[float, tuple[str, str]] = 0.0, ("", "")
         self._inserts: dict[Table, str] = {}
 
     def close(self) -> None:
@@ -79,9 +84,24 @@ class Database:
         if self.stands_in:
             raise read_only(self.label)
 
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        """Threads take turns at the connection. If each sat out a silence in turn, the last would wait for minutes."""
+        arrived = time.monotonic()
+        with self._lock:
+            if self._outage[0] > arrived:
+                raise Unreachable(*self._outage[1])
+            began = time.monotonic()
+            try:
+                yield
+            except Unreachable as failure:
+                if time.monotonic() - began > SLOW_FAILURE:
+                    self._outage = time.monotonic(), failure.typed
+                raise
+
     def refresh(self) -> None:
         """Between transactions, connects afresh if the connection was lost, or the campaign may be another by now."""
-        with self._lock:
+        with self._exclusive():
             if self._open or self._refreshing or self._closed:
                 return
             self._refreshing = True
@@ -94,6 +114,9 @@ class Database:
                     self._look_again()
                     if not self._connected or self.connection.invalidated:
                         self._reconnect()
+            except Refusal as refusal:
+                # Whatever keeps it from opening is no fault of the command in hand.
+                raise Unreachable(*refusal.args) from None
             finally:
                 self._refreshing = False
 
@@ -156,7 +179,7 @@ class Database:
     @contextmanager
     def transaction(self, write: bool) -> Iterator[None]:
         """A writer holds the campaign's one lock from before it reads. A transaction inside another joins it."""
-        with self._lock, self._joined(write) if self._open else self._outermost(write):
+        with self._exclusive(), self._joined(write) if self._open else self._outermost(write):
             yield
 
     @contextmanager
@@ -198,7 +221,7 @@ class Database:
     def _refuse_if_failed(self) -> None:
         if self._failure:
             hint = "Nothing in it was recorded. Mend the cause, and run the whole of it again."
-            raise Refusal(f"The transaction has failed. {self._failure}", hint)
+            raise Unreachable(f"The transaction has failed. {self._failure}", hint)
 
     @contextmanager
     def plain_errors(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Executable, NullPool, Table, create_engine, make_url
+from sqlalchemy import Connection, Executable, NullPool, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tracker.errors import Refusal, without_password
@@ -47,6 +47,8 @@ class PostgreSQL(Database):
         except ImportError:
             hint = 'In the project\'s folder, run: pip install ".[postgresql]"'
             raise Refusal("PostgreSQL needs the psycopg package.", hint) from None
+        from tracker.store import silence
+
         self.errors = (DBAPIError, psycopg.Error)
         try:
             parsed = make_url(url)
@@ -73,6 +75,9 @@ class PostgreSQL(Database):
             isolation_level="AUTOCOMMIT",
             paramstyle="format",
             connect_args={"prepare_threshold": None},
+        )
+        event.listen(
+            self._engine, "do_connect", lambda _, __, args, options: silence.Connection.connect(*args, **options)
         )
         self.refresh()
 
@@ -159,12 +164,15 @@ class PostgreSQL(Database):
         self.sql(f"SELECT set_config('search_path', ({schema}), true)")
 
     def refusal(self, error: Exception) -> Refusal:
+        from tracker.store.silence import Silence
+
         state = getattr(error, "sqlstate", None)
         if state == "55P03":
             return locked(self.label)
         if state is None or state[:2] in ("08", "57"):
             hint = "A command is recorded whole or not at all: `log --limit 5` shows which. Then try again."
-            return Refusal(f"The connection to {self.label} was lost.", hint)
+            why = f": {error}" if isinstance(error, Silence) else ""
+            return Refusal(f"The connection to {self.label} was lost{why}.", hint)
         return Refusal(f"{self.label} refused: {_first_line(error)}.", f"{UNCHANGED} See the server's log.")
 
 

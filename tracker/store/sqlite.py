@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked, read_only
 from tracker.store.files import Stamp, stamp, uri
 from tracker.store.statements import spelt
@@ -87,8 +87,8 @@ class SQLite(Database):
         found = stamp(self.path)
         return found if found and self._seen and found.file == self._seen.file else None
 
-    def _replaced(self) -> Refusal:
-        return Refusal(
+    def _replaced(self) -> Unreachable:
+        return Unreachable(
             f"{self.label} was moved or replaced meanwhile.", f"{UNCHANGED} Look at `status`, and try again."
         )
 

@@ -29,10 +29,11 @@ def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Bl
 
     @routes.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> Response:
-        status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
         # A database's own failure names it, and may come before the asker is known.
-        said = "The campaign cannot be reached." if isinstance(refusal, Unreachable) else without_password(str(refusal))
-        return as_json({"error": said}, status)
+        if isinstance(refusal, Unreachable):
+            return as_json({"error": str(refusal.for_players())}, 503)
+        status = 404 if isinstance(refusal, Missing) else 400 if (request.endpoint or "").endswith(".search") else 503
+        return as_json({"error": without_password(str(refusal))}, status)
 
     @routes.get("/")
     def shell() -> str:

@@ -9,7 +9,7 @@ import msgspec
 
 from tracker.campaign.answers import Chronicle
 from tracker.campaign.api import Campaign
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 from tracker.web import data
 from tracker.web.changes import change
 from tracker.wording.events import Wording
@@ -60,6 +60,8 @@ class LiveView:
         def work_out(_: Chronicle) -> data.Data:
             try:
                 return data.explanation(self._words(), self.campaign.explain(event, players=not self.gm))
+            except Unreachable:
+                raise
             except Refusal as refusal:
                 raise Missing(refusal.message, refusal.hint) from None
 

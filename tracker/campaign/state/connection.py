@@ -11,7 +11,7 @@ import msgspec
 from tracker.campaign.state import projections
 from tracker.campaign.state.sealing import Sealer
 from tracker.campaign.state.timeline import Progress, Timeline
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 from tracker.history.record import Seal
 from tracker.rules.clock import Calendar
 from tracker.rules.events import BEGINNINGS, Began
@@ -64,9 +64,9 @@ class Connection:
         with self.db.transaction(write=False), decoding():
             first = self.log.numbered([1])
             if not first or first[0].kind.partition(".")[0] != Began.kind:
-                raise Refusal(f"{self.db.label} has lost its first event.", "Restore a backup.")
+                raise Unreachable(f"{self.db.label} has lost its first event.", "Restore a backup.")
             if first[0].kind not in BEGINNINGS:
-                raise Refusal(f"{self.db.label} was written by a newer release.", "Upgrade the program to open it.")
+                raise Unreachable(f"{self.db.label} was written by a newer release.", "Upgrade the program to open it.")
             return self.begin(msgspec.json.decode(first[0].body, type=Began))
 
     def begin(self, began: Began) -> Premise:

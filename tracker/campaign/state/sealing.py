@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 
-from tracker.errors import Refusal
+from tracker.errors import Refusal, Unreachable
 from tracker.history.commitments import commitment_to, extended
 from tracker.history.record import NO_HASH, Record, Seal
 from tracker.store.checkpoints import Checkpoint, Checkpoints
@@ -34,7 +34,9 @@ class Sealer:
         point = points[-1] if points else start
         with self.log.db.transaction(write=False):
             if point.id != upto or self.stored.key() != key:
-                raise Refusal(f"{self.log.db.label} was replaced or cut short meanwhile.", "Try again, or `verify` it.")
+                raise Unreachable(
+                    f"{self.log.db.label} was replaced or cut short meanwhile.", "Try again, or `verify` it."
+                )
         self._recent += ((key, one) for one in points)
         if (taken := [one for one in points if not one.id % STRIDE]) and self.log.db.may_write():
             self._keep(key, taken)
@@ -63,7 +65,9 @@ class Sealer:
     def _nearest(self, key: bytes, upto: int) -> Checkpoint:
         stored = self.stored.latest(upto) or BEGINNING
         if stored.id and not stored.is_sound(key):
-            raise Refusal(f"The players' seal of {self.log.db.label} has a damaged checkpoint.", "`verify` says more.")
+            raise Unreachable(
+                f"The players' seal of {self.log.db.label} has a damaged checkpoint.", "`verify` says more."
+            )
         nearer = [point for its_key, point in list(self._recent) if stored.id < point.id <= upto and its_key == key]
         # The event may have been rolled back since, or the file replaced.
         for point in sorted(nearer, reverse=True):

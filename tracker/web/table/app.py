@@ -109,7 +109,7 @@ def _guard(app: Flask, host: Host) -> None:
         if isinstance(refusal, Unreachable):
             # Its words name the database, which is the GM's business.
             is_gm = secrets.compare_digest(_token().encode(errors="replace"), host.gm.token.encode())
-            return as_json({"error": said if is_gm else "The campaign cannot be reached just now. Tell the GM."}, 503)
+            return as_json({"error": said if is_gm else str(refusal.for_players())}, 503)
         return as_json({"error": said}, 422)
 
     @app.errorhandler(HTTPException)

@@ -53,10 +53,7 @@ class Host:
     def seat(self, token: str) -> Seat | None:
         if not self.has_campaign:
             return self.gm if secrets.compare_digest(token.encode(errors="replace"), self.gm.token.encode()) else None
-        try:
-            return self.campaign.tokens.holding(token)
-        except Refusal as refusal:
-            raise Unreachable(*refusal.typed) from None
+        return self.campaign.tokens.holding(token)
 
     def start(self, name: str, system: str, start: str) -> None:
         with self._starting:
@@ -84,6 +81,8 @@ class Host:
                 (file := Path(folder, name)).write_bytes(content)
                 try:
                     done = import_sheets(self.campaign, [file], npc=npc)
+                except Unreachable:
+                    raise
                 except Refusal as refusal:
                     raise Misuse(*(text.replace(str(file), name) for text in refusal.typed)) from None
             done.notices = [notice.replace(str(file), name) for notice in done.notices]
