@@ -57,6 +57,16 @@ def test_a_key_records_and_rolls_once_across_races_and_restarts(either):
     assert [line["author"] for line in either.json("log --kind check")["log"]] == ["Pat", "gm"]
 
 
+def test_a_key_that_is_used_for_another_line_or_sheet_is_refused(gm, table):
+    def sheet(name, key):
+        return table.ask("api/sheet?name=a.csv", table.token, f"name\n{name}\n".encode(), Idempotency_Key=key)[0]
+
+    assert [table.run(f"injure ada {amount}", Idempotency_Key="a")[0] for amount in (1, 2, 1)] == [200, 422, 200]
+    assert [sheet("Kit", "a"), sheet("Kit", "b"), sheet("Rex", "b"), sheet("Kit", "b")] == [422, 200, 422, 200]
+    assert table.run("status", Idempotency_Key="k" * 201)[0] == 400
+    assert gm.json("verify")["events"] == 5
+
+
 def test_it_goes_on_once_the_database_has_dropped_its_connections(empty_postgres):
     (gm := Gm(empty_postgres))("init Test", "character add Ada")
     with Table(gm) as table:

@@ -2,5 +2,6 @@
 
 from tracker.commands.call import Answer, Asker
 from tracker.commands.interpreter import complete, interpret
+from tracker.commands.once import interpret_once
 
-__all__ = ["Answer", "Asker", "complete", "interpret"]
+__all__ = ["Answer", "Asker", "complete", "interpret", "interpret_once"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
@@ -42,15 +43,22 @@ def vocabulary_of(asker: Asker) -> Vocabulary:
 
 def interpret(campaign: "Campaign", asker: Asker, line: str | list[str]) -> Answer:
     """Runs a line as it would be typed, or its words. It succeeds, or raises Refusal and records nothing."""
-    try:
+    with told_to(asker):
         if not (words := split(line) if isinstance(line, str) else line):
             raise Misuse("There is no command on that line.", "`help` lists the commands.")
         given = answer(vocabulary_of(asker), Call(campaign, asker), words)
+    assert given
+    return given
+
+
+@contextmanager
+def told_to(asker: Asker) -> Iterator[None]:
+    """Words a refusal for someone who gave a line. Where the database is, is the GM's business."""
+    try:
+        yield
     except Refusal as refusal:
         said = refusal.for_players() if asker.seat and isinstance(refusal, Unreachable) else refusal
         raise said.for_commands() from None
-    assert given
-    return given
 
 
 def answer(vocabulary: Vocabulary, call: Call, words: list[str]) -> Answer | None:

@@ -67,7 +67,7 @@ class Database:
         self._connected = self._refreshing = self._closed = False
         self._open = False
         # Of the open transaction: how many writes it has begun, and why it can no longer be committed.
-        self._writes = 0
+        self.writes = 0
         self._failure = ""
         self._has_written = False
         self._lock = threading.RLock()
@@ -205,7 +205,7 @@ class Database:
         if write and not self.is_writing:
             raise Refusal("Nothing can be recorded inside `still`.", "Use `transaction` in its place.")
         self._refuse_if_failed()
-        writes = self._writes
+        writes = self.writes
         try:
             with self.plain_errors():
                 yield
@@ -213,7 +213,7 @@ class Database:
                     self._finish_part()
         except BaseException as error:
             # Ctrl-C in the middle of a statement makes SQLAlchemy drop the connection.
-            if not self._failure and (self._writes != writes or self.connection.invalidated):
+            if not self._failure and (self.writes != writes or self.connection.invalidated):
                 cause = error.message if isinstance(error, Refusal) else f"{type(error).__name__} was raised."
                 self._failure = f"A part of it was left half done: {cause}"
             raise
@@ -236,9 +236,9 @@ class Database:
     @contextmanager
     def upkeep(self) -> Iterator[None]:
         """Writes that are no part of the command: once they are all done, it may still refuse without harm."""
-        writes = self._writes
+        writes = self.writes
         yield
-        self._writes = writes
+        self.writes = writes
 
     def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
         """A hint that these will soon be called. They must change nothing, as each may be begun several times."""
@@ -257,7 +257,7 @@ class Database:
         return list(result) if result.returns_rows else []
 
     def execute(self, statement: Executable, values: Mapping[str, Any] = {}) -> None:
-        self._writes, self._has_written = self._writes + 1, True
+        self.writes, self._has_written = self.writes + 1, True
         self._write(statement, values)
 
     def _write(self, statement: Executable, values: Mapping[str, Any]) -> None:
@@ -273,7 +273,7 @@ class Database:
         """Whole rows, in the table's order."""
         if not rows:
             return
-        self._writes, self._has_written = self._writes + 1, True
+        self.writes, self._has_written = self.writes + 1, True
         self._write_rows(table, rows)
 
     def _write_rows(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:

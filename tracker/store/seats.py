@@ -2,9 +2,9 @@
 
 import secrets
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Executable, bindparam, func, select
+from sqlalchemy import Executable, ScalarSelect, bindparam, func, select
 
 from tracker.store.database import Database
 from tracker.store.tables import seat_answers, seats
@@ -35,17 +35,23 @@ def _seats() -> Executable:
 
 @cache
 def _answer() -> Executable:
-    return select(a.answer).where(a.seat == bindparam("seat"), a.key == bindparam("key"))
+    return select(a.request, a.answer).where(a.seat == bindparam("seat"), a.key == bindparam("key"))
+
+
+def _last_number() -> ScalarSelect[Any]:
+    theirs = seat_answers.alias().c
+    return select(func.coalesce(func.max(theirs.number), 0)).where(theirs.seat == bindparam("whose")).scalar_subquery()
 
 
 @cache
-def _last_answer() -> Executable:
-    return select(func.max(a.number)).where(a.seat == bindparam("seat"))
+def _keep_answer() -> Executable:
+    given: dict[str, Any] = {name: bindparam(f"its_{name}") for name in ("key", "request", "answer")}
+    return seat_answers.insert().inline().values(seat=bindparam("whose"), number=_last_number() + 1, **given)
 
 
 @cache
 def _forget_answers() -> Executable:
-    return seat_answers.delete().where(a.seat == bindparam("whose"), a.number <= bindparam("upto"))
+    return seat_answers.delete().where(a.seat == bindparam("whose"), a.number <= _last_number() - ANSWERS_KEPT)
 
 
 def new_token() -> str:
@@ -53,7 +59,7 @@ def new_token() -> str:
 
 
 class Seats:
-    """Each method is a transaction, or joins the one that is open."""
+    """Each method is a transaction, or joins the one that is open. The GM's answers are kept under the empty name."""
 
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -88,13 +94,17 @@ class Seats:
             self.db.execute(seats.delete().where(seats.c.role == seat.role, seats.c.name == seat.name))
             self.db.execute(seat_answers.delete().where(seat_answers.c.seat == seat.name))
 
-    def answer(self, seat: Seat, key: str) -> str | None:
+    def answer(self, whose: str, key: str) -> tuple[str, str] | None:
+        """The request that used a key, and its answer."""
         with self.db.transaction(write=False):
-            found: str | None = self.db.value(_answer(), seat=seat.name, key=key)
-        return found
+            return next(iter(self.db.rows(_answer(), seat=whose, key=key)), None)
 
-    def keep_answer(self, seat: Seat, key: str, answer: str) -> None:
-        with self.db.transaction(write=True):
-            number = 1 + (self.db.value(_last_answer(), seat=seat.name) or 0)
-            self.db.insert(seat_answers, [(seat.name, key, number, answer)])
-            self.db.execute(_forget_answers(), {"whose": seat.name, "upto": number - ANSWERS_KEPT})
+    def keep_answer(self, whose: str, key: str, request: str, answer: str) -> None:
+        """Inside the transaction of the command that it answers."""
+        self.db.execute(_keep_answer(), {"whose": whose, "its_key": key, "its_request": request, "its_answer": answer})
+        self.db.execute(_forget_answers(), {"whose": whose})
+
+    @property
+    def writes(self) -> int:
+        """It goes up when anything but a cache is changed."""
+        return self.db.writes

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -69,4 +69,5 @@ seat_answers = Table(
     Column("key", Text, primary_key=True),
     Column("number", Integer, nullable=False),
     Column("answer", Text, nullable=False),
+    Column("request", Text, nullable=False, server_default=""),
 )

@@ -53,9 +53,7 @@ def _body(shape: type[T]) -> T:
 
 
 def _key() -> str:
-    if len(key := request.headers.get("Idempotency-Key", "")) > limits.KEY_LENGTH:
-        raise Misuse("The Idempotency-Key is too long.", f"Keep it to {limits.KEY_LENGTH} characters.")
-    return key
+    return request.headers.get("Idempotency-Key", "")
 
 
 def _gm_only() -> None:
@@ -127,15 +125,13 @@ def _api(app: Flask, host: Host) -> None:
         given = _body(Command)
         if (line := given.words if given.line is None else given.line) is None:
             raise Misuse("The request has no line.", 'Send JSON, such as {"line": "status"}.')
-        return Response(host.command(g.seat, line, _key()), mimetype="application/json")
+        return as_json(host.command(g.seat, line, _key()))
 
     @app.post("/api/sheet")
     def sheet() -> Response:
         _gm_only()
-        body = host.import_sheet(
-            g.seat, request.args.get("name", ""), request.get_data(), "npc" in request.args, _key()
-        )
-        return Response(body, mimetype="application/json")
+        name, npc = request.args.get("name", ""), "npc" in request.args
+        return as_json(host.import_sheet(g.seat, name, request.get_data(), npc, _key()))
 
     @app.post("/api/campaign")
     def start() -> Response:

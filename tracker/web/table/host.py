@@ -4,13 +4,12 @@ import secrets
 import tempfile
 import threading
 from collections.abc import Callable, Collection
+from hashlib import sha256
 from pathlib import Path
-
-import msgspec
 
 from tracker.campaign.api import Campaign
 from tracker.commands.call import Answer, Asker, Call, Misuse
-from tracker.commands.interpreter import interpret
+from tracker.commands.once import Reply, interpret_once, once
 from tracker.errors import Forbidden, Refusal, Unreachable
 from tracker.exchange.script import split
 from tracker.exchange.sheets import import_sheets
@@ -63,16 +62,18 @@ class Host:
             campaign.tokens.keep(self.gm)
             self._feed = Feed(campaign)
 
-    def command(self, seat: Seat, line: str | list[str], key: str) -> str:
+    def command(self, seat: Seat, line: str | list[str], key: str) -> Reply:
         words = split(line) if isinstance(line, str) else line
         said = [word.lower() for word in words if word.lower() != "--json"]
         if said and (said[0].partition("=")[0] == "--db" or {said[0], " ".join(said[:2])} & {*self._terminal_only}):
             raise Forbidden(
                 "That names a file or a database, and is for the terminal.", "`help` lists what a seat can do."
             )
-        return self._once(seat, key, lambda: interpret(self.campaign, asker(seat), words))
+        reply = interpret_once(self.campaign, asker(seat), words, key)
+        self.feed.wake()
+        return reply
 
-    def import_sheet(self, seat: Seat, name: str, content: bytes, npc: bool, key: str) -> str:
+    def import_sheet(self, seat: Seat, name: str, content: bytes, npc: bool, key: str) -> Reply:
         """The file's own name is kept where it is harmless, since a sheet with no name goes by it."""
         name = "".join(letter for letter in name[-100:] if letter.isalnum() or letter in " .-_").strip(". ") or "sheet"
 
@@ -88,21 +89,6 @@ class Host:
             done.notices = [notice.replace(str(file), name) for notice in done.notices]
             return Call(self.campaign, asker(seat)).recorded(done, False)
 
-        return self._once(seat, key, run)
-
-    def _once(self, seat: Seat, key: str, run: Callable[[], Answer]) -> str:
-        """A key commits with its command, so a retry finds either both or neither."""
-
-        def answered() -> str:
-            answer = run()
-            return msgspec.json.encode({**answer.json, "text": answer.text}).decode()
-
-        if not key:
-            body = answered()
-        else:
-            tokens = self.campaign.tokens
-            with self.campaign.transaction():
-                if not (body := tokens.answer(seat, key) or ""):
-                    tokens.keep_answer(seat, key, body := answered())
+        reply = once(self.campaign, asker(seat), key, ("sheet", name, npc, sha256(content).hexdigest()), run)
         self.feed.wake()
-        return body
+        return reply

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from werkzeug.exceptions import TooManyRequests
 
-COMMAND_BYTES, KEY_LENGTH = 20_000, 200
+COMMAND_BYTES = 20_000
 # Requests that a seat may send at once, and how many more it earns each second.
 BURST, PER_SECOND = 300, 20
 # Requests of one seat that may be in hand together. Each open screen keeps one.
