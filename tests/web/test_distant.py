@@ -1,6 +1,7 @@
 """The table with PostgreSQL behind a relay, which counts what is asked of it, and can fail."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,3 +68,26 @@ def test_a_silence_in_mid_command_records_nothing_and_frees_the_lock(gm, wire, m
             wire.silent = True
         wire.silent = False
         assert campaign.note("kept").events == [4]
+
+
+@pytest.mark.parametrize("path", ["api/screen", "history/overview"])
+def test_screens_share_one_watcher(gm, path):
+    """With the database so far away, nine polls are all in hand before a second look has begun."""
+    wire = Wire(gm.db, 0.1)
+    with Table(Gm(wire.url)) as table, ThreadPoolExecutor(9) as pool:
+        table.ask(path, gm.pat)
+        statuses = []
+        trips = wire.trips(lambda: statuses.extend(pool.map(lambda _: table.ask(path, gm.pat)[0], range(9))))
+    assert statuses == [200] * 9 and 1 <= trips <= 4
+
+
+def test_a_waiting_screen_learns_that_its_link_has_ended(gm, wire):
+    with Table(Gm(wire.url)) as table, ThreadPoolExecutor(1) as pool:
+        version, asked = table.ask("api/screen", gm.pat)[1]["version"], len(wire.asked)
+        waiting = pool.submit(table.ask, f"api/screen?have={version}", gm.pat)
+        while len(wire.asked) < asked + 2:
+            time.sleep(0.01)
+        with Campaign.open(gm.db) as campaign, campaign.transaction():
+            campaign.remove_seat("Pat")
+            campaign.note("Pat has gone")
+        assert waiting.result()[0] == 401

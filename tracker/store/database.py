@@ -266,6 +266,11 @@ class Database:
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
         raise NotImplementedError
 
+    def at_once(self, *queries: Executable) -> list[list[Any]]:
+        """The rows of each. Outside a transaction they cost one round trip, and may be of different moments."""
+        with self.transaction(write=False):
+            return [self.rows(query) for query in queries]
+
     def value(self, statement: Executable, **values: Any) -> Any:
         return next((row[0] for row in self.rows(statement, **values)), None)
 

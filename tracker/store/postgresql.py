@@ -62,7 +62,8 @@ class PostgreSQL(Database):
             raise Refusal(f"{self.label} is not a PostgreSQL URL.", hint)
         # The planner takes "in force" for a rare condition, and would sort a whole history to find its last event.
         planning = "SET LOCAL enable_sort = off; SET LOCAL jit = off"
-        settings = f"SET LOCAL lock_timeout = {int(lock_wait() * 1000)}; {planning}"
+        self._lock_timeout = f"SET LOCAL lock_timeout = {int(lock_wait() * 1000)}"
+        settings = f"{self._lock_timeout}; {planning}"
         # Each is sent as one message, and so costs one round trip.
         self.begin_reading = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {settings}"
         # Under any stricter isolation, a writer that had waited for the lock would not see what it had waited for.
@@ -140,6 +141,18 @@ class PostgreSQL(Database):
             self._answers |= self._batch.send()
         rows = self._answers[asks]
         return self._answers.pop(asks) if len(rows) > FEW_ROWS and not self._reading_ahead else list(rows)
+
+    def at_once(self, *queries: Executable) -> list[list[Any]]:
+        with self._exclusive():
+            if self._open:
+                return super().at_once(*queries)
+            self.refresh()
+            with self.plain_errors():
+                # The server makes a transaction of the one message.
+                (batch := Batch(self.connection)).add_sql(self._lock_timeout)
+                for query in queries:
+                    batch.add(query, {}, question(query, {}))
+                return list(batch.send().values())
 
     def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
         """Runs each until it lacks an answer, asks all their questions at once, and begins them again."""

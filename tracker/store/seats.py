@@ -1,11 +1,14 @@
 """Who may come to the table. This is no part of the log, so no export, backup or report has a token."""
 
 import secrets
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Executable, ScalarSelect, bindparam, func, select
 
+from tracker.history.record import NO_HASH, Seal
+from tracker.store import queries
 from tracker.store.database import Database
 from tracker.store.tables import seat_answers, seats
 
@@ -26,6 +29,21 @@ class Seat(NamedTuple):
     plays: tuple[int, ...] = ()
     # On the GM's seat: where the table was last served, which is where links lead.
     url: str = ""
+
+    def has(self, token: str) -> bool:
+        return secrets.compare_digest(self.token.encode(), token.encode(errors="replace"))
+
+
+class News(NamedTuple):
+    """Enough to tell whether anything has changed."""
+
+    # The log's own seal, which must never leave the server.
+    head: str
+    seats: list[Seat]
+
+    def holding(self, token: str) -> Seat | None:
+        """The player or the GM whose token this is."""
+        return next((seat for seat in self.seats if seat.role in (PLAYER, GM) and seat.has(token)), None)
 
 
 @cache
@@ -58,6 +76,12 @@ def new_token() -> str:
     return secrets.token_urlsafe(16)
 
 
+def _from_rows(rows: Iterable[Any]) -> list[Seat]:
+    return sorted(
+        Seat(role, name, token, tuple(map(int, plays.split())), url) for role, name, token, plays, url in rows
+    )
+
+
 class Seats:
     """Each method is a transaction, or joins the one that is open. The GM's answers are kept under the empty name."""
 
@@ -65,15 +89,16 @@ class Seats:
         self.db = db
 
     def of(self, *roles: str) -> list[Seat]:
-        with self.db.transaction(write=False):
-            rows = self.db.rows(_seats())
-        found = (Seat(role, name, token, tuple(map(int, plays.split())), url) for role, name, token, plays, url in rows)
-        return sorted(seat for seat in found if seat.role in roles)
+        (rows,) = self.db.at_once(_seats())
+        return [seat for seat in _from_rows(rows) if seat.role in roles]
+
+    def news(self) -> News:
+        head, rows = self.db.at_once(queries.head(), _seats())
+        return News(str(Seal.of(*head[0] if head else (0, NO_HASH))), _from_rows(rows))
 
     def holding(self, token: str) -> Seat | None:
         """The player or the GM whose token this is."""
-        given = token.encode(errors="replace")
-        return next((one for one in self.of(PLAYER, GM) if secrets.compare_digest(one.token.encode(), given)), None)
+        return self.news().holding(token)
 
     def lasting(self, role: str, renew: bool = False) -> Seat:
         """The one seat of a role. It is made when it is first wanted, and lasts until it is renewed."""

@@ -19,13 +19,15 @@ def as_json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, mimetype="application/json")
 
 
-def blueprint(campaign: Callable[[], Campaign], is_gm: Callable[[], bool]) -> Blueprint:
+def blueprint(
+    campaign: Callable[[], Campaign], is_gm: Callable[[], bool], head: Callable[[], str] | None = None
+) -> Blueprint:
     """`is_gm` says whose view the request in hand gets. Only `shell` is free of the campaign's data."""
     routes = Blueprint("history", __name__)
 
     @cache
     def view(gm: bool) -> LiveView:
-        return LiveView(campaign(), gm)
+        return LiveView(campaign(), gm, head)
 
     @routes.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> Response:

@@ -31,8 +31,9 @@ class Thing:
 
 
 class LiveView:
-    def __init__(self, campaign: Campaign, gm: bool) -> None:
-        self.campaign, self.gm = campaign, gm
+    def __init__(self, campaign: Campaign, gm: bool, head: Callable[[], str] | None = None) -> None:
+        """`head` gives the log's seal. A server has that from its watcher."""
+        self.campaign, self.gm, self._head = campaign, gm, head or campaign.seal
         self._lock = threading.Lock()
         self._things: dict[str, Thing] = {}
         self._chronicle: Chronicle | None = None
@@ -77,8 +78,9 @@ class LiveView:
         return Wording(self.campaign.system, self.campaign.calendar)
 
     def _answer(self, name: str, have: str, work_out: Callable[[Chronicle], data.Data]) -> data.Data:
+        seal = self._head()
         with self._lock:
-            if (seal := self.campaign.seal()) != self._as_of or not self._chronicle:
+            if seal != self._as_of or not self._chronicle:
                 self._chronicle = self.campaign.chronicle(players=not self.gm, earlier=self._chronicle)
                 self._as_of = seal
             thing = self._things.get(name) or Thing()

@@ -15,6 +15,7 @@ from tracker.commands.links import Address, own_addresses
 from tracker.errors import Refusal
 from tracker.store.seats import GM_WATCHER, WATCHER, new_token
 from tracker.web.history import blueprint
+from tracker.web.watcher import Watcher
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -34,7 +35,8 @@ def _is_loopback(host: str) -> bool:
 def create_app(campaign: Campaign, gm: bool, token: str) -> Flask:
     """Rights rest on the token alone. Behind a proxy, every request seems to come from this machine."""
     app = Flask(__name__, static_folder=None)
-    app.register_blueprint(blueprint(lambda: campaign, lambda: gm))
+    watcher = Watcher(campaign)
+    app.register_blueprint(blueprint(lambda: campaign, lambda: gm, lambda: watcher.look().head))
 
     @app.before_request
     def admit() -> None:
@@ -105,5 +107,5 @@ def watching(campaign: Campaign, host: str, port: int, gm: bool, new_link: bool 
         token = campaign.tokens.lasting(role).token
     except Refusal:
         token = new_token()  # A read-only file cannot keep one, and is still worth showing.
-    server = Server(create_app(campaign, gm, token), listener, threads=4, max_request_body_size=1_000)
+    server = Server(create_app(campaign, gm, token), listener, threads=16, max_request_body_size=1_000)
     return server, f"{server.url}?token={token}"

@@ -1,6 +1,5 @@
 """The table's routes. Rights rest on the bearer token alone, which no other site can make a browser send."""
 
-import secrets
 from contextlib import ExitStack
 from typing import TypeVar
 
@@ -30,6 +29,7 @@ T = TypeVar("T")
 # They hold nothing of the campaign.
 OPEN = ("shell", "asset", "history.shell")
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+NO_SUCH_LINK = "This link does not work. Ask the GM for a new one."
 # Windows' registry may have other ideas of these.
 ASSETS = {"js": "text/javascript", "css": "text/css"}
 
@@ -64,7 +64,8 @@ def _gm_only() -> None:
 def create_app(host: Host) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.after_request(protect)
-    app.register_blueprint(blueprint(lambda: host.campaign, lambda: g.seat.role == GM), url_prefix="/history")
+    history = blueprint(lambda: host.campaign, lambda: g.seat.role == GM, lambda: host.feed.watcher.latest.head)
+    app.register_blueprint(history, url_prefix="/history")
     _guard(app, host)
     _api(app, host)
     _pages(app, host)
@@ -76,12 +77,6 @@ def _token() -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def _admit(host: Host) -> None:
-    if not (seat := host.seat(_token())):
-        abort(401, "This link does not work. Ask the GM for a new one.")
-    g.seat = seat
-
-
 def _guard(app: Flask, host: Host) -> None:
     limiter = limits.Limiter()
 
@@ -89,7 +84,8 @@ def _guard(app: Flask, host: Host) -> None:
     def admit() -> None:
         request.max_content_length = FILE_BYTES if request.endpoint == "sheet" else limits.COMMAND_BYTES
         if request.endpoint and request.endpoint not in OPEN:
-            _admit(host)
+            is_poll = request.endpoint == "screen" or request.blueprint == "history"
+            g.seat = host.seat(_token(), is_poll) or abort(401, NO_SUCH_LINK)
             g.admission = ExitStack()
             # A screen asks again whenever anyone records, which is not its own doing.
             g.admission.enter_context(limiter.admitting(g.seat.token, counts=request.endpoint != "screen"))
@@ -106,8 +102,7 @@ def _guard(app: Flask, host: Host) -> None:
             return as_json({"error": said}, 403 if isinstance(refusal, Forbidden) else 400)
         if isinstance(refusal, Unreachable):
             # Its words name the database, which is the GM's business.
-            is_gm = secrets.compare_digest(_token().encode(errors="replace"), host.gm.token.encode())
-            return as_json({"error": said if is_gm else str(refusal.for_players())}, 503)
+            return as_json({"error": said if host.gm.has(_token()) else str(refusal.for_players())}, 503)
         return as_json({"error": said}, 422)
 
     @app.errorhandler(HTTPException)
@@ -156,9 +151,7 @@ def _pages(app: Flask, host: Host) -> None:
     def screen() -> Response:
         if not host.has_campaign:
             return as_json({"role": GM, "systems": registry.names()})
-        news = host.feed.wait(g.seat, request.args.get("have", ""))
-        _admit(host)  # The link may have been ended while it waited.
-        return as_json({"role": g.seat.role, **news})
+        return as_json(host.feed.wait(g.seat.token, request.args.get("have", "")) or abort(401, NO_SUCH_LINK))
 
     @app.get("/api/form")
     def form() -> Response:

@@ -11,9 +11,8 @@ from tracker.campaign.api import Campaign
 from tracker.store.seats import PLAYER, Seat
 from tracker.web.live import remember
 from tracker.web.table.screens import Scene, Screen, scene, screen
+from tracker.web.watcher import Watcher
 
-# How often the log is looked at for what other programs record. The server's own commands wake the screens at once.
-LOOK_SECONDS = 0.04
 # A page takes twice this much silence for a lost connection.
 HEARTBEAT_SECONDS = 2.0
 VERSIONS, SEATS = 8, 64
@@ -22,39 +21,36 @@ VERSIONS, SEATS = 8, 64
 class Feed:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
-        self._news = threading.Condition()
-        self._head, self._looked = "", 0.0
-        # For this head of the log: each view's scene, and each token's version of its screen.
+        self.watcher = Watcher(campaign)
+        self._lock = threading.Lock()
+        self._news = self.watcher.latest
+        # For this news: each view's scene, and each token's version of its screen.
         self._scenes: dict[bool, Scene] = {}
         self._latest: dict[str, str] = {}
         self._earlier: dict[bool, Scene] = {}
         self._screens: dict[str, dict[str, Screen]] = {}
 
-    def wake(self) -> None:
-        with self._news:
-            self._looked = 0.0
-            self._news.notify_all()
-
-    def wait(self, seat: Seat, have: str) -> dict[str, Any]:
+    def wait(self, token: str, have: str) -> dict[str, Any] | None:
+        """For a request that the watcher has just admitted. None if its link is ended meanwhile."""
         until = time.monotonic() + HEARTBEAT_SECONDS
-        with self._news:
-            while (version := self._version(seat)) == have and time.monotonic() < until:
-                self._news.wait(LOOK_SECONDS)
-            kept = self._screens[seat.token]
-            return {"version": version, "zones": _changes(kept.get(have), kept[version])}
+        while seat := self.watcher.latest.holding(token):
+            with self._lock:
+                if (version := self._version(seat)) != have or time.monotonic() >= until:
+                    kept = self._screens[token]
+                    return {"role": seat.role, "version": version, "zones": _changes(kept.get(have), kept[version])}
+            self.watcher.look()
+        return None
 
     def _version(self, seat: Seat) -> str:
         """A digest of the screen alone, so that a secret event wakes no phone."""
-        if time.monotonic() - self._looked >= LOOK_SECONDS:
-            if (head := self.campaign.seal()) != self._head:
-                self._earlier |= self._scenes
-                self._head, self._scenes, self._latest = head, {}, {}
-            self._looked = time.monotonic()
+        if (news := self.watcher.latest) != self._news:
+            self._earlier |= self._scenes
+            self._news, self._scenes, self._latest = news, {}, {}
         if seat.token not in self._latest or seat.token not in self._screens:
             if (players := seat.role == PLAYER) not in self._scenes:
                 with self.campaign.still():
                     self._scenes[players] = scene(self.campaign, players, self._earlier.get(players))
-            drawn = screen(self.campaign, self._scenes[players], seat)
+            drawn = screen(self._scenes[players], seat)
             # As plain text: msgspec does not encode Jinja's own kind of string.
             made = {zone: {key: str(html) for key, html in fragments.items()} for zone, fragments in drawn.items()}
             version = sha256(msgspec.json.encode(made)).hexdigest()[:20]

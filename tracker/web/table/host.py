@@ -1,6 +1,5 @@
 """What the routes do with the campaign, which may not have been started yet."""
 
-import secrets
 import tempfile
 import threading
 from collections.abc import Callable, Collection
@@ -49,10 +48,11 @@ class Host:
         if self.has_campaign:
             self.campaign.tokens.keep(self.gm)
 
-    def seat(self, token: str) -> Seat | None:
+    def seat(self, token: str, is_poll: bool) -> Seat | None:
+        """Polls share the watcher's look. Any other request has a person waiting, and asks for itself."""
         if not self.has_campaign:
-            return self.gm if secrets.compare_digest(token.encode(errors="replace"), self.gm.token.encode()) else None
-        return self.campaign.tokens.holding(token)
+            return self.gm if self.gm.has(token) else None
+        return (self.feed.watcher.look() if is_poll else self.campaign.tokens.news()).holding(token)
 
     def start(self, name: str, system: str, start: str) -> None:
         with self._starting:
@@ -70,7 +70,7 @@ class Host:
                 "That names a file or a database, and is for the terminal.", "`help` lists what a seat can do."
             )
         reply = interpret_once(self.campaign, asker(seat), words, key)
-        self.feed.wake()
+        self.feed.watcher.wake()
         return reply
 
     def import_sheet(self, seat: Seat, name: str, content: bytes, npc: bool, key: str) -> Reply:
@@ -90,5 +90,5 @@ class Host:
             return Call(self.campaign, asker(seat)).recorded(done, False)
 
         reply = once(self.campaign, asker(seat), key, ("sheet", name, npc, sha256(content).hexdigest()), run)
-        self.feed.wake()
+        self.feed.watcher.wake()
         return reply

@@ -25,6 +25,7 @@ Screen = dict[str, dict[str, str]]
 class Scene(NamedTuple):
     """One view of the campaign, which all the seats that have that view share."""
 
+    name: str
     table: Table
     party: dict[int, str]
     battle: Battle
@@ -76,6 +77,7 @@ def scene(campaign: Campaign, players: bool, earlier: Scene | None) -> Scene:
         for line in campaign.calls(players=players):
             calls.setdefault((line.name, getattr(line.event, "owes", "")), []).append(line)
     return Scene(
+        campaign.name,
         table,
         campaign.party(players=players) if players else {},
         campaign.battle(players=players),
@@ -97,15 +99,15 @@ def _players_latest(lines: list[Line], seats: list[Seat]) -> list[str]:
     return [str(line.id) for line in in_force if line.command == in_force[-1].command]
 
 
-def screen(campaign: Campaign, seen: Scene, seat: Seat) -> Screen:
+def screen(seen: Scene, seat: Seat) -> Screen:
     parts, words, is_player = _parts(), seen.words, seat.role == PLAYER
     mine = [seen.party[who] for who in seat.plays if who in seen.party]
-    actions = [one for one in campaign.system.actions.values() if one.topic == "Recording"]
+    actions = [one for one in words.system.actions.values() if one.topic == "Recording"]
     everyone, turn = seen.table.characters, seen.battle.turn
     acting = turn.name if turn else None
     when, undo = words.when(seen.table.time), ["undo", *seen.players_latest]
     shared = {
-        "top": {"": parts.top(campaign.name, when, seen.session, seat.name, not is_player, undo)},
+        "top": {"": parts.top(seen.name, when, seen.session, seat.name, not is_player, undo)},
         "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)} if seen.battle.fighters else {},
         "party": {name: card for name, card in seen.cards.items() if name not in mine},
         "disputes": {str(one.opened.id): parts.dispute(words, one) for one in seen.disputes},
