@@ -158,6 +158,10 @@ class Campaign:
     def close(self) -> None:
         self._connection.db.close()
 
+    def keep_mirror(self) -> None:
+        """For a program that stays open: reads from a copy in memory, which spares PostgreSQL most round trips."""
+        self._connection.db.keep_mirror()
+
     def transaction(self) -> AbstractContextManager[None]:
         """Makes all the commands inside it one unit: they are recorded together, or not at all.
 

@@ -34,11 +34,20 @@ class Batch:
     def add_sql(self, statement: str, values: Sequence[Any] = (), asks: Question | None = None) -> None:
         self._waiting.append((self._spell(statement, values), asks))
 
+    def ask(self, *queries: Executable, then: str = "", **values: Any) -> list[list[Any]]:
+        """The rows of each. They go at once, between whatever was waiting and the statement `then`."""
+        for query in queries:
+            self.add(query, values, question(query, values))
+        if then:
+            self.add_sql(then)
+        answers = self.send()
+        return [answers[question(query, values)] for query in queries]
+
     def send(self) -> dict[Question, list[Any]]:
         """The rows of each statement that asks for some."""
         waiting, self._waiting, answers = self._waiting, [], {}
-        # SQLAlchemy keeps the cursor only if the first statement has rows.
-        message = "; ".join(["SELECT 0", *(statement for statement, _ in waiting)])
+        # SQLAlchemy keeps the cursor only if the first statement has rows. A SELECT could not come before a BEGIN.
+        message = "; ".join(["SHOW jit", *(statement for statement, _ in waiting)])
         with self.connection.exec_driver_sql(message, execution_options={"no_parameters": True}) as result:
             for _, asks in waiting:
                 result.cursor.nextset()

@@ -135,6 +135,9 @@ class Database:
     def _look_again(self) -> None:
         """Makes it safe to begin, and clears `_connected` if the connection is out of date."""
 
+    def _begin(self, statements: str) -> None:
+        self.sql(statements)
+
     def _commit(self) -> None:
         self.sql("COMMIT")
 
@@ -147,6 +150,9 @@ class Database:
     def table_names(self) -> set[str]:
         """The tables that a query would find."""
         raise NotImplementedError
+
+    def keep_mirror(self) -> None:
+        """From here on, reads from a copy in memory, if the database is on a server. See mirror.py."""
 
     def work_beside_the_log(self) -> None:
         """Until the transaction ends, whatever is created goes in the log's own schema."""
@@ -188,7 +194,7 @@ class Database:
         with self.plain_errors():
             try:
                 self._open, self.is_writing, self._failure = True, write, ""
-                self.sql(self.begin_writing if write else self.begin_reading)
+                self._begin(self.begin_writing if write else self.begin_reading)
                 yield
                 self._refuse_if_failed()
                 self._commit()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Executable, NullPool, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -11,6 +11,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from tracker.errors import Refusal, without_password
 from tracker.store.batching import Batch, Question, question
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
+
+if TYPE_CHECKING:
+    from tracker.store.mirror import Mirror
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": the advisory lock for writers
 # These bound what a long job keeps in memory.
@@ -42,6 +45,9 @@ class PostgreSQL(Database):
         self._batch: Batch | None = None
         self._answers: dict[Question, list[Any]] = {}
         self._reading_ahead = False
+        # The mirror if one is kept, and the same again while it answers for the open transaction.
+        self._mirror: Mirror | None = None
+        self._in_step: Mirror | None = None
         try:
             import psycopg
         except ImportError:
@@ -64,7 +70,6 @@ class PostgreSQL(Database):
         planning = "SET LOCAL enable_sort = off; SET LOCAL jit = off"
         self._lock_timeout = f"SET LOCAL lock_timeout = {int(lock_wait() * 1000)}"
         settings = f"{self._lock_timeout}; {planning}"
-        # Each is sent as one message, and so costs one round trip.
         self.begin_reading = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {settings}"
         # Under any stricter isolation, a writer that had waited for the lock would not see what it had waited for.
         lock = f"SELECT pg_advisory_xact_lock({LOCK_KEY})"
@@ -89,14 +94,35 @@ class PostgreSQL(Database):
             hint = "Check that the server is running, the URL is right, and the database exists (`createdb`)."
             raise Refusal(f"Cannot connect to {self.label}: {_first_line(error.orig)}.", hint) from None
 
+    def keep_mirror(self) -> None:
+        from tracker.store.mirror import Mirror
+
+        if not self._mirror:
+            self._mirror = Mirror()
+            self.on_closing = self._mirror.close
+        with self.transaction(write=False):
+            pass  # It fills now, and not on someone's first tap.
+
     @contextmanager
     def _outermost(self, write: bool) -> Iterator[None]:
         try:
             with super()._outermost(write):
-                self._batch = Batch(self.connection)
                 yield
         finally:
-            self._batch, self._answers = None, {}
+            if self._in_step:
+                self._in_step.roll_back()  # After a commit there is nothing to take back.
+            self._batch, self._answers, self._in_step = None, {}, None
+
+    def _begin(self, statements: str) -> None:
+        """A reader's BEGIN goes with its first query. A writer takes the lock at once."""
+        self._batch = Batch(self.connection)
+        for statement in statements.split("; "):
+            self._batch.add_sql(statement)
+        # While a new connection is being checked, the schema may be any.
+        if self._mirror and not self._refreshing and self._mirror.follow(self._batch):
+            self._in_step = self._mirror
+        if self.is_writing:
+            self._finish_part()
 
     def _finish_part(self) -> None:
         if self._batch:
@@ -104,8 +130,10 @@ class PostgreSQL(Database):
 
     def _commit(self) -> None:
         assert self._batch is not None
-        self._batch.add_sql("COMMIT")
-        self._batch.send()
+        if self._in_step and self._has_written:
+            self._in_step.commit(self._batch)
+        else:
+            self._batch.ask(then="COMMIT")
 
     def sql(self, statement: str) -> list[Any]:
         self._finish_part()
@@ -114,12 +142,16 @@ class PostgreSQL(Database):
 
     def _write(self, statement: Executable, values: Mapping[str, Any]) -> None:
         assert self._batch is not None
+        if self._in_step:
+            self._in_step.write(statement, values)
         self._batch.add(statement, values)
         self._answers = {}
 
     def _write_rows(self, table: Table, rows: Sequence[Sequence[Any]]) -> None:
         assert self._batch is not None
         self._answers = {}
+        if self._in_step:
+            self._in_step.insert(table, rows)
         if len(rows) <= FEW_ROWS:
             for row in rows:
                 self._batch.add_sql(self._insert_into(table), row)
@@ -132,6 +164,8 @@ class PostgreSQL(Database):
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
         assert self._batch is not None
+        if self._in_step and (mirrored := self._in_step.rows(statement, values)) is not None:
+            return mirrored
         if (asks := question(statement, values)) not in self._answers:
             self._batch.add(statement, values, asks)
             if self._reading_ahead:
@@ -150,9 +184,7 @@ class PostgreSQL(Database):
             with self.plain_errors():
                 # The server makes a transaction of the one message.
                 (batch := Batch(self.connection)).add_sql(self._lock_timeout)
-                for query in queries:
-                    batch.add(query, {}, question(query, {}))
-                return list(batch.send().values())
+                return batch.ask(*queries)
 
     def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
         """Runs each until it lacks an answer, asks all their questions at once, and begins them again."""

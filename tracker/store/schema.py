@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from tracker.errors import Refusal, is_url
 from tracker.store import guards
 from tracker.store.database import Database
@@ -38,12 +40,12 @@ def revision(db: Database) -> str:
     return str(found[0][0])
 
 
-def _migrate(db: Database) -> None:
+def migrate(connection: Connection) -> None:
     """Runs inside the caller's transaction, so a failure leaves nothing half done."""
     from alembic import command
     from alembic.config import Config
 
-    config = Config(attributes={"connection": db.connection})
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
 
@@ -51,7 +53,7 @@ def _migrate(db: Database) -> None:
 @contextmanager
 def _filling(db: Database) -> Iterator[None]:
     """The guards go on last, as they would slow an import."""
-    _migrate(db)
+    migrate(db.connection)
     yield
     guards.install(db.connection)
 
@@ -131,7 +133,7 @@ def _upgrade(db: Database, announce: Callable[[str], None]) -> None:
         db.has_new_key = seal_key.name not in db.table_names()
         copy = _back_up(db, f"{old}_{time.strftime('%Y%m%d_%H%M%S', time.gmtime())}")
         try:
-            _migrate(db)
+            migrate(db.connection)
             guards.install(db.connection)
         except Exception as error:
             if db.path:

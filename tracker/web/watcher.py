@@ -19,6 +19,7 @@ PATIENCE_SECONDS = 8.0
 
 class Watcher:
     def __init__(self, campaign: Campaign) -> None:
+        campaign.keep_mirror()
         self._campaign = campaign
         self.latest = News("", [])
         self._changed = threading.Condition()
