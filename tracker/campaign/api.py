@@ -562,6 +562,10 @@ class Campaign:
     def open_session(self, *, players: bool = False) -> Session | None:
         return self._read(players, read.sessions.current)
 
+    def session(self, number: int | None = None, *, players: bool = False) -> Session:
+        """By default the latest. In a campaign that has none, the whole log stands for one."""
+        return self._read(players, lambda view: read.sessions.Sessions(view).get(number))
+
     def sessions(self, *, players: bool = False) -> list[Session]:
         return self._read(players, read.sessions.every)
 

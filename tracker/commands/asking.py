@@ -1,5 +1,6 @@
 """The commands that sum up a stretch of history."""
 
+from tracker.commands import bounds
 from tracker.commands.call import Answer, Call, Misuse
 from tracker.commands.declare import FULL, NUMBER, PLAYERS, WHO, Topic, argument, flag
 from tracker.commands.reading import SESSION
@@ -22,6 +23,7 @@ def recap(call: Call, session: int | None, gm: bool, players: bool) -> Answer:
     """Sum up a game session (default: the latest) in one chat message."""
     if gm and players:
         raise Misuse("A recap is for the GM or for the players, not both.", "Leave out --gm or --players.")
+    bounds.check_session(call, session, bounds.SUMMED)
     found = call.campaign.recap(session, players=not gm)
     text = markdown(call.words, found)
     return Answer(
@@ -35,5 +37,6 @@ def recap(call: Call, session: int | None, gm: bool, players: bool) -> Answer:
 )
 def stats(call: Call, who: str | None, session: int | None, full: bool, players: bool) -> Answer:
     """Show who lost what, the time in each state, the dice and the threats."""
+    bounds.check_history(call, session)
     found = call.campaign.stats(who, session=session, players=players)
     return Answer(lambda: show_stats.as_json(found), lambda: show_stats.stats(call.words, found, full), paged=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from tracker.campaign.answers import Line
+from tracker.commands import bounds
 from tracker.commands.call import Answer, Call, Misuse
 from tracker.commands.declare import (
     EXCEPT,
@@ -98,6 +99,10 @@ def log(
 ) -> Answer:
     """List the events. Those undone or amended stay, and are marked."""
     latest = None if everything or limit is not None else call.latest_in_log
+    if call.asker.seat and limit is not None and limit > bounds.LISTED:
+        latest = bounds.LISTED
+    if state is not None:
+        bounds.check_history(call, session)
     found: Iterable[Line] = call.campaign.log(
         who=who,
         session=session,
@@ -112,7 +117,10 @@ def log(
         found = list(found)
         if latest and len(found) > latest:
             found = found[1:]
-            heading = [row((f"These are the latest {latest}: --all lists the earlier ones too.", "dim"))]
+            earlier = (
+                "--session or --search finds earlier ones" if call.asker.seat else "--all lists the earlier ones too"
+            )
+            heading = [row((f"These are the latest {latest:,}: {earlier}.", "dim"))]
     words = call.words
     rows = show_events.log(words, found, search) if state is None else show_events.episodes(words, found, players)
     return Answer(
@@ -145,6 +153,7 @@ def audit(
     players: bool,
 ) -> Answer:
     """Show a ledger: each change to a pool, its cause, and the running value."""
+    bounds.check_history(call, session)
     found = call.campaign.audits(who, pool, session=session, since=since, until=until, players=players)
     ledgers: list[as_json.Json] = [{"name": one.name, "rows": one.rows} for one in found]
     data = ledgers[0] if len(found) == 1 else {"ledgers": ledgers}
@@ -196,6 +205,7 @@ def replay(
     call: Call, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
 ) -> Answer:
     """Replay a game session (default: the latest)."""
+    bounds.check_session(call, session, bounds.REPLAYED)
     found, words = call.campaign.replay(session, corrected=corrected, players=players), call.words
     if markdown:
         lines = list(sharing.markdown(words, found, full))
