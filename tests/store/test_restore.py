@@ -119,3 +119,19 @@ def test_a_backup_of_a_file_with_bad_snapshots_is_made_from_its_log(gm):
     sql(gm.db, "UPDATE roster SET state = (SELECT state FROM roster WHERE who = 3) WHERE who = 2")
     gm("backup copy.db --force")
     assert Gm("copy.db")("verify") and Gm("copy.db").pool("Ada", "hp") == "9/10"
+
+
+@EITHER_COPY
+@pytest.mark.parametrize("crashed", [False, True])
+def test_a_seat_keeps_its_link_and_only_the_characters_that_are_the_same(gm, copy, crashed):
+    other = Gm(Path(shutil.copy(DB, "other.db")))
+    other("character add Spy", f"{'backup' if copy == 'copy.db' else 'export'} {copy} --force")
+    gm("character add Rex")
+    tokens = [gm.json(line)["token"] for line in ("seat add Pat ada,rex", "seat add Sam rex")]
+    if crashed:
+        kill_a_writer(DB)
+    assert gm.json(f"restore {copy}")["seats"] == [
+        {"name": "Pat", "characters": ["Ada"]},
+        {"name": "Sam", "characters": []},
+    ]
+    assert [token for (token,) in sql(DB, "SELECT token FROM seats ORDER BY name")] == tokens

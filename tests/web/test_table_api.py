@@ -1,6 +1,7 @@
 """The table's HTTP API."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -124,3 +125,31 @@ def test_a_new_link_ends_the_one_that_watchers_had(gm):
         with serving(gm, "--host", "0.0.0.0", *options) as url:
             tokens.append(url.partition("token=")[2])
     assert tokens[0] == tokens[1] != tokens[2]
+
+
+def test_links_survive_a_restore_under_a_running_table(gm, table):
+    gm("backup copy.db")
+    assert table.run("spend ada 1 qp", table.pat, Idempotency_Key="a")[0] == 200
+    version = table.ask("api/screen", table.pat)[1]["version"]
+    assert "Pat's link still works, and plays Ada." in gm("restore copy.db")
+    assert gm.json("seat add Sam bram")["url"].startswith(table.url)
+    assert "own" in table.ask(f"api/screen?have={version}", table.pat)[1]["zones"]
+    assert table.run("status")[0] == 200
+    assert table.run("spend ada 1 qp", table.pat, Idempotency_Key="a")[0] == 200
+    assert gm.pool("Ada", "qp") == "9/10"
+
+
+def test_the_gms_link_survives_a_backup_that_is_moved_into_place(gm, table):
+    gm("backup copy.db")
+    shutil.move("copy.db", gm.db)
+    assert [table.ask("api/screen", token)[0] for token in (table.token, table.pat)] == [200, 401]
+    assert gm.json("seat add Pat ada")["url"].startswith(table.url)
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_no_link_opens_another_campaign(gm, table, by_hand):
+    Gm("other.db")("init Other", "character add Kit")
+    shutil.move("other.db", gm.db) if by_hand else gm("restore other.db")
+    (status, body), (players, _) = table.run("status"), table.run("status", table.pat)
+    assert (status, players) == (401, 401) and "Start `table` again" in body["error"]
+    assert by_hand or gm.json("seat add Pat kit")["url"].startswith(table.url)

@@ -12,6 +12,7 @@ from tracker.commands.call import Answer, Misuse
 from tracker.commands.declare import AFTER, AT, FORCE, FULL, NUMBER, RECORDING, Topic, argument, flag, option
 from tracker.errors import Refusal, without_password
 from tracker.rules.events import CharacterAdded
+from tracker.rules.words import listed
 from tracker.wording.rows import Row, row
 
 sheets, topic = Topic("Setting up"), Topic("Keeping and sharing")
@@ -182,17 +183,20 @@ def restore(terminal: Terminal, file: str) -> Answer:
 
     made, moved, notices = copies.restore(file, terminal.old_or_new_location, terminal.progress)
     terminal.campaign, seal = made, made.seal()
+    seats = {seat.name: made.played_by(seat) for seat in made.seats()}
+    links = [row(f"{name}'s link still works, and plays {listed(plays) or 'nobody'}.") for name, plays in seats.items()]
     return Answer(
         lambda: {
             "name": made.name,
             "db": made.location,
             "seal": seal,
+            "seats": [{"name": name, "characters": plays} for name, plays in seats.items()],
             "set_aside": list(map(str, moved)),
             "notices": notices,
         },
         lambda: [
             row(f"Restored {made.name} into {made.location}."),
-            row("A copy has no seats or links. `seat add` gives the players theirs again."),
+            *(links or [row("It has no seats. `seat add` gives each player a link.")]),
             *(row(f"Set aside: {path}", hang=None) for path in moved),
             row(f"Seal: {seal}"),
             *_warnings(notices),

@@ -20,7 +20,7 @@ class Restored(NamedTuple):
 
 
 def restore(file: str | Path, where: str | Path, progress: Progress | None = None) -> Restored:
-    """The old file is never opened, so it may be damaged or missing. A PostgreSQL database must be empty."""
+    """Only the seats are read from the old file, which may be damaged or missing. A PostgreSQL one must be empty."""
     moved: list[Path] = []
     notices: list[str] = []
     if file == "-" or not _is_backup(source := local_path(file)):

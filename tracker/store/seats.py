@@ -10,6 +10,7 @@ from sqlalchemy import Executable, ScalarSelect, bindparam, func, select
 from tracker.history.record import NO_HASH, Seal
 from tracker.store import queries
 from tracker.store.database import Database
+from tracker.store.log import Log
 from tracker.store.tables import seat_answers, seats
 
 # The roles: a player, the GM at `table`, and whoever watches `serve` or `serve --gm`.
@@ -76,7 +77,7 @@ def new_token() -> str:
     return secrets.token_urlsafe(16)
 
 
-def _from_rows(rows: Iterable[Any]) -> list[Seat]:
+def from_rows(rows: Iterable[Any]) -> list[Seat]:
     return sorted(
         Seat(role, name, token, tuple(map(int, plays.split())), url) for role, name, token, plays, url in rows
     )
@@ -90,15 +91,20 @@ class Seats:
 
     def of(self, *roles: str) -> list[Seat]:
         (rows,) = self.db.at_once(_seats())
-        return [seat for seat in _from_rows(rows) if seat.role in roles]
+        return [seat for seat in from_rows(rows) if seat.role in roles]
 
     def news(self) -> News:
         head, rows = self.db.at_once(queries.head(), _seats())
-        return News(str(Seal.of(*head[0] if head else (0, NO_HASH))), _from_rows(rows))
+        return News(str(Seal.of(*head[0] if head else (0, NO_HASH))), from_rows(rows))
 
     def holding(self, token: str) -> Seat | None:
         """The player or the GM whose token this is."""
         return self.news().holding(token)
+
+    def campaign_id(self) -> bytes:
+        """The first event's hash, which every copy of a campaign shares with it."""
+        with self.db.transaction(write=False):
+            return b"".join(first.hash for first in Log(self.db).numbered([1]))
 
     def lasting(self, role: str, renew: bool = False) -> Seat:
         """The one seat of a role. It is made when it is first wanted, and lasts until it is renewed."""

@@ -46,7 +46,9 @@ def restore(
 ) -> None:
     check = partial(_verify_copy, progress) if kept else None
     with schema.creating(where, NEVER_OVER, bool(kept), check, kept, source) as db:
-        _fill(Connection(db, progress), pages, seal, key)
+        _fill(new := Connection(db, progress), pages, seal, key)
+        if kept and not is_url(where):
+            upkeep.seating.carry_over(local_path(where), new)
 
 
 def restore_backup(

@@ -1,5 +1,7 @@
 """Giving players their seats."""
 
+from pathlib import Path
+
 from tracker.campaign.options import Who
 from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.view import View
@@ -9,7 +11,8 @@ from tracker.campaign.write.draft import author
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.words import listed
-from tracker.store.seats import PLAYER, Seat, new_token
+from tracker.store import old_seats
+from tracker.store.seats import GM, PLAYER, Seat, new_token
 
 MOST_SEATS = 50
 
@@ -49,3 +52,16 @@ def remove(connection: Connection, name: str) -> Seat:
     with connection.db.transaction(write=True):
         connection.seats.remove(seat := _named(connection, name))
     return seat
+
+
+def carry_over(old_file: Path, restored: Connection) -> None:
+    """Links outlive a restore of the same campaign. The answers under their keys do not, as the events may be gone."""
+    seats, hashes = old_seats.read(old_file)
+    # A character's number is that of the event that made them, and in another history it may be someone else's.
+    same = {record.id for record in restored.log.numbered(hashes) if record.hash == hashes[record.id]}
+    for seat in seats:
+        if 1 in same:
+            restored.seats.keep(seat._replace(plays=tuple(who for who in seat.plays if who in same)))
+        elif seat.role == GM:
+            # No link opens another campaign, but new ones must still lead to where the table is served.
+            restored.seats.keep(seat._replace(token=new_token()))

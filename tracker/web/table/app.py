@@ -1,7 +1,7 @@
 """The table's routes. Rights rest on the bearer token alone, which no other site can make a browser send."""
 
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import msgspec
 import segno
@@ -29,7 +29,6 @@ T = TypeVar("T")
 # They hold nothing of the campaign.
 OPEN = ("shell", "asset", "history.shell")
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-NO_SUCH_LINK = "This link does not work. Ask the GM for a new one."
 # Windows' registry may have other ideas of these.
 ASSETS = {"js": "text/javascript", "css": "text/css"}
 
@@ -77,6 +76,12 @@ def _token() -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
+def _turn_away(host: Host) -> NoReturn:
+    if host.gm.has(_token()):
+        abort(401, "This link was ended, or the file now holds another campaign. Start `table` again for a new link.")
+    abort(401, "This link does not work. Ask the GM for a new one.")
+
+
 def _guard(app: Flask, host: Host) -> None:
     limiter = limits.Limiter()
 
@@ -85,7 +90,7 @@ def _guard(app: Flask, host: Host) -> None:
         request.max_content_length = FILE_BYTES if request.endpoint == "sheet" else limits.COMMAND_BYTES
         if request.endpoint and request.endpoint not in OPEN:
             is_poll = request.endpoint == "screen" or request.blueprint == "history"
-            g.seat = host.seat(_token(), is_poll) or abort(401, NO_SUCH_LINK)
+            g.seat = host.seat(_token(), is_poll) or _turn_away(host)
             g.admission = ExitStack()
             # A screen asks again whenever anyone records, which is not its own doing.
             g.admission.enter_context(limiter.admitting(g.seat.token, counts=request.endpoint != "screen"))
@@ -151,7 +156,7 @@ def _pages(app: Flask, host: Host) -> None:
     def screen() -> Response:
         if not host.has_campaign:
             return as_json({"role": GM, "systems": registry.names()})
-        return as_json(host.feed.wait(g.seat.token, request.args.get("have", "")) or abort(401, NO_SUCH_LINK))
+        return as_json(host.feed.wait(g.seat.token, request.args.get("have", "")) or _turn_away(host))
 
     @app.get("/api/form")
     def form() -> Response:

@@ -28,6 +28,7 @@ class Host:
         self._feed = Feed(campaign) if campaign else None
         self._start, self._starting, self._terminal_only = start, threading.Lock(), terminal_only
         self.gm = campaign.tokens.lasting(GM) if campaign else Seat(GM, "", new_token())
+        self._campaign_id = campaign.tokens.campaign_id() if campaign else b""
 
     @property
     def has_campaign(self) -> bool:
@@ -52,7 +53,18 @@ class Host:
         """Polls share the watcher's look. Any other request has a person waiting, and asks for itself."""
         if not self.has_campaign:
             return self.gm if self.gm.has(token) else None
-        return (self.feed.watcher.look() if is_poll else self.campaign.tokens.news()).holding(token)
+        look = self.feed.watcher.look if is_poll else self.campaign.tokens.news
+        if not (seat := look().holding(token)) and self.gm.has(token) and self._seat_the_gm_again():
+            return look().holding(token)
+        return seat
+
+    def _seat_the_gm_again(self) -> bool:
+        """A backup that has taken the file's place has no seats. A link that was ended stays ended."""
+        tokens = self.campaign.tokens
+        with self.campaign.transaction():
+            if is_lost := not tokens.of(GM) and tokens.campaign_id() == self._campaign_id:
+                tokens.keep(self.gm)
+        return is_lost
 
     def start(self, name: str, system: str, start: str) -> None:
         with self._starting:
@@ -60,7 +72,7 @@ class Host:
                 raise Refusal("There is a campaign already.", "Reload the page.")
             campaign = self._start(name, system, start)
             campaign.tokens.keep(self.gm)
-            self._feed = Feed(campaign)
+            self._campaign_id, self._feed = campaign.tokens.campaign_id(), Feed(campaign)
 
     def command(self, seat: Seat, line: str | list[str], key: str) -> Reply:
         words = split(line) if isinstance(line, str) else line
