@@ -78,7 +78,8 @@ class Gm:
     def start(self, *words, **options):
         """As a process of its own."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen([*TRACKER, "--db", str(self.db), *words], **pipes | options)
+        db = [] if self.db is None else ["--db", str(self.db)]
+        return subprocess.Popen([*TRACKER, *db, *words], **pipes | options)
 
 
 def report_text(file):

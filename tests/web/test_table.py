@@ -185,6 +185,17 @@ def test_with_no_campaign_it_starts_one_of_either_system(tmp_path, screen):
         expect(phone.locator(".own")).to_contain_text("Health")
 
 
+def test_it_opens_a_campaign_that_is_started_at_the_terminal(screen):
+    with Table(Gm(None)) as table:
+        page = screen(f"{table.url}#token={table.token}")
+        expect(page.get_by_role("button", name="Start the campaign")).to_be_visible()
+        (gm := Gm("campaign.db"))("init Chapel", "character add Ada")
+        expect(page.locator("[data-pick=Ada]")).to_be_visible()
+        expect(page.locator("dialog")).to_be_hidden()
+        assert gm.json("seat add Pat ada")["url"].startswith(table.url)
+        assert table.ask("api/campaign", table.token, {"name": "Again"})[0] == 422
+
+
 def test_the_link_of_serve_outlives_a_restart(gm):
     tokens = set()
     for _ in range(2):

@@ -74,9 +74,11 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
         terminal.campaign = new.create(where, name, system=system, start=start, dice=terminal.dice)
         return terminal.campaign
 
+    def find() -> "Campaign | None":
+        return terminal.campaign if with_seats or is_url(where) or os.path.lexists(where) else None
+
     url, listener = public_url(url), listen(host, port)
-    campaign = terminal.campaign if with_seats or is_url(where) or os.path.lexists(where) else None
-    served = Host(campaign, start, terminal.vocabulary.listed - {one.path for t in TOPICS for one in t.commands})
+    served = Host(find, start, terminal.vocabulary.listed - {one.path for t in TOPICS for one in t.commands})
     # Each open screen keeps a thread waiting. The app refuses a body that is too large with better words.
     server = Server(create_app(served), listener, threads=100, max_request_body_size=2 * FILE_BYTES)
     others = [] if url else server.others
@@ -84,13 +86,14 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     terminal.progress.wanted = False
     token = served.gm.token
     said = [row("The GM's screen, until Ctrl-C. Keep this link to yourself:"), row(f"{url}#token={token}", hang=None)]
-    seats = {seat.name: link(campaign, seat) for seat in campaign.seats()} if campaign and with_seats else {}
+    seats = {seat.name: link(served.campaign, seat) for seat in served.campaign.seats()} if with_seats else {}
     for name, address in seats.items():
         said += [row(f"For a phone, or another tab, as {name}:"), row(address, hang=None)]
     said += _choices(others)
     terminal.give(Answer(lambda: {"url": url, "token": token, **({"seats": seats} if seats else {})}, lambda: said))
     if not terminal.json:
         _open_browser(f"{server.own_url}#token={token}")
+    threading.Thread(target=served.await_campaign, daemon=True).start()
     server.run()
 
 

@@ -154,7 +154,7 @@ def _pages(app: Flask, host: Host) -> None:
 
     @app.get("/api/screen")
     def screen() -> Response:
-        if not host.has_campaign:
+        if not host.has_campaign():
             return as_json({"role": GM, "systems": registry.names()})
         return as_json(host.feed.wait(g.seat.token, request.args.get("have", "")) or _turn_away(host))
 

@@ -2,7 +2,9 @@
 
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -24,15 +26,42 @@ def asker(seat: Seat) -> Asker:
 
 
 class Host:
-    def __init__(self, campaign: Campaign | None, start: Starter, terminal_only: Collection[str]) -> None:
-        self._feed = Feed(campaign) if campaign else None
-        self._start, self._starting, self._terminal_only = start, threading.Lock(), terminal_only
+    def __init__(self, find: Callable[[], Campaign | None], start: Starter, terminal_only: Collection[str]) -> None:
+        """`find` opens the campaign, if there is one by now."""
+        self._find, self._start, self._terminal_only = find, start, terminal_only
+        self._starting = threading.RLock()
+        self._feed: Feed | None = None
+        self._campaign_id = b""
+        campaign = find()
         self.gm = campaign.tokens.lasting(GM) if campaign else Seat(GM, "", new_token())
-        self._campaign_id = campaign.tokens.campaign_id() if campaign else b""
+        if campaign:
+            self._serve(campaign)
 
-    @property
+    def _serve(self, campaign: Campaign) -> None:
+        self._campaign_id, self._feed = campaign.tokens.campaign_id(), Feed(campaign)
+
+    def _take_up(self, campaign: Campaign) -> None:
+        """It came after the GM's link was printed, so it is given that link."""
+        campaign.tokens.keep(self.gm)
+        self._serve(campaign)
+
     def has_campaign(self) -> bool:
+        """While there is none, this looks for one that was started elsewhere, such as by `init` at a terminal."""
+        with self._starting:
+            if not self._feed:
+                try:
+                    if campaign := self._find():
+                        self._take_up(campaign)
+                except Refusal as refusal:
+                    raise Unreachable(*refusal.args) from None
         return bool(self._feed)
+
+    def await_campaign(self) -> None:
+        """With no page open to ask, links that are made at the terminal must still lead here."""
+        while not self._feed:
+            time.sleep(0.2)
+            with suppress(Unreachable):
+                self.has_campaign()
 
     @property
     def feed(self) -> Feed:
@@ -46,12 +75,12 @@ class Host:
 
     def serves_at(self, url: str) -> None:
         self.gm = self.gm._replace(url=url)
-        if self.has_campaign:
+        if self.has_campaign():
             self.campaign.tokens.keep(self.gm)
 
     def seat(self, token: str, is_poll: bool) -> Seat | None:
         """Polls share the watcher's look. Any other request has a person waiting, and asks for itself."""
-        if not self.has_campaign:
+        if not self.has_campaign():
             return self.gm if self.gm.has(token) else None
         look = self.feed.watcher.look if is_poll else self.campaign.tokens.news
         if not (seat := look().holding(token)) and self.gm.has(token) and self._seat_the_gm_again():
@@ -68,11 +97,9 @@ class Host:
 
     def start(self, name: str, system: str, start: str) -> None:
         with self._starting:
-            if self.has_campaign:
+            if self.has_campaign():
                 raise Refusal("There is a campaign already.", "Reload the page.")
-            campaign = self._start(name, system, start)
-            campaign.tokens.keep(self.gm)
-            self._campaign_id, self._feed = campaign.tokens.campaign_id(), Feed(campaign)
+            self._take_up(self._start(name, system, start))
 
     def command(self, seat: Seat, line: str | list[str], key: str) -> Reply:
         words = split(line) if isinstance(line, str) else line

@@ -22,11 +22,17 @@ function warn(text) {
 }
 
 async function follow() {
-  for (let version = ""; ;) {
+  for (let version = "", unstarted = false; ;) {
     try {
       const news = await ask(`screen?have=${version}`, { ms: version ? SILENCE_MS : FIRST_MS });
       document.body.dataset.role = news.role;
-      if (news.systems) return dialogs.begin(news.systems);
+      if (news.systems) {
+        if (!unstarted) dialogs.begin(news.systems);
+        unstarted = true;
+        await pause(500); // It may be started at a terminal instead.
+        continue;
+      }
+      if (unstarted) return location.reload();
       if (news.role === "player" && !version) keepSeat();
       // On the GM's screen, rolls come and go beside the cards, so that no card moves under a finger.
       if (news.role === "gm" && !version) document.querySelector("aside").prepend(document.querySelector("[data-zone=owed]"));
