@@ -420,3 +420,38 @@ def test_a_long_answer_is_summed_up(gm):
     gm(*["note a --secret", "note b"] * 14)
     seal = gm.json(f"export {COPY} --players")["seal"]
     assert "#30, and 2 earlier (--full" in said(seal) and "Withheld: #4, #6," in said(seal, "--full")
+
+
+@pytest.mark.parametrize(
+    ("story", "time", "may_move"),
+    [
+        ("wait 10d; retime 4 10m", 600, False),
+        ("wait 10m; retime 4 10d; wait 1h; retime 6 1m", 864_060, False),
+        ("rest 10d; retime 5 10m", 600, False),
+        ("wait 10d; retime 4 10m; retime 4 1h", 3600, False),
+        ("wait 10d; retime 4 10m; retime 4 1h; undo 6", 600, False),
+        ("wait 10d; retime 4 10m; undo", 864_000, False),
+        ("wait 10d; retime 4 10m; undo; redo", 600, False),
+        ("wait 2h; note between; wait 1h; retime 4 10m --absorb", 10_800, True),
+        ("wait 10d --secret; retime 4 10m", 864_000, True),
+    ],
+)
+def test_a_session_follows_the_retimes_that_the_copy_opens(gm, story, time, may_move):
+    gm(*story.split("; "), "session start", "note here")
+    seal = gm.json("session end")["seal"]
+    gm("retime 4 3m")
+    exported(gm)
+    session = verified(seal, "--session", "1")["session"]
+    assert ({event["time"] for event in session["events"]}, session["times_may_move"]) == ({time}, may_move)
+    assert ("Withheld ones may move them" in said(seal, "--session", "1")) == may_move
+
+
+def test_a_session_has_the_times_of_the_players_log_after_retimes_in_it_and_since(gm):
+    gm("session start", "wait 2h", "note a", "rest 8h", "note b", "wait 1h", "note c", "session end")
+    gm("retime 5 10m --absorb", "retime 11 3d")
+    exported(gm)
+    shown = verified(gm.json("seal --players")["seal"], "--session", "1")["session"]["events"]
+    logged = gm.json("log --session 1 --players")["log"]
+    assert [event["time"] for event in shown] == [event["time"] for event in logged]
+    waits = [[event["retimed"] for event in events if event["kind"] == "wait"] for events in (shown, logged)]
+    assert waits == [[600, 35_400, 259_200]] * 2

@@ -10,6 +10,7 @@ from tracker.campaign.answers import Line
 from tracker.campaign.read.view import NEAREST
 from tracker.campaign.upkeep.inspecting import LATEST_RECORDING
 from tracker.errors import Refusal
+from tracker.exchange.copied_times import CopiedTimes
 from tracker.exchange.copyfile import ASK_AGAIN, CopiedEvent, Reader
 from tracker.history.commitments import spell
 from tracker.history.family import Family
@@ -23,9 +24,11 @@ from tracker.rules.events import (
     CharacterAdded,
     Event,
     Renamed,
+    Retimed,
     SessionEnded,
     SessionStarted,
     Switch,
+    Waited,
 )
 from tracker.rules.registry import system_named
 from tracker.rules.system import System
@@ -42,6 +45,8 @@ class CopiedSession(NamedTuple):
     lines: list[Line]
     # Its end is not among the sealed events.
     open: bool
+    # Something that is withheld may be a retime, or a part of one, and so may move the times.
+    times_may_move: bool
 
 
 class Unopened(Event, frozen=True):
@@ -78,7 +83,7 @@ class Values(Struct):
 
 
 class Index:
-    """Where a copy's corrections, sessions and names are. It keeps nothing of an ordinary event."""
+    """Where a copy's corrections, sessions, names and waits are. It keeps nothing of an ordinary event."""
 
     def __init__(self, sealed: int) -> None:
         self.sealed = sealed
@@ -86,8 +91,10 @@ class Index:
         self.corrected: dict[int, list[Record]] = {}
         self._origins: dict[int, int] = {}
         self._versions: set[int] = set()
+        self._withholds = False
         self._kinds: dict[str, list[int]] = {
-            cls.kind: [] for cls in (SessionStarted, SessionEnded, CharacterAdded, Renamed, CalendarSet)
+            cls.kind: []
+            for cls in (SessionStarted, SessionEnded, CharacterAdded, Renamed, CalendarSet, Retimed, Waited)
         }
 
     def add(self, event: CopiedEvent, opened: Mapping[str, Any]) -> bool:
@@ -96,6 +103,7 @@ class Index:
         kind = opened.get("kind")
         if number <= self.sealed and isinstance(kind, str) and (kind := kind.partition(".")[0]) in self._kinds:
             self._kinds[kind].append(number)
+        self._withholds |= number <= self.sealed and not kind
         if origin == number:
             return holds == number
         if not 0 < origin < number or origin in self._origins:
@@ -112,8 +120,11 @@ class Index:
         original, *later = self.corrected.get(origin) or [_numbers(origin, origin, origin)]
         return Family([original, *(record for record in later if whole_copy or record.id <= self.sealed)])
 
+    def _originals(self, kind: str) -> list[int]:
+        return [number for number in self._kinds[kind] if number not in self._origins]
+
     def _marks(self, kind: str) -> list[int]:
-        return [number for number in self._kinds[kind] if number not in self._origins and self.family(number).holds]
+        return [number for number in self._originals(kind) if self.family(number).holds]
 
     def session(self, reader: Reader, number: int) -> CopiedSession:
         starts = self._marks(SessionStarted.kind)
@@ -128,20 +139,27 @@ class Index:
             (n for n in self._kinds[CalendarSet.kind] if self.family(n).holds == n),
             key=lambda n: self._origins.get(n, n),
         )[-1:]
-        corrections = (one for one in (*numbers, *dating) if one in self._origins)
-        related = (version for one in corrections for version in self.family(one).versions)
+        retimes = self._originals(Retimed.kind)
+        waits = self._originals(Waited.kind) if retimes else []
         try:
-            found = {
-                e.id: msgspec.convert(e.opened, Values)
-                for e in reader.events({1, *numbers, *naming, *dating, *related})
-            }
+            found = self._read(reader, {1, *numbers, *naming, *dating, *retimes, *waits})
+            named = (found[number].fields.get("event") for number in retimes)
+            found |= self._read(reader, {number for number in named if isinstance(number, int)})
             began = msgspec.convert(found[1].fields, Began)
             maker = LineMaker(self, system_named(began.system), found, naming)
-            lines, calendar = list(map(maker.line, numbers)), _calendar(began, *map(maker.line, dating))
+            times = CopiedTimes(retimes, waits, maker.plain, self.family)
+            lines, set_by = ([maker.line(number, times) for number in some] for some in (numbers, dating))
+            calendar = _calendar(began, *set_by)
         except msgspec.DecodeError as error:
             cause = f"{reader.file} matches the seal, but what it opens cannot be shown ({error})."
             raise Refusal(cause, ASK_AGAIN) from None
-        return CopiedSession(number, maker.system, calendar, lines, not end and number == len(starts))
+        is_open = not end and number == len(starts)
+        return CopiedSession(number, maker.system, calendar, lines, is_open, self._withholds or times.inferred)
+
+    def _read(self, reader: Reader, numbers: set[int]) -> dict[int, Values]:
+        """These events, with all their versions."""
+        wanted = numbers | {version for number in numbers for version in self.family(number).versions}
+        return {event.id: msgspec.convert(event.opened, Values) for event in (reader.events(wanted) if wanted else ())}
 
 
 def _calendar(began: Began, set_by: Line | None = None) -> Calendar:
@@ -164,10 +182,13 @@ class LineMaker:
     def name(self, who: int | None) -> str:
         return self._names.get(who, f"Character #{who}") if who else ""
 
-    def line(self, number: int) -> Line:
-        line, family = self._plain(number), self.index.family(number)
+    def line(self, number: int, times: CopiedTimes) -> Line:
+        line, family = self.plain(number), self.index.family(number)
+        line.time = times.time(line.time)
+        if isinstance(line.event, Waited) and (seconds := times.length(line.command)) != line.event.seconds:
+            line.retimed = seconds
         subject = line.event.event if isinstance(line.event, Switch) else family.replaces.get(number)
-        if line.event and subject in family.versions and (earlier := self._plain(subject)).event:
+        if line.event and subject in family.versions and (earlier := self.plain(subject)).event:
             line.subject = earlier
         if number in family.versions:
             line.corrections = [other.id for other in family.around(number, 0, NEAREST)]
@@ -185,7 +206,7 @@ class LineMaker:
         self.system.validate(event)
         return event
 
-    def _plain(self, number: int) -> Line:
+    def plain(self, number: int) -> Line:
         values, family = self.found[number], self.index.family(number)
         told = _told(values)
         return Line(

@@ -29,7 +29,8 @@ def data(found: CheckedCopy) -> as_json.Json:
         return answer
     words = Wording(session.system, session.calendar)
     lines = [as_json.line(words, line) | {"id": line.id} for line in session.lines if line.event or line.now]
-    return answer | {"session": {"number": session.number, "open": session.open, "events": lines}}
+    about = {"number": session.number, "open": session.open, "times_may_move": session.times_may_move}
+    return answer | {"session": about | {"events": lines}}
 
 
 def rows(found: CheckedCopy, full: bool) -> Iterator[Row]:
@@ -70,6 +71,8 @@ def _revealed(one: Revealed) -> Row:
 
 def _session(session: CopiedSession) -> Iterator[Row]:
     words, time = Wording(session.system, session.calendar), -1
+    if session.times_may_move:
+        yield row(("The game times below follow the retimes that the copy opens. Withheld ones may move them.", "dim"))
     yield row((f"Session {session.number}, as it was sealed" + ", up to the seal" * session.open, "name"))
     for is_shown, group in groupby(session.lines, lambda line: bool(line.event or line.now)):
         lines = list(group)
