@@ -33,7 +33,7 @@ class Refusal(Exception):
         self._for_commands = True
         return self
 
-    def within(self, where: str) -> "Refusal":
+    def within(self, where: str) -> Refusal:
         """The same refusal, saying which file or line it is about."""
         return Refusal(f"{where}: {self.typed[0]}", self.typed[1], self._in_python)
 
@@ -45,7 +45,7 @@ class Forbidden(Refusal):
 class Unreachable(Refusal):
     """The database failed, and the same call may work later. Only this kind may name it, and only to the GM."""
 
-    def for_players(self) -> "Unreachable":
+    def for_players(self) -> Unreachable:
         return Unreachable("The campaign cannot be reached just now.", "Tell the GM.")
 
 

@@ -48,7 +48,7 @@ class Line(Struct, kw_only=True):
     secret: bool = False
     standing: Standing = "in force"
     # The event that this one amends, undoes or redoes.
-    subject: "Line | None" = None
+    subject: Line | None = None
     # The next few events that amend, undo or redo it. Its explanation has them all.
     corrections: list[int] = []
     # The length of a wait or a rest as things stand, if a retime has given it another.

@@ -5,9 +5,8 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
 from random import Random, SystemRandom
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar, Unpack
+from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
-from tracker.campaign import read, upkeep, write
 from tracker.campaign.answers import (
     Audit,
     Battle,
@@ -44,11 +43,42 @@ from tracker.store import cores
 from tracker.store.files import Kept
 from tracker.store.seats import GM, PLAYER, Seat, Seats
 
-if TYPE_CHECKING:
-    from tracker.campaign.upkeep.copying import Pages
-    from tracker.campaign.upkeep.opening import Copied
-    from tracker.campaign.write.draft import Draft
-    from tracker.campaign.write.work import Work
+# Each is imported when it is first used. Importing them all would add a tenth to every command.
+lazy from tracker.campaign.read import (
+    audit,
+    battles,
+    chronicle,
+    disputes,
+    explaining,
+    recap,
+    repeats,
+    replaying,
+    searching,
+    sessions,
+    standing,
+    stats,
+)
+lazy from tracker.campaign.read.players import PlayersView
+lazy from tracker.campaign.upkeep import copying, creating, opening, seating, verifying
+lazy from tracker.campaign.upkeep.copying import Pages
+lazy from tracker.campaign.upkeep.opening import Copied
+lazy from tracker.campaign.write import (
+    amending,
+    calendars,
+    characters,
+    disputing,
+    effects,
+    groups,
+    recording,
+    recurring,
+    retiming,
+    running,
+    turns,
+    undoing,
+)
+lazy from tracker.campaign.write.characters import import_all
+lazy from tracker.campaign.write.draft import Draft
+lazy from tracker.campaign.write.work import Work
 
 P = ParamSpec("P")
 J = TypeVar("J")
@@ -65,18 +95,18 @@ class Campaign:
     def _write(
         self,
         options: Placed | Options,
-        decide: Callable[Concatenate["Work", P], None],
+        decide: Callable[Concatenate[Work, P], None],
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> Recorded:
-        return write.running.record(
+        return running.record(
             self._connection, self.dice, self._seat, Placed(**options), lambda work: decide(work, *args, **kwargs)
         )
 
     def _correct(
-        self, options: Correction, decide: Callable[Concatenate["Draft", P], None], *args: P.args, **kwargs: P.kwargs
+        self, options: Correction, decide: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> Recorded:
-        return write.running.correct(self._connection, options, lambda draft: decide(draft, *args, **kwargs))
+        return running.correct(self._connection, options, lambda draft: decide(draft, *args, **kwargs))
 
     def _catch_up(self, players: bool) -> None:
         """For an answer with a seal in it. Its own transaction only reads, and so can keep no checkpoint."""
@@ -85,7 +115,7 @@ class Campaign:
 
     def _read(self, players: bool, ask: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._connection.timeline() as timeline:
-            return ask(read.players.PlayersView(timeline) if players or self._seat else View(timeline), *args, **kwargs)
+            return ask(PlayersView(timeline) if players or self._seat else View(timeline), *args, **kwargs)
 
     # Opening and closing.
 
@@ -99,7 +129,7 @@ class Campaign:
         announce: Callable[[str], None] = lambda message: None,
     ) -> Self:
         """`announce` is told if an older schema is backed up and upgraded, or a stray journal is set aside."""
-        return cls(upkeep.copying.open_existing(where, progress, announce), dice)
+        return cls(copying.open_existing(where, progress, announce), dice)
 
     @classmethod
     def create(
@@ -116,17 +146,15 @@ class Campaign:
         secret: bool = False,
         dice: Random | None = None,
     ) -> Self:
-        own = write.calendars.setting(calendar or {}, today) if calendar is not None or today else None
-        upkeep.creating.create(
-            where, upkeep.creating.beginning(name, system, start), Options(by=by, note=note, secret=secret), own
-        )
+        own = calendars.setting(calendar or {}, today) if calendar is not None or today else None
+        creating.create(where, creating.beginning(name, system, start), Options(by=by, note=note, secret=secret), own)
         return cls.open(where, dice=dice)
 
     @classmethod
     def restore(
         cls,
         where: str | Path,
-        pages: "Pages",
+        pages: Pages,
         seal: str,
         progress: Progress | None = None,
         kept: Kept | None = None,
@@ -138,7 +166,7 @@ class Campaign:
         With `kept` it may take the place of a file, which is set aside once the new one has verified. Without the
         old campaign's `seal_key` it has other players' seals. A new file is as private as the `source` file.
         """
-        upkeep.copying.restore(where, pages, seal, progress, kept, key, source)
+        copying.restore(where, pages, seal, progress, kept, key, source)
         return cls.open(where, progress=progress)
 
     @classmethod
@@ -146,7 +174,7 @@ class Campaign:
         cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept, announce: Callable[[str], None]
     ) -> Self:
         """The same, from the log in a campaign's file, which is left as it is."""
-        upkeep.copying.restore_backup(where, file, progress, kept, announce)
+        copying.restore_backup(where, file, progress, kept, announce)
         return cls.open(where, progress=progress)
 
     def __enter__(self) -> Self:
@@ -208,7 +236,7 @@ class Campaign:
 
         With `wait`, an action that lasts moves the clock. Without `sure`, likely slips in typing are refused.
         """
-        return self._write(options, write.recording.record, kind, who, inputs, wait, sure)
+        return self._write(options, recording.record, kind, who, inputs, wait, sure)
 
     def fright(
         self,
@@ -363,10 +391,10 @@ class Campaign:
         return self.record("note", None, {"text": text}, **options)
 
     def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, write.disputing.open_dispute, event, text)
+        return self._write(options, disputing.open_dispute, event, text)
 
     def close_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, write.disputing.close_dispute, event, text)
+        return self._write(options, disputing.close_dispute, event, text)
 
     # Characters, time and sessions.
 
@@ -381,19 +409,19 @@ class Campaign:
         force: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, write.characters.add, name, sheet or {}, npc, count, force, like)
+        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like)
 
     def edit_character(
         self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
     ) -> Recorded:
-        return self._write(options, write.characters.edit, who, sheet, force)
+        return self._write(options, characters.edit, who, sheet, force)
 
     def rename_character(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("character-rename", who, {"name": name}, **options)
 
     def retire_character(self, who: Who, *, with_dead: bool = True, **options: Unpack[Placed]) -> Recorded:
         """Here a group takes in its dead, since they are the ones most often cleared from the table."""
-        return self._write(options, write.characters.retire, who, with_dead)
+        return self._write(options, characters.retire, who, with_dead)
 
     def unretire_character(self, who: Who, **options: Unpack[Placed]) -> Recorded:
         return self.record("character-unretire", who, {}, **options)
@@ -403,7 +431,7 @@ class Campaign:
 
     def set_group(self, name: str, who: Who | None, **options: Unpack[Options]) -> Recorded:
         """The group becomes just these characters. With None it is no more."""
-        return self._write(options, write.groups.set_group, name, who)
+        return self._write(options, groups.set_group, name, who)
 
     def import_characters(
         self,
@@ -413,34 +441,34 @@ class Campaign:
         count: int | None = None,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, write.characters.import_all, characters, update, count)
+        return self._write(options, import_all, characters, update, count)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, write.recording.wait, duration)
+        return self._write(options, recording.wait, duration)
 
     def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
         """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
-        return self._write(options, write.turns.next_turn, after_turn)
+        return self._write(options, turns.next_turn, after_turn)
 
     def set_calendar(self, calendar: Definition | Values, today: str, **options: Unpack[Options]) -> Recorded:
         """`calendar` has the keys of a calendar's TOML file, and `today` is the present game day's date in it."""
-        return self._write(options, write.calendars.set_calendar, calendar, today)
+        return self._write(options, calendars.set_calendar, calendar, today)
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
-        return self._write(options, write.recording.start_session, title)
+        return self._write(options, recording.start_session, title)
 
     def end_session(self, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, write.recording.end_session)
+        return self._write(options, recording.end_session)
 
     # Correcting. Each correction is a new event, and none rolls a die.
 
     def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Takes back those events or, with none, the latest command in force."""
-        return self._correct(options, write.undoing.undo, events)
+        return self._correct(options, undoing.undo, events)
 
     def redo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Brings back those events or, with none, what the latest undo took back."""
-        return self._correct(options, write.undoing.redo, events)
+        return self._correct(options, undoing.redo, events)
 
     def amend(
         self,
@@ -456,28 +484,28 @@ class Campaign:
         **options: Unpack[Correction],
     ) -> Recorded:
         """Puts a corrected event in this one's place. `inputs` are the event's own fields, such as `roll`."""
-        change = write.amending.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
-        return self._correct(options, write.amending.amend, event, change)
+        change = amending.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
+        return self._correct(options, amending.amend, event, change)
 
     def retime(self, event: Id, duration: Duration, *, absorb: bool = False, **options: Unpack[Correction]) -> Recorded:
         """That wait or rest lasted this long instead. All that follows moves, unless the next wait `absorb`s it."""
-        return self._correct(options, write.retiming.retime, event, duration, absorb)
+        return self._correct(options, retiming.retime, event, duration, absorb)
 
     def ripple(self, event: Id) -> Ripple:
         """What the command that recorded this event did to the events after it, at the time."""
-        return self._read(False, lambda view: write.effects.past_ripple(view.timeline, event))
+        return self._read(False, lambda view: effects.past_ripple(view.timeline, event))
 
     # Seats.
 
     def add_seat(self, name: str, who: Who) -> Seat:
-        return upkeep.seating.add(self._connection, name, who)
+        return seating.add(self._connection, name, who)
 
     def relink_seat(self, name: str) -> Seat:
         """Gives it a new token, and ends the old one."""
-        return upkeep.seating.relink(self._connection, name)
+        return seating.relink(self._connection, name)
 
     def remove_seat(self, name: str) -> Seat:
-        return upkeep.seating.remove(self._connection, name)
+        return seating.remove(self._connection, name)
 
     def seats(self) -> list[Seat]:
         return self._connection.seats.of(PLAYER)
@@ -491,7 +519,7 @@ class Campaign:
         action, players = self.system.action(kind), [seat.name for seat in self.seats()]
         return self._read(
             True,
-            lambda view: read.repeats.latest(view, action, who, players),
+            lambda view: repeats.latest(view, action, who, players),
         )
 
     def table_url(self) -> str:
@@ -520,54 +548,54 @@ class Campaign:
         as_of: Id | datetime | None = None,
         players: bool = False,
     ) -> Table:
-        return self._read(players, read.standing.status, who, exclude, at, as_of)
+        return self._read(players, standing.status, who, exclude, at, as_of)
 
     def sheets(self, who: Who, *, exclude: Who = ()) -> list[Sheet]:
-        return self._read(False, read.standing.sheets, who, exclude)
+        return self._read(False, standing.sheets, who, exclude)
 
     def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
         """Names and scores, the first to act first."""
-        return self._read(False, read.standing.initiative, who, exclude)
+        return self._read(False, standing.initiative, who, exclude)
 
     def battle(self, *, players: bool = False) -> Battle:
         """Those who are fighting, in their order, and whose turn it is."""
-        return self._read(players, read.battles.battle)
+        return self._read(players, battles.battle)
 
     def forecast(self, kind: str, who: Who, inputs: Values, *, exclude: Who = ()) -> list[Odds]:
         """The exact chance of each outcome of an action. It takes what `record` takes, less the roll."""
-        return self._read(False, read.standing.odds, kind, who, inputs, exclude)
+        return self._read(False, standing.odds, kind, who, inputs, exclude)
 
     def odds(self, who: Who, threat: str = "", *, exclude: Who = (), **circumstances: int | bool) -> list[Odds]:
         return self.forecast("fright", who, {"threat": threat, **circumstances}, exclude=exclude)
 
     def rules(self) -> dict[str, str]:
         """The house rules as they stand."""
-        return self._read(False, read.standing.house_rules)
+        return self._read(False, standing.house_rules)
 
     def groups(self) -> dict[str, list[str]]:
-        return self._read(False, read.standing.groups)
+        return self._read(False, standing.groups)
 
     def party(self, *, players: bool = False) -> dict[int, str]:
         """The names of the player characters in play, by their numbers."""
-        return self._read(players, read.standing.party)
+        return self._read(players, standing.party)
 
     def names(self) -> list[str]:
         """Of the characters in play."""
-        return self._read(False, read.standing.names)
+        return self._read(False, standing.names)
 
     def recent(self, kind: str, field: str) -> list[str]:
         """The values that a field has lately been given, the latest first."""
-        return self._read(False, lambda view: write.recurring.recent(view.timeline, kind, field))
+        return self._read(False, lambda view: recurring.recent(view.timeline, kind, field))
 
     def open_session(self, *, players: bool = False) -> Session | None:
-        return self._read(players, read.sessions.current)
+        return self._read(players, sessions.current)
 
     def session(self, number: int | None = None, *, players: bool = False) -> Session:
         """By default the latest. In a campaign that has none, the whole log stands for one."""
-        return self._read(players, lambda view: read.sessions.Sessions(view).get(number))
+        return self._read(players, lambda view: sessions.Sessions(view).get(number))
 
     def sessions(self, *, players: bool = False) -> list[Session]:
-        return self._read(players, read.sessions.every)
+        return self._read(players, sessions.every)
 
     def log(
         self,
@@ -584,7 +612,7 @@ class Campaign:
 
         With a `state` there is a line for each `episode` in it, worked out as things stand.
         """
-        return self._read(players, read.searching.log, who, session, kind, search, state, limit)
+        return self._read(players, searching.log, who, session, kind, search, state, limit)
 
     def audit(
         self,
@@ -597,7 +625,7 @@ class Campaign:
         players: bool = False,
     ) -> Audit:
         """Each pool's rows add up to its value. When narrowed, the first is the value brought forward."""
-        return self._read(players, read.audit.audit, who, pool, session, since, until)
+        return self._read(players, audit.audit, who, pool, session, since, until)
 
     def audits(
         self,
@@ -610,42 +638,42 @@ class Campaign:
         players: bool = False,
     ) -> list[Audit]:
         """The same, for each of several characters. Here a group takes in its dead."""
-        return self._read(players, read.audit.audits, who, pool, session, since, until)
+        return self._read(players, audit.audits, who, pool, session, since, until)
 
     def stats(self, who: Who | None = None, *, session: int | None = None, players: bool = False) -> Stats:
         """By default for all the player characters who had a part, over the whole campaign."""
-        return self._read(players, read.stats.stats, who, session)
+        return self._read(players, stats.stats, who, session)
 
     def recap(self, session: int | None = None, *, players: bool = True) -> Recap:
         """By default the latest session. `tracker.wording.recap.markdown` fits it into one chat message."""
         self._catch_up(True)
-        return self._read(players, read.recap.recap, session)
+        return self._read(players, recap.recap, session)
 
     def calls(self, *, players: bool = False) -> list[Line]:
         """Those of `--ask` whose rolls are still owed."""
-        return self._read(players, read.standing.calls)
+        return self._read(players, standing.calls)
 
     def disputes(self, *, players: bool = False) -> list[Dispute]:
         """Those that are open."""
-        return self._read(players, read.disputes.still_open)
+        return self._read(players, disputes.still_open)
 
     def explain(self, event: Id, *, players: bool = False) -> Explanation:
-        return self._read(players, read.explaining.explain, event)
+        return self._read(players, explaining.explain, event)
 
     def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
         self._catch_up(players)
-        return self._read(players, read.replaying.replay, session, corrected)
+        return self._read(players, replaying.replay, session, corrected)
 
     def chronicle(
         self, session: int | None = None, *, players: bool = True, earlier: Chronicle | None = None
     ) -> Chronicle:
         """What the pages open on, for every session or one. An `earlier` one, of the same view, saves work."""
         self._catch_up(players)
-        return self._read(players, read.chronicle.chronicle, session, earlier)
+        return self._read(players, chronicle.chronicle, session, earlier)
 
     def chapter(self, part: Part, as_of: int, *, players: bool = True, explained: bool = True) -> Chapter:
         """One of a chronicle's parts, as of the last event that the chronicle counted."""
-        return self._read(players, read.chronicle.chapter, part, as_of, explained)
+        return self._read(players, chronicle.chapter, part, as_of, explained)
 
     # Keeping.
 
@@ -655,27 +683,27 @@ class Campaign:
 
     def seal_key(self) -> bytes:
         """The secret behind the players' seal. A whole copy of the campaign must keep it."""
-        return upkeep.copying.key_of(self._connection)
+        return copying.key_of(self._connection)
 
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
-        return upkeep.copying.records(self._connection, seal)
+        return copying.records(self._connection, seal)
 
-    def players_copy(self, seal: str) -> Iterator[list["Copied"]]:
+    def players_copy(self, seal: str) -> Iterator[list[Copied]]:
         """The same up to a players' seal, with what their view shows opened and all else withheld."""
-        return upkeep.opening.players_copy(self._connection, seal)
+        return opening.players_copy(self._connection, seal)
 
     def verify(self, seal: str | None = None) -> Verified:
         """The seal may be of either kind."""
-        return upkeep.verifying.verify(self._connection, seal)
+        return verifying.verify(self._connection, seal)
 
     def rebuild(self) -> int:
         """Makes all projections again from the log, and puts back any missing guard. Returns the number of events."""
-        return upkeep.verifying.rebuild(self._connection)
+        return verifying.rebuild(self._connection)
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
-        return upkeep.copying.backup(self._connection, file, overwrite)
+        return copying.backup(self._connection, file, overwrite)
 
     def spread(self, work: Callable[[J], T], jobs: Iterable[J], cost: int) -> Iterator[T]:
         """`map`, on several cores, for a long report. See store/cores.py."""

@@ -5,14 +5,12 @@ import sys
 import time
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
+lazy from rich.progress import Progress
 
 from tracker.wording.rows import Row, plain, wrapped
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 STYLES = {"good": "green", "bad": "red", "warn": "yellow", "dim": "dim", "name": "bold", "id": "cyan", "": ""}
 

@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-from typing import TYPE_CHECKING
 
 from tracker.cli.files import GM_VIEW
 from tracker.cli.terminal import Terminal
@@ -14,9 +13,7 @@ from tracker.commands.links import PORT, Address, link
 from tracker.errors import is_url
 from tracker.rules.limits import FILE_BYTES
 from tracker.wording.rows import Row, row
-
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
+lazy from tracker.campaign.api import Campaign
 
 topic = Topic("Keeping and sharing")
 PORT_OPTION = option("--port", "N", f"Default: {PORT}. With 0, any that is free.", NUMBER, default=PORT)
@@ -70,11 +67,11 @@ def serve_table(terminal: Terminal, port: int, host: str = EVERYWHERE, url: str 
     from tracker.web.table.app import create_app
     from tracker.web.table.host import Host
 
-    def start(name: str, system: str, start: str) -> "Campaign":
+    def start(name: str, system: str, start: str) -> Campaign:
         terminal.campaign = new.create(where, name, system=system, start=start, dice=terminal.dice)
         return terminal.campaign
 
-    def find() -> "Campaign | None":
+    def find() -> Campaign | None:
         return terminal.campaign if with_seats or is_url(where) or os.path.lexists(where) else None
 
     url, listener = public_url(url), listen(host, port)

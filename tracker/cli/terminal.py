@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -19,9 +19,7 @@ from tracker.errors import Refusal, without_password
 from tracker.rules.registry import DEFAULT, system_named
 from tracker.rules.system import System
 from tracker.wording.rows import Row, row
-
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
+lazy from tracker.campaign.api import Campaign
 
 FILE_NAME = "campaign.db"
 INTERRUPTED = Refusal("Interrupted.", "A command is recorded whole or not at all: `log --limit 5` shows which.")
@@ -66,7 +64,7 @@ class Terminal(Call):
         except Refusal:
             return self.new_location
 
-    def load(self) -> "type[Campaign]":
+    def load(self) -> type[Campaign]:
         """Imports the API, which most of a command's time goes on."""
         from tracker.campaign.api import Campaign
 
@@ -78,7 +76,7 @@ class Terminal(Call):
         return Campaign
 
     @property
-    def campaign(self) -> "Campaign":
+    def campaign(self) -> Campaign:
         if not self._campaign:
             if self._unopened:
                 raise self._unopened
@@ -87,7 +85,7 @@ class Terminal(Call):
         return self._campaign
 
     @campaign.setter
-    def campaign(self, campaign: "Campaign") -> None:
+    def campaign(self, campaign: Campaign) -> None:
         self._campaign = campaign
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType, json
 
@@ -14,10 +14,8 @@ from tracker.rules.system import System
 from tracker.wording import as_json, show_events
 from tracker.wording.events import Wording
 from tracker.wording.rows import Row, plain
-
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
-    from tracker.store.seats import Seat
+lazy from tracker.campaign.api import Campaign
+lazy from tracker.store.seats import Seat
 
 
 class Misuse(Refusal):
@@ -30,9 +28,9 @@ class Asker:
 
     name: str | None
     # A player's. They get only its commands, for its characters, and the players' view of every answer.
-    seat: "Seat | None"
+    seat: Seat | None
 
-    def __init__(self, name: str | None = None, seat: "Seat | UnsetType | None" = UNSET) -> None:
+    def __init__(self, name: str | None = None, seat: Seat | UnsetType | None = UNSET) -> None:
         """Only leaving `seat` out makes the GM. None is what a failed look-up gives, and must never do so."""
         if seat is not UNSET and not seat:
             raise Forbidden("You have no seat at this table.", "Ask the GM for one.")
@@ -67,14 +65,14 @@ class Call:
     # Whether the front end takes only one form of the answer, once, so that a long one need not be held in memory.
     streams = False
 
-    def __init__(self, campaign: "Campaign | None", asker: Asker) -> None:
+    def __init__(self, campaign: Campaign | None, asker: Asker) -> None:
         self._campaign = campaign.seated(asker.seat) if campaign and asker.seat else campaign
         self.asker = Asker(asker.seat.name, asker.seat) if asker.seat else asker
         # The line has --json in it. Only a front end that prints has a use for that.
         self.json = False
 
     @property
-    def campaign(self) -> "Campaign":
+    def campaign(self) -> Campaign:
         assert self._campaign
         return self._campaign
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 from click.shell_completion import ShellComplete
@@ -18,9 +18,7 @@ from tracker.exchange.script import split
 from tracker.rules import registry
 from tracker.rules.words import either
 from tracker.wording.rows import row
-
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
+lazy from tracker.campaign.api import Campaign
 
 # The commands that name no file and no database, and so are safe from any front end.
 TOPICS = (
@@ -41,7 +39,7 @@ def vocabulary_of(asker: Asker) -> Vocabulary:
     return PLAYERS_VOCABULARY if asker.seat else VOCABULARY
 
 
-def interpret(campaign: "Campaign", asker: Asker, line: str | list[str]) -> Answer:
+def interpret(campaign: Campaign, asker: Asker, line: str | list[str]) -> Answer:
     """Runs a line as it would be typed, or its words. It succeeds, or raises Refusal and records nothing."""
     with told_to(asker):
         if not (words := split(line) if isinstance(line, str) else line):
@@ -124,7 +122,7 @@ class Completion(NamedTuple):
     help: str
 
 
-def complete(campaign: "Campaign", asker: Asker, beginning: str) -> list[Completion]:
+def complete(campaign: Campaign, asker: Asker, beginning: str) -> list[Completion]:
     """The ways to go on with the last word of a line that is being typed."""
     return list(completions(vocabulary_of(asker), Call(campaign, asker), beginning))
 

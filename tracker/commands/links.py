@@ -2,11 +2,10 @@
 
 import re
 from ipaddress import ip_address, ip_network
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
-    from tracker.store.seats import Seat
+lazy from tracker.campaign.api import Campaign
+lazy from tracker.store.seats import Seat
 
 PORT = 8765
 # Adapters that containers, virtual machines and VPNs make, which a phone in the room cannot reach. Linux and macOS
@@ -44,6 +43,6 @@ def own_addresses() -> list[Address]:
     return sorted(found, key=Address.rank) or [Address("127.0.0.1", "loopback")]
 
 
-def link(campaign: "Campaign", seat: "Seat") -> str:
+def link(campaign: Campaign, seat: Seat) -> str:
     """A browser sends what follows `#` to no server, so no proxy's log has the token."""
     return f"{campaign.table_url() or f'http://{own_addresses()[0].ip}:{PORT}/'}#token={seat.token}"

@@ -6,7 +6,7 @@ a key. The answer is stored under that key in the command's own transaction, and
 
 from collections.abc import Callable
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import json
 
@@ -15,16 +15,14 @@ from tracker.commands.call import Answer, Asker, Misuse
 from tracker.commands.interpreter import VOCABULARY, interpret, told_to
 from tracker.errors import Refusal
 from tracker.exchange.script import split
-
-if TYPE_CHECKING:
-    from tracker.campaign.api import Campaign
+lazy from tracker.campaign.api import Campaign
 
 KEY_LENGTH = 200
 # An answer's JSON, with its words as `text`.
 Reply = dict[str, Any]
 
 
-def interpret_once(campaign: "Campaign", asker: Asker, line: str | list[str], key: str) -> Reply:
+def interpret_once(campaign: Campaign, asker: Asker, line: str | list[str], key: str) -> Reply:
     """Like `interpret`, but the same line with the same key gets its first answer again. An empty key is no key."""
     with told_to(asker):
         words = split(line) if isinstance(line, str) else line
@@ -35,7 +33,7 @@ def interpret_once(campaign: "Campaign", asker: Asker, line: str | list[str], ke
 
 
 def once(
-    campaign: "Campaign", asker: Asker, key: str, request: object, run: Callable[[], Answer], only_reads: bool = False
+    campaign: Campaign, asker: Asker, key: str, request: object, run: Callable[[], Answer], only_reads: bool = False
 ) -> Reply:
     """`request` is whatever was asked, as plain data. One that `only_reads` is spared the writer's lock."""
     if len(key) > KEY_LENGTH:
@@ -55,7 +53,7 @@ def once(
     return reply
 
 
-def _earlier(campaign: "Campaign", whose: str, key: str, digest: str) -> Reply | None:
+def _earlier(campaign: Campaign, whose: str, key: str, digest: str) -> Reply | None:
     if not (found := campaign.tokens.answer(whose, key)):
         return None
     request, answer = found

@@ -2,23 +2,20 @@
 
 import io
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tracker.commands.call import Answer, Call
 from tracker.commands.declare import WHO, Completed, Topic, argument
 from tracker.commands.links import link
 from tracker.rules.words import listed
 from tracker.wording.rows import Row, row
-
-if TYPE_CHECKING:
-    from tracker.store.seats import Seat
+lazy from tracker.store.seats import Seat
 
 topic = Topic("Keeping and sharing")
 topic.groups = {"seat": "Add, list, link or remove the players' seats at the `table`."}
 NAME = argument("name", Completed(lambda call: [seat.name for seat in call.campaign.seats()]))
 
 
-def _invitation(call: Call, seat: "Seat") -> Answer:
+def _invitation(call: Call, seat: Seat) -> Answer:
     plays, url = call.campaign.played_by(seat), link(call.campaign, seat)
 
     def rows() -> Iterator[Row]:

@@ -84,7 +84,7 @@ class Salted(NamedTuple):
 
 
 def _salted(values: list[bytes], salts: list[bytes]) -> Salted:
-    return Salted(values, salts, [*map(of_value, salts, values), *salts[len(values) :]])
+    return Salted(values, salts, [*map(of_value, salts, values, strict=False), *salts[len(values) :]])
 
 
 def _room(items: list[bytes]) -> int:

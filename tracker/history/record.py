@@ -42,7 +42,7 @@ class Record(NamedTuple):
     hash: bytes
 
     @property
-    def position(self) -> "Position":
+    def position(self) -> Position:
         return self.time, self.place
 
     def is_a(self, *kinds: type[Event]) -> bool:
@@ -70,11 +70,11 @@ class Seal(NamedTuple):
     digest: str
 
     @classmethod
-    def of(cls, events: int, head: bytes) -> "Seal":
+    def of(cls, events: int, head: bytes) -> Seal:
         return cls(events, head[:16].hex())
 
     @classmethod
-    def parse(cls, typed: str) -> "Seal":
+    def parse(cls, typed: str) -> Seal:
         if not (found := re.fullmatch(r"([1-9][0-9]{0,7})-([0-9a-f]{32})", typed.strip(" `.").lower())):
             raise Refusal(f"{typed[:60]!r} is not a seal.", "A seal is a number, a dash, and 32 letters and digits.")
         return cls(int(found[1]), found[2])
@@ -105,7 +105,7 @@ class Entry(Struct, frozen=True, gc=False):
     def cause(self) -> int:
         return self.event.cause if isinstance(self.event, Settled) else 0
 
-    def moved(self, slot: Slot) -> "Entry":
+    def moved(self, slot: Slot) -> Entry:
         return Entry(*at_slot(slot, within_slot(self.place)), self.origin, self.id, self.event)
 
 

@@ -50,10 +50,10 @@ class Retimes:
         """The number and hash of the last step, which stand for them all."""
         return (self.steps[-1][0].id, self.steps[-1][0].hash) if self.steps else (0, b"")
 
-    def as_of(self, number: int) -> "Retimes":
+    def as_of(self, number: int) -> Retimes:
         return self if number >= self.stamp[0] else Retimes([step for step in self.steps if step[0].id <= number])
 
-    def followed_by(self, record: Record, shifts: Shifts) -> "Retimes":
+    def followed_by(self, record: Record, shifts: Shifts) -> Retimes:
         return Retimes([*self.steps, (record, shifts)])
 
     def is_lost(self, number: int) -> bool:

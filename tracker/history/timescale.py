@@ -72,7 +72,7 @@ class Timescale:
             return second, second, 0
         return second, following[0][0] if following else END[0], piece.time - piece.slot[0]
 
-    def lag(self, other: "Timescale", at: Position) -> int | None:
+    def lag(self, other: Timescale, at: Position) -> int | None:
         """How much later than in another timescale all is from a position on, if that is one number."""
         if other is self:
             return 0

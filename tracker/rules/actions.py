@@ -1,7 +1,7 @@
 """How a game system says what can be done in it: a rule for each event, and an action for each command."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ C = TypeVar("C", bound=Character)
 E = TypeVar("E", bound=Event)
 
 
-class Rule(Generic[C]):
+class Rule[C: Character]:
     """What an event does to a character. It never refuses, and knows no I/O, clock or dice.
 
     The function takes the character, the event, the event's first number, and a listener or None.

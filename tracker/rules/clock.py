@@ -163,7 +163,7 @@ class Calendar:
             # Python counts from 1 in the year 1, and the year 0 had 366 days.
             self._dates, self._first = Dates(GREGORIAN), self.start.toordinal() + 365
 
-    def anchored(self, anchor: Anchor | None) -> "Calendar":
+    def anchored(self, anchor: Anchor | None) -> Calendar:
         """The same campaign's, with that calendar of its own or with none."""
         return self if anchor == self.anchor else _calendar_of(self._start_typed, anchor)
 

@@ -103,7 +103,7 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
         """All that are read as this class."""
         return [cls.stored_as(), *(f"{cls.kind}.{version}" for version in cls.upcasts)]
 
-    def veiled(self) -> "Event":
+    def veiled(self) -> Event:
         """What players see in its place if it drew on a secret, and its own inputs would give that secret away."""
         return self
 

@@ -37,8 +37,8 @@ class Input(NamedTuple):
     # The option may be given several times, as though its values were joined with commas.
     repeats: bool = False
     # What it completes to, if its type does not say, and its value when it is not given.
-    choices: "Callable[[System], Iterable[str]] | None" = None
-    default: "Callable[[System], object] | None" = None
+    choices: Callable[[System], Iterable[str]] | None = None
+    default: Callable[[System], object] | None = None
     # For free text that matters when it recurs, such as a threat: what a near miss of an earlier one would lose. It
     # completes from the recent ones, and a name or a roll in its place is taken for a slip.
     recurs: str = ""
@@ -66,7 +66,7 @@ class Parameter(NamedTuple):
     def is_number(self) -> bool:
         return self.type is int and not (self.input.is_text or self.input.read)
 
-    def choices(self, system: "System") -> Iterable[str]:
+    def choices(self, system: System) -> Iterable[str]:
         return self.input.choices(system) if self.input.choices else self.literals
 
     def value(self, given: object) -> object:
@@ -101,7 +101,7 @@ def parameters(cls: type[Struct]) -> dict[str, Parameter]:
     return found
 
 
-def build(cls: type[S], command: str, values: Mapping[str, object]) -> S:
+def build[S: Struct](cls: type[S], command: str, values: Mapping[str, object]) -> S:
     """An event from its fields' values, or a refusal that names the one at fault."""
     cleaned = {key: limits.text(value, key) if isinstance(value, str) else value for key, value in values.items()}
     try:

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
 
@@ -41,7 +41,7 @@ class Decoders(dict[str, Callable[[str], ev.Event]]):
         return self.setdefault(kind, msgspec.json.Decoder(self.classes[kind]).decode)
 
 
-class GameSystem(ABC, Generic[C]):
+class GameSystem[C: Character](ABC):
     # What a system must say.
     name: ClassVar[str]
     state: type[C]

@@ -25,7 +25,7 @@ class Checkpoint(NamedTuple):
     tag: bytes
 
     @classmethod
-    def of(cls, key: bytes, number: int, hash: bytes, chain: bytes) -> "Checkpoint":
+    def of(cls, key: bytes, number: int, hash: bytes, chain: bytes) -> Checkpoint:
         return cls(number, hash, chain, sha256(key + hash + chain).digest())
 
     def is_sound(self, key: bytes) -> bool:

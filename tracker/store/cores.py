@@ -37,7 +37,7 @@ def _helpers(cost: int) -> int:
     return 0 if cores == 1 or current_process().daemon else min(MOST_HELPERS, cores)
 
 
-def spread(db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int) -> Iterator[R]:
+def spread[J, R](db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int) -> Iterator[R]:
     """`map`, for work that only reads, and costs in all as much as folding so many events.
 
     Until the last result, the caller must not write, or end its transaction.
@@ -46,12 +46,12 @@ def spread(db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int) -
     return _in_helpers(db, work, jobs, count) if count else map(work, jobs)
 
 
-def alongside(db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int) -> Iterator[R]:
+def alongside[J, R](db: Database, work: Callable[[J], R], jobs: Iterable[J], cost: int) -> Iterator[R]:
     """The same for work that needs no database, and so lets the caller write. One helper does it all, in order."""
     return _in_helpers(db, work, jobs, 1) if _helpers(cost) else map(work, jobs)
 
 
-def _in_helpers(db: Database, work: Callable[[J], R], jobs: Iterable[J], count: int) -> Iterator[R]:
+def _in_helpers[J, R](db: Database, work: Callable[[J], R], jobs: Iterable[J], count: int) -> Iterator[R]:
     from concurrent.futures import Future, process
     from multiprocessing import active_children, get_context
 
@@ -63,7 +63,7 @@ def _in_helpers(db: Database, work: Callable[[J], R], jobs: Iterable[J], count: 
                 pool = process.ProcessPoolExecutor(count, get_context("fork"), _become_helper, (db, work))
                 stack.callback(_uninterrupted()(pool.shutdown), cancel_futures=True)
                 pool.submit(int)  # The first job forks them all.
-        except (OSError, NotImplementedError):
+        except OSError, NotImplementedError:
             # The system has no process or no semaphore to spare. Any helper that it did give has nothing to do.
             for helper in set(active_children()) - others:
                 helper.kill()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, Executable, NullPool, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -11,9 +11,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from tracker.errors import Refusal, without_password
 from tracker.store.batching import Batch, Question, question
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked
-
-if TYPE_CHECKING:
-    from tracker.store.mirror import Mirror
+lazy from tracker.store.mirror import Mirror
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": the advisory lock for writers
 # These bound what a long job keeps in memory.
@@ -61,7 +59,7 @@ class PostgreSQL(Database):
             known = parsed.drivername in ("postgresql", "postgres", "postgresql+psycopg") and "@" not in (
                 parsed.host or ""
             )
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             known = False
         if not known:
             hint = "Write postgresql://USER@HOST/DATABASE (an @ in a password is %40), or give a file's path."

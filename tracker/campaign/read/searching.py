@@ -59,7 +59,7 @@ def log(
     return _latest(lines, limit) if newest_first else lines
 
 
-def _promising(wanted: "LogFilter", first: int, last: int, newest_first: bool) -> Iterator[list[Record]]:
+def _promising(wanted: LogFilter, first: int, last: int, newest_first: bool) -> Iterator[list[Record]]:
     """The pages that have the words somewhere. A reader who wants only the latest will stop early."""
     log, every = wanted.view.timeline.log, list(stretches(first, last))
 
@@ -81,7 +81,7 @@ def _latest(newest_first: Iterator[Line], limit: int | None) -> Iterator[Line]:
     yield from reversed(list(islice(newest_first, limit)))
 
 
-def _episodes(wanted: "LogFilter", state: str, session: Session | None) -> Iterator[Line]:
+def _episodes(wanted: LogFilter, state: str, session: Session | None) -> Iterator[Line]:
     view = wanted.view
     view.meet(wanted.who or ())
     members = view.named("*") if wanted.who is None else list(map(view.member, sorted(wanted.who)))
@@ -94,7 +94,7 @@ def _episodes(wanted: "LogFilter", state: str, session: Session | None) -> Itera
             yield line
 
 
-def _lines(wanted: "LogFilter", pages: Iterator[list[Record]], start: int, length: int) -> Iterator[Line]:
+def _lines(wanted: LogFilter, pages: Iterator[list[Record]], start: int, length: int) -> Iterator[Line]:
     timeline = wanted.view.timeline
     for page in pages:
         with timeline.log.db.transaction(write=False), decoding():

@@ -59,7 +59,7 @@ def _real_moment(typed: str | datetime) -> int:
             # Windows knows no local time for these years. Nothing is recorded near them, so any zone will do.
             moment = moment.replace(tzinfo=UTC)
         return (moment.astimezone(UTC) - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(milliseconds=1)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         hint = 'Give an event\'s number, or a real time like "2027-01-31 21:30". For a game time, use --at.'
         raise Refusal(f"{str(typed)[:40]!r} is not an event or a real date and time.", hint) from None
 

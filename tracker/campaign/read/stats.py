@@ -95,7 +95,7 @@ class _Count:
         found = []
         for name, meetings in self.met.items():
             _, _, befores, afters = zip(*meetings, strict=True)
-            changes = map(sub, _sums(afters), _sums(befores))
+            changes = map(sub, _sums(afters), _sums(befores), strict=True)
             found.append(Threat(name, len(meetings), dict(zip(self.system.pool_names, changes, strict=False))))
         return found
 
@@ -112,7 +112,7 @@ class _Count:
         )
         pools = self.system.pools(course.fold.state)
         for pool, values in zip(self.system.pool_names, zip(*course.levels, strict=True), strict=False):
-            moved, net = sum(map(abs, map(sub, values[1:], values))), values[-1] - values[0]
+            moved, net = sum(map(abs, map(sub, values[1:], values, strict=False))), values[-1] - values[0]
             one.lost[pool], one.gained[pool] = (moved - net) // 2, (moved + net) // 2
             one.lowest[pool], one.highest[pool] = min(values), max(values)
             if pools[pool].max is None:

@@ -110,7 +110,7 @@ class Timeline(Struct, frozen=True, dict=True):
         changed = {*self.touched_since, *(member.who for member in self.cache.busy(self.differs_from, END[0]))}
         return [who for who in changed if CAMPAIGN < who <= self.upto]
 
-    def as_of(self, number: int) -> "Timeline":
+    def as_of(self, number: int) -> Timeline:
         if number == self.upto:
             return self
         past = replace(self, upto=number, head=self.record(number).hash, retimes=self.retimes.as_of(number))
@@ -153,7 +153,7 @@ class Timeline(Struct, frozen=True, dict=True):
         records = sorted(r for cls in get_args(Shifting) for r in self.log.ever_recorded(cls.stored_as(), self.upto))
         return [(r, event.shifts) for r in records if isinstance(event := self.event(r), Shifting)]
 
-    def with_retimes(self, retimes: Retimes) -> "Timeline":
+    def with_retimes(self, retimes: Retimes) -> Timeline:
         """For reading the log with its times as they were, or will be. The snapshots do not hold for that."""
         return replace(self, retimes=retimes, settings=in_order(map(retimes.applied, self.settings)))
 

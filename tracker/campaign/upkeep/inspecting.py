@@ -110,12 +110,12 @@ class Inspection:
         for name, limit in (("author", limits.NAME), ("note", limits.NOTE), ("reason", limits.NOTE)):
             for text in set(column[name]):
                 limits.text(text, name, limit)
-        originals = list(map(eq, numbers, column["origin"]))
+        originals = list(map(eq, numbers, column["origin"], strict=True))
         if not (
             facts == list(zip(map(bool, who), cause, strict=True))
             and self._characters.issuperset([*who, *(change.who for one in tolds for change in one.now)])
-            and not any(compress(map(ne, numbers, column["holds"]), originals))
-            and all(all(map(le, column[name], numbers)) for name in ("origin", "holds", "who", "cause"))
+            and not any(compress(map(ne, numbers, column["holds"], strict=True), originals))
+            and all(all(map(le, column[name], numbers, strict=True)) for name in ("origin", "holds", "who", "cause"))
             and all(min(column[name]) >= 0 for name in ("origin", "holds", "cause", "time", "recorded"))
             and max(column["time"]) <= limits.SLOTS
             and max(column["recorded"]) <= LATEST_RECORDING

@@ -79,7 +79,7 @@ def _opened(shown: Shown, values: Salted, *sets: Salted) -> dict[str, Any]:
     parts: dict[str, Any] = {
         name: _part(values, index, shown.values.get(name) == values.values[index]) for index, name in enumerate(VALUES)
     }
-    return parts | dict(zip(SETS, map(_set, sets, (shown.inputs, shown.changes)), strict=True))
+    return parts | dict(zip(SETS, map(_set, sets, (shown.inputs, shown.changes), strict=True), strict=True))
 
 
 def _part(salted: Salted, index: int, is_open: bool) -> Any:

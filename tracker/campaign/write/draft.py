@@ -37,7 +37,7 @@ def author(by: str | None) -> str:
     if not name:
         try:
             name = getpass.getuser()
-        except (KeyError, OSError):
+        except KeyError, OSError:
             name = ""
     if not (name := limits.name(name, "author's name")):
         raise Refusal("There is no name to record this under.", "Give --by NAME, or set TRACKER_USER.")

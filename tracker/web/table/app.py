@@ -44,7 +44,7 @@ class Beginning(Struct):
     start: str = ""
 
 
-def _body(shape: type[T]) -> T:
+def _body[T](shape: type[T]) -> T:
     try:
         return msgspec.json.decode(request.get_data(), type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

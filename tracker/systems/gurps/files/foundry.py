@@ -34,8 +34,8 @@ class _Row(Struct):
     notes: str | None = None
     points: float | str | None = None
     level: float | str | None = None
-    contains: "dict[str, _Row] | None" = None
-    collapsed: "dict[str, _Row] | None" = None
+    contains: dict[str, _Row] | None = None
+    collapsed: dict[str, _Row] | None = None
 
 
 class _Location(Struct):

@@ -48,8 +48,8 @@ class _Trait(Struct):
     levels: float | None = None
     calc: _Calc | None = None
     features: list[_Feature] | None = None
-    modifiers: "list[_Trait] | None" = None
-    children: "list[_Trait] | None" = None
+    modifiers: list[_Trait] | None = None
+    children: list[_Trait] | None = None
 
     def level(self) -> float | None:
         return self.levels if self.calc is None or self.calc.current_level is None else self.calc.current_level
@@ -70,7 +70,7 @@ class _Defence(Struct):
 class _Location(Struct):
     id: str = ""
     calc: _Defence | None = None
-    sub_table: "_Body | None" = None
+    sub_table: _Body | None = None
 
 
 class _Body(Struct):
@@ -86,7 +86,7 @@ class _Settings(Struct):
 class _Skill(Struct):
     name: str = ""
     specialization: str = ""
-    children: "list[_Skill] | None" = None
+    children: list[_Skill] | None = None
 
 
 class _Totals(Struct):

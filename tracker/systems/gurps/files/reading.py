@@ -27,7 +27,7 @@ def number(key: str, value: float | str | None) -> float | None:
     return float(value.replace("−", "-").replace(",", "."))
 
 
-def imported(name: str, source: str, read: "Callable[[], SheetReading]") -> Imported:
+def imported(name: str, source: str, read: Callable[[], SheetReading]) -> Imported:
     """One character of a file, or the reason why they cannot be imported."""
     try:
         reading = read()
@@ -117,7 +117,7 @@ class SheetReading:
             both = [f"{key.title()} {ours[key]:g} (not its {self.derived[key]:g})" for key in differ]
             self.remarks.append(f"these rules give it {listed(both)}")
 
-    def finish(self, pools_follow: bool = False) -> "SheetReading":
+    def finish(self, pools_follow: bool = False) -> SheetReading:
         """With `pools_follow`, HP and FP that are not given follow their attributes, and are not unused."""
         self._compare_derived()
         if self.skills:
