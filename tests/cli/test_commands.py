@@ -44,7 +44,10 @@ def test_status_says_how_much_rest_fills_each_pool(gm):
 @pytest.mark.parametrize(
     ("lines", "notice"),
     [
-        (["rest 8h --no-wait --noisy", "wait 1h", "injure party 0"], "7h lost: `rest 7h ada,bram --noisy` resumes it"),
+        (
+            ["rest 8h --no-wait --noisy", "wait 1h", "injure party 0"],
+            "7h lost: `rest 7h ada,bram --noisy --no-wait` resumes it",
+        ),
         (["injure bram 1", "rest 8h ada"], "Hurt, and not resting for 8h: Bram."),
         (["dread enter ada", "rest 1h"], "nothing recovers, for Ada"),
         (["lose ada 10 sp", "injure ada 1"], "Ada still owes 1 Crisis roll"),

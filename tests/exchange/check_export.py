@@ -16,6 +16,6 @@ with open(sys.argv[1], encoding="utf-8") as lines:
         if (event["id"], event["hash"]) != (count, head.hex()):
             sys.exit(f"event {count} is bad")
 seal = f"{count}-{head.hex()[:32]}"
-if (header["format"], header["seal"]) != ("tracker-log", seal) or header["version"] not in (1, 2):
+if (header["format"], header["seal"]) != ("tracker-log", seal) or header["version"] not in (1, 2, 3):
     sys.exit("the header does not match")
 print(seal)

@@ -122,7 +122,7 @@ def test_leap_years_count_from_the_year_that_is_given(gm, text, years):
         ('months = [{name = "\\u001b[2J", days = 1}]', "control character"),
         ("months = " + "[" * 2_000, "nested over 16 deep"),
         ("a." * 20_000 + "a = 1", "bad: Line 1 has a key of over 16 parts"),
-        ('{"moons": ' + "[" * 100_000, "too deeply"),
+        pytest.param('{"moons": ' + "[" * 900_000, "too deeply", id="deep JSON"),
         ("{}", "no `calendar`"),
         ('{"calendar": ', "not Simple Calendar's"),
         (json.dumps({"calendar": SIMPLE | {"time": {"hoursInDay": 20}}}), "20 hours"),

@@ -45,7 +45,7 @@ def test_an_export_that_was_saved_again_keeps_its_seal(gm, exported, resave):
         (lambda data: data[:-40], "line 9 is not an event"),
         (lambda data: b"".join(data.splitlines(True)[:-1]), "cut short"),
         (lambda data: b"".join(data.splitlines(True)[1:]), "header"),
-        (lambda data: data.replace(b'"version":2', b'"version":3'), "Upgrade"),
+        (lambda data: data.replace(b'"version":3', b'"version":4'), "Upgrade"),
         (lambda data: re.sub(rb'"key":"\w{8}', b'"key":"00000000', data), "key or the seal"),
         (lambda data: re.sub(rb'"key":"\w+', b'"key":"', data), "key or the seal"),
         (lambda data: data.decode().encode("utf-16"), "UTF-8"),

@@ -17,7 +17,7 @@ def beasts():
 
 
 def test_a_copy_has_the_same_sheet_and_full_pools(gm):
-    gm("character add Ghoul --npc --st 13 --hp 30 --fp 0 --fearlessness 6 --combat-reflexes --force")
+    gm("character add Ghoul --st 13 --hp 30 --fp 0 --fearlessness 6 --combat-reflexes --force")
     gm("character edit ghoul --will 12 --dr 3,skull=6 --tolerance unliving")
     fresh = gm.json("sheet ghoul")
     gm("injure ghoul 4", "set ghoul lsp --to 2", "condition add ghoul slow --mod move=-1")
@@ -31,7 +31,7 @@ def test_options_change_a_copy_as_an_edit_would(gm):
     ghast = gm.json("sheet ghast")
     assert (ghast["npc"], ghast["combat_reflexes"], gm.pool("Ghast", "hp")) == (False, False, "18/18")
     assert gm.pool("Ghoul", "hp") == "15/15"
-    assert "--force" in gm.refused("character add Lich --like ghoul --hp 40")
+    assert "--force" in gm.refused("character add Lich --like ghoul --hp 40 --no-npc")
     assert "one character" in gm.refused("character add Lich --like 'gh*'")
 
 

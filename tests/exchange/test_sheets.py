@@ -19,12 +19,14 @@ def test_a_gcs_sheet_gives_its_computed_values(gm):
     assert "Unfazeable is left out" in said and "no QN" in said
 
 
-def test_a_monster_keeps_its_true_values_under_a_waiver(gm):
+def test_a_monster_keeps_its_true_values_and_needs_no_waiver(gm):
     sheet = gcs("", 2, [{"name": "Fearlessness", "levels": "7"}], st={"calc": {}}, hp={"calc": {"value": 20}}, fp=None)
     said = gm(f"character import {saved('Pale_Rider.gcs', sheet)} --npc")
     assert [gm.pool("Pale Rider", pool) for pool in ("hp", "fp")] == ["20/20", "0/0"]
     assert gm.json("sheet pale")["fearlessness"] == 7
-    assert "waiver" in said and "unused" in said and "file's" in said
+    assert "waive" not in said and "unused" in said and "file's" in said
+    assert gm.json("sheet pale")["points"] == {}
+    assert "under a waiver" in gm("character import Pale_Rider.gcs --name Hero")
 
 
 @pytest.mark.parametrize(("title", "sp"), [("Stability Points", "11/14"), ("Sanity", "12/12")])

@@ -18,6 +18,7 @@ from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal, without_password
 from tracker.rules.registry import DEFAULT, system_named
 from tracker.rules.system import System
+from tracker.wording import as_json
 from tracker.wording.rows import Row, row
 lazy from tracker.campaign.api import Campaign
 
@@ -175,7 +176,7 @@ class Terminal(Call):
         refusal.for_commands()
         message, hint = without_password(refusal.message), without_password(refusal.hint)
         if self.json:
-            _print_json({"error": f"{message} {hint}".strip()})
+            _print_json(as_json.refusal(refusal))
         else:
             # In a pipe each stays one line, to be searched for.
             hang = 2 if sys.stderr.isatty() else None

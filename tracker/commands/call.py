@@ -1,7 +1,6 @@
 """What a command is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,20 +21,16 @@ class Misuse(Refusal):
     """Bad usage, as against something that cannot be done."""
 
 
-@dataclass(frozen=True, init=False)
 class Asker:
     """Who gives a line. Their events are recorded under their name, or with none, under the login's."""
-
-    name: str | None
-    # A player's. They get only its commands, for its characters, and the players' view of every answer.
-    seat: Seat | None
 
     def __init__(self, name: str | None = None, seat: Seat | UnsetType | None = UNSET) -> None:
         """Only leaving `seat` out makes the GM. None is what a failed look-up gives, and must never do so."""
         if seat is not UNSET and not seat:
             raise Forbidden("You have no seat at this table.", "Ask the GM for one.")
-        object.__setattr__(self, "name", name)
-        object.__setattr__(self, "seat", None if seat is UNSET else seat)
+        self.name = name
+        # A player's. They get only its commands, for its characters, and the players' view of every answer.
+        self.seat = None if seat is UNSET else seat
 
 
 class Answer(Struct, frozen=True, dict=True):
@@ -109,5 +104,6 @@ class Call:
 
     def recorded(self, done: Recorded, full: bool) -> Answer:
         return Answer(
-            lambda: as_json.recorded(done), lambda: show_events.recorded(self.words_by(done.calendar), done, full)
+            lambda: as_json.recorded(self.words_by(done.calendar), done),
+            lambda: show_events.recorded(self.words_by(done.calendar), done, full),
         )

@@ -16,6 +16,7 @@ from tracker.history.record import Entry, Position
 from tracker.history.told import Told
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, CharacterAdded, Settled
+from tracker.rules.hints import Notice
 from tracker.rules.trace import Check, Trace
 
 
@@ -88,7 +89,8 @@ class Refold:
         self.first: Status | None = None
         self.last: Status | None = None
         self.before_last: Status | None = None
-        self.notices: list[str] = []
+        # Each with its event.
+        self.notices: list[tuple[Notice, int]] = []
         # Once the two agree: what turns each later state of the old timeline into the new one's.
         self.converged: Postponement | None = None
         self._was, self._now = _Seen(), _Seen()
@@ -149,7 +151,7 @@ class Refold:
         if not self.told:
             self.first = before
         self.told[entry.id] = told
-        self.notices += trace.notices
+        self.notices += [(notice, entry.id) for notice in trace.notices]
         return trace
 
     def _compare(self) -> None:

@@ -383,6 +383,25 @@ class SheetEdited(Event, frozen=True):
         return f"sheet edited: {_pairs(self.sheet)}" + (" (limits waived)" if self.force else "")
 
 
+class SheetImported(SheetEdited, frozen=True):
+    """From `character import --update`. Its `sheet` has what the file has changed since it was last imported."""
+
+    version = 2
+    public = SheetEdited.public
+
+    sheet: dict[str, Score] = {}
+    # All that the file gave, for the next import to compare with.
+    file: dict[str, Score] = {}
+    # Values that stay as they are, though what changed would have moved them.
+    kept: dict[str, Score] = {}
+
+    def as_edit(self) -> SheetEdited:
+        return SheetEdited(self.sheet | self.kept, self.force)
+
+    def words(self) -> str:
+        return super().words() if self.sheet else "is imported again, with nothing new"
+
+
 class Renamed(Event, frozen=True):
     kind = "character-rename"
     public = ("name",)

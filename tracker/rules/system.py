@@ -14,9 +14,10 @@ from tracker.rules import events as ev
 from tracker.rules.actions import Action, Odds, Rule
 from tracker.rules.character import AWAY, Character, Pool, Sheet, Status
 from tracker.rules.clock import read_today
+from tracker.rules.hints import Hint, Notice, hint
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.trace import Trace
-from tracker.rules.words import either, quoted
+from tracker.rules.words import either
 
 C = TypeVar("C", bound=Character)
 E = TypeVar("E", bound=ev.Event)
@@ -91,6 +92,8 @@ class GameSystem[C: Character](ABC):
     def __init__(self) -> None:
         shared: list[Rule[Any]] = common.rules(self.activities)
         self.rules = {rule.event: rule.apply for rule in (*shared, *self.own_rules)}
+        if edit := self.rules.get(ev.SheetEdited):
+            self.rules[ev.SheetImported] = lambda c, event, *more: edit(c, event.as_edit(), *more)
         self.events: list[type[ev.Event]] = [*self.rules, *common.UNFOLDED]
         self.events += [turns.RoundBegun] if turns.TurnTaken in self.rules else []
         # The newest version of each kind.
@@ -163,8 +166,8 @@ class GameSystem[C: Character](ABC):
 
     def _objection_in_battle(self, c: C, event: ev.Event) -> Refusal | None:
         if isinstance(event, turns.BattleStarted):
-            hint = "To add newcomers to that battle, name only them. `battle end` ends it."
-            return Refusal(f"{c.name} is fighting.", hint) if turns.FIGHTING in c.marks else None
+            way_out = "To add newcomers to that battle, name only them. `battle end` ends it."
+            return Refusal(f"{c.name} is fighting.", way_out) if turns.FIGHTING in c.marks else None
         if turns.FIGHTING not in c.marks:
             return Refusal(f"{c.name} is not fighting.", "`battle start` begins a battle.")
         if isinstance(event, turns.TurnTaken) and (why := self.why_out(c)):
@@ -198,14 +201,14 @@ class GameSystem[C: Character](ABC):
         """For each pool that rest would help: how much it takes."""
         return {}
 
-    def advice(self, c: C, event: ev.Event) -> list[str]:
-        """What the GM might miss about this character, as they were just before the event; see Trace.notices."""
+    def advice(self, c: C, event: ev.Event) -> list[Notice]:
+        """What the GM might miss about this character, as they were just before the event."""
         if isinstance(event, ev.SessionEnded) and turns.FIGHTING in c.marks:
-            return ["A battle is still open for {names}: `battle end` closes it."]
+            return [Notice("A battle is still open for {names}:", ("battle", "end"), " closes it.")]
         return []
 
-    def settle_hint(self, status: Status) -> str:
-        return f"`roll {quoted(status.name)}`"
+    def settle_hint(self, status: Status) -> Hint:
+        return hint(("roll", status.name))
 
     def counted(self, c: C, check: str) -> int:
         """For a kind of periodic roll: the seconds since its count began."""
@@ -297,17 +300,17 @@ class GameSystem[C: Character](ABC):
 
     def _field(self, key: str) -> Field:
         if key not in self.fields:
-            hint = f"Its sheet has {', '.join(self.fields)}."
-            raise Refusal(f"--{key} is not an option of the {self.name} system.", hint)
+            way_out = f"Its sheet has {', '.join(self.fields)}."
+            raise Refusal(f"--{key} is not an option of the {self.name} system.", way_out)
         return self.fields[key]
 
     def lacks(self, command: str) -> Refusal:
-        hint = self.instead.get(command, "`help` lists what it has.")
-        return Refusal(f"`{command}` is not a command of the {self.name} system.", hint)
+        way_out = self.instead.get(command, "`help` lists what it has.")
+        return Refusal(f"`{command}` is not a command of the {self.name} system.", way_out)
 
     def lacks_option(self, command: str, option: str) -> Refusal:
-        hint = f"`help {command}` lists what it takes."
-        return Refusal(f"--{option} is not an option of `{command}` in the {self.name} system.", hint)
+        way_out = f"`help {command}` lists what it takes."
+        return Refusal(f"--{option} is not an option of `{command}` in the {self.name} system.", way_out)
 
     def versions(self, kind: str) -> list[str]:
         """The names under which a kind of event is stored."""
@@ -340,7 +343,7 @@ class GameSystem[C: Character](ABC):
         if isinstance(event, ev.CharacterAdded | ev.Renamed | ev.GroupJoined):
             _check_name(event.name)
         if isinstance(event, ev.CharacterAdded | ev.SheetEdited):
-            self._validate_sheet(event.sheet)
+            self._validate_sheet(event.as_edit().sheet if isinstance(event, ev.SheetImported) else event.sheet)
         match event:
             case ev.CharacterAdded(pools=pools):
                 for pool in pools:
@@ -367,15 +370,15 @@ class GameSystem[C: Character](ABC):
 
     def known(self, what: str, value: str, choices: Collection[str]) -> None:
         if value not in choices:
-            hint = f"Use {either(choices)}." if choices else "It has none at all."
-            raise Refusal(f"The {self.name} system has no {what} {value!r}.", hint)
+            way_out = f"Use {either(choices)}." if choices else "It has none at all."
+            raise Refusal(f"The {self.name} system has no {what} {value!r}.", way_out)
 
     def _validate_sheet(self, sheet: dict[str, int]) -> None:
         for key, value in sheet.items():
             field = self._field(key)
             if not field.low <= value <= field.high:
-                hint = f"Give a whole number from {field.low:,} to {field.high:,}."
-                raise Refusal(f"{field.label} (--{key}) is out of range: {value}.", hint)
+                way_out = f"Give a whole number from {field.low:,} to {field.high:,}."
+                raise Refusal(f"{field.label} (--{key}) is out of range: {value}.", way_out)
 
 
 System = GameSystem[Any]

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tracker.rules.character import Character
+from tracker.rules.hints import Notice
 
 Verdict = Literal["passed", "failed", "critical"]
 
@@ -50,9 +51,8 @@ class Trace:
         self.check: Check | None = None
         self.idle = False
         self.reasons: list[Reason] = []
-        # For the GM at the moment of recording; never stored. Characters with the same notice share it: it says
-        # {names} for their names, and {who} for them as a command takes them.
-        self.notices: list[str] = []
+        # They are never stored.
+        self.notices: list[Notice] = []
 
     def term(self, label: str, value: int, *sources: int) -> None:
         if value or not self.reasons:

@@ -1,16 +1,19 @@
 """The answers under --json. docs/commands.md lists the keys that scripts may rely on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from tracker.campaign.answers import Battle, Dispute, Explanation, Line, Recorded, Replay, Table, Turn
+from tracker.errors import Refusal, without_password
 from tracker.history.refold import Ripple
 from tracker.history.told import Change
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import Checked, Event, Measured
+from tracker.rules.hints import commands_in
 from tracker.rules.trace import Check
 from tracker.wording.events import Wording
 
@@ -113,7 +116,13 @@ def ripple(found: Ripple) -> Json:
     return {**to_builtins(found), "checks": checks}
 
 
-def recorded(done: Recorded) -> Json:
+def hints(texts: Iterable[str]) -> list[Json]:
+    """Those that hold commands."""
+    return [{"text": str(text), "commands": commands} for text in texts if (commands := commands_in(text))]
+
+
+def recorded(words: Wording, done: Recorded) -> Json:
+    owing = (words.system.settle_hint(after) for _, _, after in done.changes if after and after.owed)
     checks = [
         {"event": one.id, "name": one.name, "roll": one.event.roll, **_check(one.told.check, one.event)}
         for one in done.lines
@@ -125,7 +134,8 @@ def recorded(done: Recorded) -> Json:
         "checks": checks,
         "time": done.time,
         "ripple": done.ripple and ripple(done.ripple),
-        "notices": done.notices,
+        "notices": list(map(str, done.notices)),
+        "hints": hints([*done.notices, *owing]),
         "dry_run": done.dry_run,
         "seal": done.seal or None,
         **(battle(done.battle) if done.battle else {}),
@@ -164,3 +174,8 @@ def explanation(words: Wording, found: Explanation) -> Json:
 def dispute(words: Wording, one: Dispute) -> Json:
     closed = one.closed and line(words, one.closed)
     return {"subject": line(words, one.subject), "opened": line(words, one.opened), "closed": closed}
+
+
+def refusal(error: Refusal) -> Json:
+    found = hints([error.typed[1]])
+    return {"error": without_password(str(error))} | ({"hints": found} if found else {})

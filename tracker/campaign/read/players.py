@@ -118,7 +118,8 @@ class PlayersView(View):
         edits = timeline.in_force(timeline.log.uncaused_after(who, START, SheetEdited.kind))
         records = [timeline.family(who).current, *(edit for edit in edits if not self.is_secret(edit.id))]
         fold = Fold(timeline.shared)
-        fold.run(in_order(map(timeline.entry, records)))
+        entries = (replace(e, event=e.event.for_players()) for e in map(timeline.entry, records))
+        fold.run(in_order(entries))
         known, pools = fold.state, system.pools(shown)
         for name, pool in pools.items() if PoolSet in system.rules else ():
             if pool.max is not None:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from tracker.campaign.options import SheetValues, Who
 from tracker.campaign.read.who import Chooser
+from tracker.campaign.write import updating
 from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
-from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, Values
+from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values
 from tracker.rules.sheets import Imported
 from tracker.rules.words import listed
 from tracker.store.cache import Member
@@ -23,7 +26,7 @@ def add(
     if like is not None:
         model = work.chooser.one(like).state
         npc = model.npc if npc is None else npc
-        values = _sheet_like(work, model, values, force)
+        values = _sheet_like(work, replace(model, npc=npc), values, force)
     # Whatever was waived for the model is waived for a copy.
     _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, waive=like is not None)
 
@@ -127,8 +130,8 @@ def _update(work: Work, name: str, character: Imported) -> None:
         raise work.system.lacks(SheetEdited.command())
     if character.sheet:
         one = work.chooser.one([name])
-        values = _waived(work, one.state, SheetEdited, {"sheet": character.sheet})
-        work.add(one, work.system.event(SheetEdited, values))
+        values = _waived(work, one.state, SheetImported, updating.changes(work, one, character.sheet))
+        work.add(one, work.system.event(SheetImported, values))
         if character.pools:
             work.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
 

@@ -27,6 +27,7 @@ from tracker.rules.events import (
     Shifts,
     Undone,
 )
+from tracker.rules.hints import Notice, hint
 from tracker.store.cache import Member
 
 encode = msgspec.json.Encoder().encode
@@ -93,6 +94,16 @@ def _end_of_its_command(timeline: Timeline, family: Family) -> Position:
     return max(timeline.retimes.position(record) for record in together if record.who)
 
 
+def redo_hint(family: Family, number: int) -> str:
+    """A version comes back only over the one that it replaced, which may be undone too."""
+    numbers = [number]
+    while (earlier := family.replaces.get(numbers[0], 0)) and earlier not in family.lineage:
+        numbers.insert(0, earlier)
+    if earlier != family.holds:
+        return f"The amendment #{family.holds} stands in its place."
+    return hint(("redo", *numbers), " brings it back.")
+
+
 class Draft:
     def __init__(
         self, timeline: Timeline, by: str | None, note: str = "", secret: bool = False, reason: str = ""
@@ -114,8 +125,8 @@ class Draft:
         # The members that have been read already, as they are before the command.
         self.members: dict[int, Member] = {}
         self.notices: list[str] = []
-        # Notices that characters share, each with one character's name. See Trace.notices.
-        self.shared_notices: list[tuple[str, str]] = []
+        # Notices that characters share, each with one character's name.
+        self.shared_notices: list[tuple[Notice, str]] = []
 
     @property
     def next(self) -> int:

@@ -14,6 +14,7 @@ from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import calendars
 from tracker.campaign.write.draft import Draft, encode
 from tracker.campaign.write.names import refuse_shared_names
+from tracker.campaign.write.notices import worded
 from tracker.campaign.write.refolding import Refolded, refold, timeline_after
 from tracker.campaign.write.telling import tell
 from tracker.history.fold import Fold
@@ -23,7 +24,6 @@ from tracker.history.retimes import Retimes
 from tracker.history.told import Told
 from tracker.rules.events import TIMELESS
 from tracker.rules.turns import TurnTaken
-from tracker.rules.words import listed, quoted
 
 
 class Effects(Struct, frozen=True):
@@ -59,8 +59,9 @@ def work_out(draft: Draft) -> Effects:
     causes = {record.cause for record in records if record.cause} - draft.families.keys()
     view.causes = before.families(before.log.numbered(causes)) | draft.families
     lines = [view.full_line(record, draft.families[record.origin], telling.told[record.id]) for record in records]
-    said = [(notice, one.after.name) for one in characters.values() for notice in one.refold.notices]
-    notices = draft.notices + _worded([*draft.shared_notices, *said, *telling.advice])
+    said = [(notice, one.after.name, event) for one in characters.values() for notice, event in one.refold.notices]
+    said += [(notice, name, 0) for notice, name in (*draft.shared_notices, *telling.advice)]
+    notices = draft.notices + worded(draft, said, in_the_past or after.clock > before.clock)
     notices += calendars.moved(before, after)
     ripple = _ripple(characters) if in_the_past else None
     return Effects(
@@ -134,11 +135,3 @@ def _hashed(draft: Draft, told: Mapping[int, Told]) -> list[Record]:
 def _with_hashes(retimes: Retimes, records: list[Record]) -> Retimes:
     hashed = {record.id: record for record in records}
     return Retimes([(hashed.get(record.id, record), shifts) for record, shifts in retimes.steps])
-
-
-def _worded(shared: list[tuple[str, str]]) -> list[str]:
-    """Each notice once, with the names of all who share it."""
-    names: dict[str, list[str]] = {}
-    for notice, name in shared:
-        names.setdefault(notice, []).append(name)
-    return [notice.format(names=listed(those), who=quoted(",".join(those))) for notice, those in names.items()]

@@ -7,6 +7,7 @@ from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.events import Event, Values
+from tracker.rules.hints import hint
 from tracker.rules.inputs import Parameter, parameters
 from tracker.rules.words import quoted
 
@@ -51,8 +52,9 @@ def _notice_near_miss(work: Work, cls: type[Event], parameter: Parameter, text: 
         from difflib import get_close_matches
 
         for close in get_close_matches(text, known, n=1, cutoff=0.8):
-            amend = "" if work.options.get("dry_run") else f"amend {work.draft.records[0].id} "
-            mend = f"{amend}--{parameter.option} {quoted(known[close])}"
-            work.draft.notices.append(
-                f"{text!r} is spelt almost like {known[close]!r}, and {parameter.input.recurs}: `{mend}`."
-            )
+            slip = f"{text!r} is spelt almost like {known[close]!r}, and {parameter.input.recurs}: "
+            if work.options.get("dry_run"):
+                work.draft.notices.append(f"{slip}`--{parameter.option} {quoted(known[close])}`.")
+                continue
+            mends = [("amend", record.id, f"--{parameter.option}", known[close]) for record in work.draft.records]
+            work.draft.notices.append(hint(slip, *[part for mend in mends for part in (", ", mend)][1:], "."))

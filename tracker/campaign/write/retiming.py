@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from tracker.campaign.options import Duration, Id
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.days import keep_days, put_back
-from tracker.campaign.write.draft import Draft, Moment
+from tracker.campaign.write.draft import Draft, Moment, redo_hint
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Position, Record, at_slot, slot_of
@@ -24,6 +24,7 @@ from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.clock import duration, parse_duration
 from tracker.rules.events import TIMELESS, Lasting, Move, Retimed, SessionStarted, Settled, Shifts, Stretch, Waited
+from tracker.rules.hints import hint
 
 
 class Pause:
@@ -154,7 +155,7 @@ def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
     if not isinstance(timeline.event(family.current), Waited | Lasting) or number not in family.versions:
         raise Refusal(f"#{number} is not a wait or a rest.", "`log --kind wait` lists the waits.")
     if not family.holds:
-        raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
+        raise Refusal(f"#{number} is undone.", redo_hint(family, number))
     pause = Pause(timeline, family.current)
     plan = Plan(draft, family.current._replace(origin=draft.next, holds=draft.next))
     seconds = timeline.calendar.span(timeline.from_rounds(typed, timeline.at(pause.start)), pause.start)
@@ -169,8 +170,8 @@ def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
             absorbed = _absorb(plan, pause, end, seconds)
         elif later := _sessions_after(timeline, pause.number):
             moved = f"This moves the {later:,} later session{'s' * (later > 1)} too."
-            again = f"retime {number} {duration(seconds)} --absorb"
-            draft.notices.append(f"{moved} To have the next wait take up the difference: `undo`, then `{again}`.")
+            instead = ("undo", draft.next), ", then ", ("retime", number, duration(seconds), "--absorb")
+            draft.notices.append(hint(f"{moved} To have the next wait take up the difference: ", *instead, "."))
     event = Retimed(family.holds, seconds, was, absorbed, plan.shifts())
     draft.add(CAMPAIGN, event, Moment(*at_slot(timeline.retimes.timescale.first(plan.start), "")))
 

@@ -17,6 +17,7 @@ from tracker.history.fold import Fold
 from tracker.history.told import Told, difference
 from tracker.rules.character import Status
 from tracker.rules.events import CampaignEvent, SessionMark
+from tracker.rules.hints import Notice
 from tracker.rules.turns import RoundBegun
 from tracker.store.cache import Member
 
@@ -26,7 +27,7 @@ class Telling(NamedTuple):
     told: dict[int, Told]
     changes: list[Shift]
     # Notices that characters share, each with one character's name.
-    advice: list[tuple[str, str]]
+    advice: list[tuple[Notice, str]]
     # All who are spoken of, as the command leaves them.
     members: dict[int, Member]
 

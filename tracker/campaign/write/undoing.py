@@ -15,12 +15,13 @@ from tracker.campaign.options import Id
 from tracker.campaign.read.battles import order
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import retiming, spells
-from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.draft import Draft, redo_hint
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import END, FIRST, Record
 from tracker.rules import events as ev
 from tracker.rules import limits
+from tracker.rules.hints import hint
 from tracker.rules.turns import FIGHTING, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
 
 
@@ -127,20 +128,29 @@ def must_be_in_force(draft: Draft, family: Family, number: int, verb: str) -> No
         case "correction":
             raise _is_a_correction(draft, number)
         case "undone":
-            raise Refusal(f"#{number} is undone.", f"`redo {number}` brings it back.")
+            raise Refusal(f"#{number} is undone.", redo_hint(family, number))
         case "amended":
             lineage = list(family.lineage)
-            both = " ".join(map(str, lineage[: lineage.index(number) + 1]))
-            hint = f"`undo {both}` takes back the event; `undo {family.holds}` only the amendment."
-            hint = hint if verb == "undo" else f"`amend {family.holds}` changes the version in force."
-            raise Refusal(f"#{number} was replaced by its amendment #{family.holds}.", hint)
+            both, latest = ("undo", *lineage[: lineage.index(number) + 1]), ("undo", family.holds)
+            way_out: str = hint(both, " takes back the event; ", latest, " only the amendment.")
+            if family.current.is_a(ev.CharacterAdded):
+                way_out = hint(latest, " takes that back.")
+            way_out = way_out if verb == "undo" else f"`amend {family.holds}` changes the version in force."
+            raise Refusal(f"#{number} was replaced by its amendment #{family.holds}.", way_out)
 
 
 def _is_a_correction(draft: Draft, number: int) -> Refusal:
+    family = draft.timeline.family(number)
     event = draft.timeline.event(draft.timeline.record(number))
     assert isinstance(event, ev.Switch)
-    opposite = "redo" if isinstance(event, ev.Undone) else "undo"
-    return Refusal(f"#{number} is itself the {event.words()}.", f"`{opposite} {event.event}` reverses it.")
+    standing = family.standing(event.event)
+    if isinstance(event, ev.Undone) and standing == "undone":
+        way_out = redo_hint(family, event.event)
+    elif isinstance(event, ev.Redone) and standing == "in force":
+        way_out = hint(("undo", event.event), " reverses it.")
+    else:
+        way_out = f"That event has been corrected again since, and is {standing}."
+    return Refusal(f"#{number} is itself the {event.words()}.", way_out)
 
 
 def _bring_back(draft: Draft, family: Family, number: int) -> None:
@@ -151,11 +161,9 @@ def _bring_back(draft: Draft, family: Family, number: int) -> None:
         raise Refusal(f"#{number} is in force.", "`log` marks the events that are undone.")
     if family.holds != replaces:
         if standing == "amended" or (family.holds and family.standing(replaces) != "undone"):
-            hint = f"`undo {family.holds}` takes that back."
-            raise Refusal(f"#{number} cannot stand beside the amendment #{family.holds}.", hint)
-        raise Refusal(
-            f"#{number} amends #{replaces}, which is undone.", f"`redo {replaces} {number}` brings back both."
-        )
+            way_out = hint(("undo", family.holds), " takes that back.")
+            raise Refusal(f"#{number} cannot stand beside the amendment #{family.holds}.", way_out)
+        raise Refusal(f"#{number} amends #{replaces}, which is undone.", redo_hint(family, number))
     version = family.versions[number]
     draft.redo(family, number, retiming.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
 
@@ -243,8 +251,8 @@ def _undo_latest(draft: Draft) -> None:
         raise Refusal("There is nothing to undo.", "`log` lists the events.")
     in_force = [record for record in records if families[record.origin].holds == record.id]
     if limits.folded(latest.author) != limits.folded(draft.author):
-        hint = f"`undo {' '.join(str(record.id) for record in in_force)}` takes it back all the same."
-        raise Refusal(f"The latest command was recorded by {latest.author}.", hint)
+        way_out = hint(("undo", *(record.id for record in in_force)), " takes it back all the same.")
+        raise Refusal(f"The latest command was recorded by {latest.author}.", way_out)
     for record in in_force:
         family = families[record.origin]
         while (family := draft.latest(family)).holds and family.current.command == latest.command:

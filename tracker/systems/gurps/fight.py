@@ -14,8 +14,8 @@ CONDITIONS = {"stunned": {"dodge": -4}, "prone": {"dodge": -3}, "knocked-out": {
 
 
 def start_battle(c: Hero, event: turns.BattleStarted, number: int, trace: Trace | None) -> None:
-    disturb(c, trace)
     turns.start_battle(c, event, number, trace)
+    disturb(c, trace)
 
 
 def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) -> None:

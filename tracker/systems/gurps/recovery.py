@@ -7,6 +7,7 @@ owed, as one range. Daily counts keep running past 24 hours, which tells `retime
 
 from tracker.rules.character import Owed
 from tracker.rules.clock import DAY, HOUR, MINUTE, duration
+from tracker.rules.hints import WHO, Notice
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
@@ -173,8 +174,11 @@ def disturb(c: Hero, trace: Trace | None) -> None:
     if c.rest_until:
         if trace:
             left = duration(c.rest_until - c.time)
-            resume = f"rest {left} {{who}}" + " --noisy" * c.noisy + " --tense" * c.tense
-            trace.notices.append(f"The rest is cut short for {{names}}, with {left} lost: `{resume}` resumes it.")
+            cut = f"The rest is cut short for {{names}}, with {left} lost"
+            resume = ("rest", left, WHO, *["--noisy"] * c.noisy, *["--tense"] * c.tense, "--no-wait")
+            trace.notices.append(
+                Notice(f"{cut}.") if "fighting" in c.marks else Notice(f"{cut}:", resume, " resumes it.")
+            )
         _end_rest(c)
     days = c.sp_count
     _reset(c)
@@ -218,7 +222,7 @@ def rest(c: Hero, event: Rested, number: int, trace: Trace | None) -> None:
     c.marks["resting"] = number
     if trace and "dread" in c.marks:
         what = "nothing recovers" if c.dread_stops_all else "SP and LSP do not recover"
-        trace.notices.append(f"In a place of dread {what}, for {{names}}: `dread leave {{who}}`.")
+        trace.notices.append(Notice(f"In a place of dread {what}, for {{names}}:", ("dread", "leave", WHO)))
 
 
 def indulge(c: Hero, event: Indulged, number: int, trace: Trace | None) -> None:

@@ -3,6 +3,7 @@
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
+from tracker.rules.hints import WHO, Notice
 from tracker.rules.sheets import Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm, stability
@@ -125,7 +126,8 @@ def set_pool(c: Hero, event: PoolSet, number: int, trace: Trace | None) -> None:
     row = c.sp_row()
     _put(c, event.pool, event.to, trace)
     if trace and event.pool == "hp" and c.hp <= -c.max_hp < 0 and not c.dead:
-        trace.notices.append("That HP is deadly for {names}, but `set` calls for no death roll: `kill {who}` ends it.")
+        deadly = "That HP is deadly for {names}, but `set` calls for no death roll:"
+        trace.notices.append(Notice(deadly, ("kill", WHO), " ends it."))
     recount(c, row)
 
 

@@ -9,10 +9,10 @@ from tracker.rules import events as ev
 from tracker.rules.actions import Odds
 from tracker.rules.character import Status
 from tracker.rules.clock import DAY, HOUR, duration
+from tracker.rules.hints import Hint, Notice, hint
 from tracker.rules.limits import folded
 from tracker.rules.sheets import SheetFile
 from tracker.rules.system import Band, GameSystem
-from tracker.rules.words import quoted
 from tracker.systems.gurps import actions, fight, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import ACTIVITIES, MENDED, Hero
@@ -128,8 +128,8 @@ class Gurps(GameSystem[Hero]):
             return None
         match event:
             case own.Rested():
-                hint = "`battle end` ends that battle first."
-                return Refusal(f"{c.name} is fighting.", hint) if "fighting" in c.marks else None
+                way_out = "Nobody can rest until their battle is over."
+                return Refusal(f"{c.name} is fighting.", way_out) if "fighting" in c.marks else None
             case own.Killed() if c.dead:
                 return Refusal(f"{c.name} is dead already.", "`condition remove` takes that back.")
             case own.Spent(amount=amount, pool="qp") | own.SpellCast(amount=amount) if amount > c.qp:
@@ -140,6 +140,8 @@ class Gurps(GameSystem[Hero]):
                 return Refusal(f"{c.name} is not in Crisis.", f"`{event.kind}` is for SP of 0 or less.")
             case own.Waived(check) if not any(check in (None, rolls.check) for rolls in c.owed):
                 return Refusal(f"{c.name} owes no {f'{check} ' if check else ''}rolls.", "`status` shows what is owed.")
+            case ev.SheetImported():
+                return self.objection(c, event.as_edit())
             case ev.CharacterAdded(force=False) | ev.SheetEdited(force=False):
                 return sheet.over_the_limit(c, self.copy(c), event)
             case ev.PoolSet("lsp", to) if to and not c.whole_sp:
@@ -153,16 +155,17 @@ class Gurps(GameSystem[Hero]):
         assert isinstance(event, own.Frightened)
         return forecast.odds(c, event, self.copy)
 
-    def advice(self, c: Hero, event: ev.Event) -> list[str]:
+    def advice(self, c: Hero, event: ev.Event) -> list[Notice]:
         if isinstance(event, ev.Waited) and event.seconds >= HOUR and not c.dead:
             awake = event.seconds - max(0, c.rest_until - c.time)
             if awake >= HOUR and self.rest_needed(c):
-                return [f"Hurt, and not resting for {duration(awake)}: {{names}}. Only `rest` heals."]
+                return [Notice(f"Hurt, and not resting for {duration(awake)}: {{names}}. Only `rest` heals.")]
         return super().advice(c, event)
 
-    def settle_hint(self, status: Status) -> str:
-        fugue = f", or `fugue {quoted(status.name)}` to do nothing" if "crisis" in status.owed else ""
-        return super().settle_hint(status) + fugue
+    def settle_hint(self, status: Status) -> Hint:
+        if "crisis" in status.owed:
+            return hint(("roll", status.name), ", or ", ("fugue", status.name), " to do nothing")
+        return super().settle_hint(status)
 
     def stored_sheet(self, c: Hero) -> dict[str, int]:
         return super().stored_sheet(c) | sheet.bought_maxima(c)

@@ -1,6 +1,7 @@
 """A hit: from damage, through DR and the multipliers, to injury, crippling and the roll to stay standing."""
 
 from tracker.rules.character import Condition
+from tracker.rules.hints import EVENT, WHO, Notice
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm
 from tracker.systems.gurps.character import MENDED, Hero
@@ -19,7 +20,8 @@ def injure(c: Hero, event: Injured | Attacked, number: int, trace: Trace | None)
         trace.term("damage", event.amount)
         trace.term("DR", -min(event.dr, event.amount))
     if trace and isinstance(event, Attacked) and event.dr is None and c.armour("torso") + c.mod("dr") > 0:
-        trace.notices.append(f"With no type of damage, DR did not count for {{names}}: `amend {number} --type cr`.")
+        mend = ("amend", EVENT, "--type", "cr")
+        trace.notices.append(Notice("With no type of damage, DR did not count for {names}:", mend))
     _wound(c, event.amount - (event.dr or 0), "torso", event.major, number, trace)
 
 
@@ -27,7 +29,8 @@ def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
     kind, location = event.type or "cr", event.location or "torso"
     terms = trace if trace and trace.wordy else None
     if terms and event.extras:
-        terms.notices.append(f"Only the main damage counted for {{names}}. The rest stays with you: {event.extras}.")
+        left = f"Only the main damage counted for {{names}}. The rest stays with you: {event.extras}."
+        terms.notices.append(Notice(left))
     through = _through_armour(c, event, location, terms)
     if kind == "fat":
         if trace and not through:
@@ -99,8 +102,8 @@ def _wound(c: Hero, injury: int, location: str, major: bool, number: int, trace:
         if c.in_turns:
             c.owe("knockdown", number, through=c.in_turns, mod=mod)
         elif trace:
-            check = "check {who} ht" + f" --mod {mod}" * bool(mod)
-            trace.notices.append(f"That calls for a knockdown roll by {{names}}, if it matters: `{check}`.")
+            check = ("check", WHO, "ht", *(("--mod", str(mod)) if mod else ()))
+            trace.notices.append(Notice("That calls for a knockdown roll by {names}, if it matters:", check))
 
 
 def shock(c: Hero, injury: int) -> int:
