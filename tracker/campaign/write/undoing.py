@@ -146,10 +146,10 @@ def _is_a_correction(draft: Draft, number: int) -> Refusal:
     standing = family.standing(event.event)
     if isinstance(event, ev.Undone) and standing == "undone":
         way_out = redo_hint(family, event.event)
-    elif isinstance(event, ev.Redone) and standing == "in force":
+    elif isinstance(event, ev.Redone) and standing == "in force" and event.event != family.current.who:
         way_out = hint(("undo", event.event), " reverses it.")
     else:
-        way_out = f"That event has been corrected again since, and is {standing}."
+        way_out = f"As things stand, #{event.event} is {standing}."
     return Refusal(f"#{number} is itself the {event.words()}.", way_out)
 
 
