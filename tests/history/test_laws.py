@@ -178,3 +178,16 @@ def test_more_versions_of_an_event_than_fit_a_page_leave_the_last_in_force(gm):
     gm("injure ada 1", "injure ada 1", *(f"amend {number} --amount {number % 3 + 2}" for number in range(5, 45)))
     gm("injure ada 1", "rebuild")
     assert gm.pool("Ada", "hp") == "4/10"
+
+
+@given(SEEDS, SYSTEMS)
+def test_the_short_path_of_an_append_leaves_what_the_long_one_would(new_file, monkeypatch, seed, system):
+    pictures = []
+    for long in (False, True):
+        with monkeypatch.context() as paths, started(new_file(system), seed) as campaign, campaign.transaction():
+            if long:
+                paths.setattr("tracker.campaign.write.commit.only_adds", lambda draft: False)
+            pictures.append([(done.changes, done.time, picture(campaign)) for done in play(campaign, seed, 40)])
+    short, long = pictures
+    assert [one[1:] for one in short] == [one[1:] for one in long]
+    assert all(change in a[0] for a, b in zip(short, long, strict=True) for change in b[0])

@@ -67,11 +67,11 @@ lazy from tracker.campaign.write import (
     calendars,
     characters,
     disputing,
-    effects,
     groups,
     recording,
     recurring,
     retiming,
+    rewrite,
     running,
     turns,
     undoing,
@@ -493,7 +493,7 @@ class Campaign:
 
     def ripple(self, event: Id) -> Ripple:
         """What the command that recorded this event did to the events after it, at the time."""
-        return self._read(False, lambda view: effects.past_ripple(view.timeline, event))
+        return self._read(False, lambda view: rewrite.past_ripple(view.timeline, event))
 
     # Seats.
 

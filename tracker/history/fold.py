@@ -161,12 +161,16 @@ class Fold:
             ):
                 end += 1
             yield entries[start:end]
-            self.due -= end - start
+            self.count(end - start)
             start = end
-            if self.due <= 0:
-                self.snapshots.append(snapshot := self.snapshot())
-                # A large state is kept less often, so that the snapshots never outgrow the log.
-                self.due = max(STRIDE, len(snapshot.state) // 16)
+
+    def count(self, applied: int) -> None:
+        """Takes a snapshot, if one is due after so many more events."""
+        self.due -= applied
+        if self.due <= 0:
+            self.snapshots.append(snapshot := self.snapshot())
+            # A large state is kept less often, so that the snapshots never outgrow the log.
+            self.due = max(STRIDE, len(snapshot.state) // 16)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(*self.position, self.system.freeze(self.state))

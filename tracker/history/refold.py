@@ -1,7 +1,7 @@
 """What a command does to one character: the timeline without it and with it, folded side by side.
 
-An ordinary command adds to the end, so there is nothing to compare. A correction, a backdated event or a late roll
-starts from a snapshot behind it. Once the two folds agree again, all that follows is the same too, and the work stops.
+A correction, a backdated event or a late roll starts from a snapshot behind it.
+Once the two folds agree again, all that follows is the same too, and the work stops.
 After a retime they agree but for their times: see postponing.py.
 """
 
@@ -85,10 +85,10 @@ class Refold:
     def __init__(self, old: Fold, new: Fold, revision: Revision) -> None:
         self.old, self.new, self.revision = old, new, revision
         self.told: dict[int, Told] = {}
-        # The status before the first new event, and after and before the last.
+        # The status before the first new event, and after the last.
         self.first: Status | None = None
         self.last: Status | None = None
-        self.before_last: Status | None = None
+
         # Each with its event.
         self.notices: list[tuple[Notice, int]] = []
         # Once the two agree: what turns each later state of the old timeline into the new one's.
@@ -147,7 +147,7 @@ class Refold:
     def _tell(self, entry: Entry) -> Trace:
         trace = Trace()
         told, before, self.last = self.new.tell(entry, trace)
-        self.before_last = before
+
         if not self.told:
             self.first = before
         self.told[entry.id] = told

@@ -6,13 +6,15 @@ is never behind.
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Delete, Select, Update, bindparam, func, literal_column, select, tuple_
 
 from tracker.history.fold import Snapshot
 from tracker.history.record import CAMPAIGN, Position
-from tracker.store.database import Database, batches
+from tracker.store import queries
+from tracker.store.database import Database, Query, batches
 from tracker.store.queries import ZERO, at, span
 from tracker.store.tables import roster, snapshots
 
@@ -85,6 +87,10 @@ def _before() -> Select[Any]:
     return rows.order_by(s.time.desc(), s.place.desc()).limit(literal_column("1"))
 
 
+def _snapshot_before(who: int, position: Position) -> Query:
+    return Query(_before(), {"who": who, "before_time": position[0], "before_place": position[1]})
+
+
 @cache
 def _after() -> Select[Any]:
     return select(s.time, s.place, s.state).where(s.who == bindparam("who"), tuple_(s.time, s.place) > at("after"))
@@ -104,6 +110,16 @@ def _remove() -> Delete:
 class Cache:
     def __init__(self, db: Database) -> None:
         self.db = db
+
+    def prefetch_the_usual(self) -> None:
+        """What nearly every command reads, the log's head too."""
+        statements = queries.head(), _summary(), _members("party"), _members("fighting")
+        self.db.prefetch(Query(statement, {}) for statement in statements)
+
+    def prefetch_before(self, positions: Mapping[int, Position]) -> None:
+        """These members, and the snapshot of each before a position."""
+        members = (Query(_members("numbered"), {"numbers": batch}) for batch in batches(positions))
+        self.db.prefetch(chain(members, starmap(_snapshot_before, positions.items())))
 
     def summary(self) -> tuple[bytes, int]:
         """The campaign's own snapshot, and how many rows the roster has."""
@@ -155,7 +171,7 @@ class Cache:
         self.db.insert(roster, members)
 
     def before(self, who: int, position: Position) -> Snapshot | None:
-        rows = self.db.rows(_before(), who=who, before_time=position[0], before_place=position[1])
+        rows = self.db.answer(_snapshot_before(who, position))
         return Snapshot._make(rows[0]) if rows else None
 
     def after(self, who: int, position: Position) -> list[Snapshot]:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Executable, Table
 from sqlalchemy.exc import DBAPIError
@@ -41,8 +41,16 @@ def read_only(label: str) -> Unreachable:
     return Unreachable(f"{label} is read-only, or cannot be opened.", hint)
 
 
+class Query(NamedTuple):
+    statement: Executable
+    values: Mapping[str, Any]
+
+
 class Database:
     """Every statement runs inside `transaction`."""
+
+    # Whether each query costs a round trip.
+    is_remote = False
 
     path: Path | None = None
     begin_reading: str
@@ -246,8 +254,8 @@ class Database:
         yield
         self.writes = writes
 
-    def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
-        """A hint that these will soon be called. They must change nothing, as each may be begun several times."""
+    def prefetch(self, queries: Iterable[Query]) -> None:
+        """These will soon be asked. A server answers them all in one round trip, and a file has no need to."""
 
     def one_at_a_time(self, pages: Iterator[T]) -> Iterator[T]:
         """Reads each page in a transaction of its own, so that writers get their turn in between."""
@@ -271,6 +279,9 @@ class Database:
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
         raise NotImplementedError
+
+    def answer(self, query: Query) -> list[Any]:
+        return self.rows(query.statement, **query.values)
 
     def at_once(self, *queries: Executable) -> list[list[Any]]:
         """The rows of each. Outside a transaction they cost one round trip, and may be of different moments."""

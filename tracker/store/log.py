@@ -1,6 +1,6 @@
 """Reading the log, and adding to it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -9,15 +9,15 @@ from sqlalchemy import (
     select,
 )
 
-from tracker.history.record import CAMPAIGN, NO_HASH, Position, Record
+from tracker.history.record import CAMPAIGN, END, NO_HASH, Position, Record
 from tracker.history.retimes import Retimes
 from tracker.store import queries
-from tracker.store.database import Database, batches
+from tracker.store.database import Database, Query, batches
 from tracker.store.queries import span
 from tracker.store.tables import events
 
 e = events.c
-PAGE = 2_000
+FEW, PAGE = 8, 2_000
 # The names under which the versions of one kind of event are stored.
 Kinds = Sequence[str]
 
@@ -156,19 +156,36 @@ class Log:
     # In the timeline's order.
 
     def timeline(self, who: int, after: Position, until: Position, upto: int, size: int) -> list[Any]:
-        """(time, place, origin, id, kind, body), less the results that follow a cause. `holding` says which count."""
-        return self.db.rows(queries.timeline(), who=who, upto=upto, size=size, **span(after, until))
+        """(time, place, origin, id, kind, body), less the results that follow a cause. `beside` says which count."""
+        return self.db.answer(_timeline(who, after, until, upto, size))
 
-    def holding(self, low: int, high: int, upto: int) -> dict[int, int]:
-        """For each corrected event in a range, the version in force. Looking each row up costs a tenth of a fold."""
-        return dict(self.db.rows(queries.holding(), low=low, high=high, upto=upto))
+    def beside(self, who: int, low: int, high: int, upto: int) -> tuple[dict[int, int], list[Any]]:
+        """For a range of events: the version in force of each that is corrected, and the results that they caused.
 
-    def results(self, who: int, low: int, high: int, upto: int) -> list[Any]:
-        """The same columns, for the results in force whose cause is in a range."""
-        return self.db.rows(queries.results(), who=who, low=low, high=high, upto=upto)
+        Looking each row's corrections up would cost a tenth of a fold.
+        """
+        self.db.prefetch(both := _beside(who, low, high, upto))
+        return dict(self.db.answer(both[0])), self.db.answer(both[1])
 
-    def between(self, who: int, after: Position, until: Position, upto: int) -> list[Record]:
-        return self._records(queries.records_between(), who=who, upto=upto, **span(after, until))
+    def prefetch_timelines(self, afters: Mapping[int, Position], upto: int, size: int) -> None:
+        """The first page of each character's after a position, and what is beside it."""
+        pages = {who: _timeline(who, after, END, upto, size) for who, after in afters.items()}
+        self.db.prefetch(pages.values())
+        origins = ((who, [row[2] for row in self.db.answer(page)]) for who, page in pages.items())
+        self.db.prefetch(query for who, own in origins if own for query in _beside(who, min(own), max(own), upto))
+
+    def prefetch_latest(self, everyone: Iterable[int], upto: int) -> None:
+        """For `backwards`."""
+        self.db.prefetch(Query(queries.latest(), {"size": FEW, "who": who, "upto": upto}) for who in everyone)
+
+    def results(self, who: int, upto: int) -> list[Any]:
+        """The same columns, for all their results in force that have a cause."""
+        return self.db.answer(_beside(who, 1, upto, upto)[1])
+
+    def between(self, everyone: Iterable[int], after: Position, until: Position, upto: int) -> list[Record]:
+        each = [Query(queries.records_between(), {"who": who, "upto": upto, **span(after, until)}) for who in everyone]
+        self.db.prefetch(each)
+        return [Record._make(row) for query in each for row in self.db.answer(query)]
 
     def versions_after(self, who: int, after: Position, first: int, last: int) -> list[Record]:
         """Of the events that were first recorded within a range of numbers, whether in force or not."""
@@ -189,10 +206,19 @@ class Log:
         return self._a_few_at_first(queries.latest_of_kind(), who=who, kinds=kinds, others=["", *not_by], upto=upto)
 
     def _a_few_at_first(self, statement: Select[Any], **values: Any) -> Iterator[Record]:
-        seen, size = 0, 4
+        seen, size = 0, FEW
         while found := self._records(statement, size=size, **values)[seen:]:
             yield from found
             seen, size = size, 8 * size
+
+
+def _timeline(who: int, after: Position, until: Position, upto: int, size: int) -> Query:
+    return Query(queries.timeline(), {"who": who, "upto": upto, "size": size, **span(after, until)})
+
+
+def _beside(who: int, low: int, high: int, upto: int) -> tuple[Query, Query]:
+    within = {"low": low, "high": high, "upto": upto}
+    return Query(queries.holding(), within), Query(queries.results(), {"who": who, **within})
 
 
 def stretches(first: int, last: int, size: int = PAGE) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """A campaign in a PostgreSQL database, and plain words for what can go wrong with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -10,24 +10,12 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from tracker.errors import Refusal, without_password
 from tracker.store.batching import Batch, Question, question
-from tracker.store.database import UNCHANGED, Database, lock_wait, locked
+from tracker.store.database import UNCHANGED, Database, Query, lock_wait, locked
 lazy from tracker.store.mirror import Mirror
 
 LOCK_KEY = 0x7472_6163_6B65_72  # "tracker": the advisory lock for writers
 # These bound what a long job keeps in memory.
-FEW_ROWS, MOST_ANSWERS, MOST_READERS = 100, 1_000, 100
-
-
-class _NotYet(Exception):
-    """The answer comes with the next round trip."""
-
-
-def _finishes(reader: Callable[[], object]) -> bool:
-    try:
-        reader()
-    except _NotYet:
-        return False
-    return True
+FEW_ROWS, MOST_ANSWERS, MOST_AT_ONCE = 100, 1_000, 100
 
 
 class PostgreSQL(Database):
@@ -37,12 +25,14 @@ class PostgreSQL(Database):
     writes can show.
     """
 
+    is_remote = True
+
     def __init__(self, url: str) -> None:
         super().__init__(without_password(url))
         # Of the open transaction: what has not been sent yet, and the answers since its last write.
         self._batch: Batch | None = None
         self._answers: dict[Question, list[Any]] = {}
-        self._reading_ahead = False
+
         # The mirror if one is kept, and the same again while it answers for the open transaction.
         self._mirror: Mirror | None = None
         self._in_step: Mirror | None = None
@@ -166,13 +156,12 @@ class PostgreSQL(Database):
             return mirrored
         if (asks := question(statement, values)) not in self._answers:
             self._batch.add(statement, values, asks)
-            if self._reading_ahead:
-                raise _NotYet
+
             if len(self._answers) > MOST_ANSWERS:
                 self._answers = {}
             self._answers |= self._batch.send()
         rows = self._answers[asks]
-        return self._answers.pop(asks) if len(rows) > FEW_ROWS and not self._reading_ahead else list(rows)
+        return self._answers.pop(asks) if len(rows) > FEW_ROWS else list(rows)
 
     def at_once(self, *queries: Executable) -> list[list[Any]]:
         with self._exclusive():
@@ -184,19 +173,14 @@ class PostgreSQL(Database):
                 (batch := Batch(self.connection)).add_sql(self._lock_timeout)
                 return batch.ask(*queries)
 
-    def read_ahead(self, readers: Iterable[Callable[[], object]]) -> None:
-        """Runs each until it lacks an answer, asks all their questions at once, and begins them again."""
-        if self._batch is None:
+    def prefetch(self, queries: Iterable[Query]) -> None:
+        if self._batch is None or self._in_step:
             return
-        waiting, is_inner = list(islice(readers, MOST_READERS)), self._reading_ahead
-        try:
-            self._reading_ahead = True
-            while waiting := [reader for reader in waiting if not _finishes(reader)]:
-                if is_inner:
-                    raise _NotYet
-                self._answers |= self._batch.send()
-        finally:
-            self._reading_ahead = is_inner
+        asked = {question(*query): query for query in islice(queries, MOST_AT_ONCE)}
+        for asks in asked.keys() - self._answers.keys():
+            self._batch.add(*asked[asks], asks)
+        if asked.keys() - self._answers.keys():
+            self._answers |= self._batch.send()
 
     def table_names(self) -> set[str]:
         visible = "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND pg_table_is_visible(oid)"

@@ -140,7 +140,7 @@ def _glances(view: View, party: Party, before: Party, shown: Party, open_tags: C
 def in_span(view: View, after: Position, until: Position) -> list[Record]:
     timeline = view.timeline
     everyone = [CAMPAIGN, *(member.who for member in timeline.cache.busy(after[0], until[0]) if view.sees(member))]
-    return [record for who in everyone for record in timeline.between(who, after, until)]
+    return timeline.between(everyone, after, until)
 
 
 def corrected(view: View, session: Session, span: tuple[Position, Position], sealed: bool = True) -> Replay:
@@ -162,9 +162,9 @@ def walk(
         (entry, who) for who, fold in folds.items() for entry in _ahead(view, who, fold, until)
     ]
     if with_campaign:
-        merged += [(timeline.entry(r), CAMPAIGN) for r in timeline.between(CAMPAIGN, after, until)]
-        unseen = (member.who for member in members if member.who not in folds)
-        merged += [(entry, CAMPAIGN) for who in unseen for entry in _turns(timeline, who, after, until)]
+        merged += [(timeline.entry(r), CAMPAIGN) for r in timeline.between([CAMPAIGN], after, until)]
+        unseen = timeline.between([member.who for member in members if member.who not in folds], after, until)
+        merged += [(timeline.entry(record), CAMPAIGN) for record in unseen if record.is_a(TurnTaken)]
     merged.sort(key=lambda pair: pair[0].position)
 
     heroes = {who: fold for who, fold in folds.items() if not view.member(who).npc}
@@ -215,7 +215,3 @@ def walk(
 
 def _ahead(view: View, who: int, fold: Fold, until: Position) -> list[Entry]:
     return [entry for entry in view.timeline.ahead(who, fold, until) if not isinstance(entry.event, CampaignEvent)]
-
-
-def _turns(timeline: Timeline, who: int, after: Position, until: Position) -> list[Entry]:
-    return [timeline.entry(record) for record in timeline.between(who, after, until) if record.is_a(TurnTaken)]

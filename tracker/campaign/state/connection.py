@@ -48,7 +48,6 @@ class Connection:
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
         self.db, self.log, self._progress = db, Log(db), progress or no_progress
         self.sealer, self.seats = Sealer(self.log, self.progress), Seats(db)
-        self._usual_reads = self.log.head, Cache(db).summary, Cache(db).party, Cache(db).fighting
         self._premise: Premise | None = None
         self._premise_opening = 0
 
@@ -103,7 +102,7 @@ class Connection:
         with decoding():
             for writing in (write, True):
                 with self.db.transaction(writing):
-                    self.db.read_ahead(self._usual_reads)
+                    Cache(self.db).prefetch_the_usual()
                     if not (timeline := projections.load(bare := self.bare_timeline())):
                         if not self.db.is_writing:
                             continue

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar, get_args
 
@@ -14,7 +14,7 @@ from tracker.campaign.state.sealing import Sealer
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.fold import STRIDE, Fold, Page, Shared, Snapshot
-from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, Seal, at_slot, in_order
+from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, Seal, at_slot, in_order
 from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.character import Character
@@ -161,7 +161,7 @@ class Timeline(Struct, frozen=True, dict=True):
         """The latest game time of any event in force. Usually that is a wait's, and no character need be asked."""
         latest = self._latest(CAMPAIGN, (0, ""), passed_over)
         busy = [member.who for member in self.cache.busy(self._next_second(latest), END[0]) if member.who <= self.upto]
-        self.log.db.read_ahead(partial(self._latest, who, latest, passed_over) for who in busy)
+        self.log.prefetch_latest(busy, self.upto)
         for who in busy:
             latest = self._latest(who, latest, passed_over)
         moved = [
@@ -253,14 +253,20 @@ class Timeline(Struct, frozen=True, dict=True):
         """Of those rows that are in force, with their present lengths, and that stand where they are stored."""
         if not (origins := [*map(itemgetter(2), rows), *(entry.origin for entry in extra)]):
             return Page([], [])
-        span, retimes = (min(origins), max(origins), self.upto), self.retimes
-        holding, results = partial(self.log.holding, *span), partial(self.log.results, who, *span)
-        self.log.db.read_ahead([holding, results])
-        entries = self._decoded(rows, holding())
+        holding, results = self.log.beside(who, min(origins), max(origins), self.upto)
+        entries, retimes = self._decoded(rows, holding), self.retimes
         if retimes.named and not retimes.named.isdisjoint(map(itemgetter(3), rows)):
             kept = (entry for entry in entries if entry.id not in retimes.moves)
             entries = [retimes.applied(entry) if entry.id in retimes.lengths else entry for entry in kept]
-        return Page(in_order(entries + extra) if extra else entries, self._decoded(results(), {}))
+        return Page(in_order(entries + extra) if extra else entries, self._decoded(results, {}))
+
+    def prefetch_folds(self, starts: Mapping[int, Position]) -> None:
+        """What it takes to fold these characters again from before a position, in three round trips for them all."""
+        if starts and self.log.db.is_remote:
+            self.cache.prefetch_before({who: min(at, self._trusted(who)) for who, at in starts.items()})
+            bases = {who: self.snapshot_before(who, at) for who, at in starts.items()}
+            afters = {who: base.position if base else START for who, base in bases.items()}
+            self.log.prefetch_timelines(afters, self.upto, 2 * STRIDE)
 
     def _moved_between(self, who: int, after: Position, until: Position) -> list[Record]:
         """The events in force that a retime has moved into a part of the timeline."""
@@ -275,11 +281,11 @@ class Timeline(Struct, frozen=True, dict=True):
         families = self.families(records)
         return [record for record in records if families[record.origin].holds == record.id]
 
-    def between(self, who: int, after: Position, until: Position) -> list[Record]:
-        """The events in force on a part of the timeline, in no order."""
-        stored = self.log.between(who, after, until, self.upto)
+    def between(self, everyone: Collection[int], after: Position, until: Position) -> list[Record]:
+        """These characters' events in force on a part of the timeline, in no order."""
+        stored = self.log.between(everyone, after, until, self.upto)
         unmoved = [r for r in stored if r.id not in self.retimes.moves and not r.is_a(*TIMELESS)]
-        return unmoved + self._moved_between(who, after, until)
+        return unmoved + [record for who in everyone for record in self._moved_between(who, after, until)]
 
     def _decoded(self, rows: list[Any], holding: Mapping[int, int]) -> list[Entry]:
         decoders = self.system.decoders

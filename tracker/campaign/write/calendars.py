@@ -1,9 +1,8 @@
-"""Setting a calendar, and the calendar that any command leaves."""
+"""Setting a calendar."""
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.work import Work
-from tracker.rules.clock import Calendar, read_today
+from tracker.rules.clock import read_today
 from tracker.rules.dates import Definition, define
 from tracker.rules.events import CalendarSet, Values
 
@@ -11,15 +10,6 @@ from tracker.rules.events import CalendarSet, Values
 def setting(calendar: Definition | Values, today: str) -> CalendarSet:
     definition = define(calendar)
     return CalendarSet(definition, read_today(definition, today))
-
-
-def calendar_after(draft: Draft, after: Timeline) -> Calendar:
-    """`after` has the retimes that the draft leaves, and the log as it was before it."""
-    retimed = after.calendar.anchor and after.retimes is not draft.timeline.retimes
-    if not (retimed or any(record.is_a(CalendarSet) for record in [*draft.added.values(), *draft.dropped.values()])):
-        return after.calendar
-    kept = [entry for entry in after.calendars_set() if entry.id not in draft.dropped]
-    return after.calendar_from(kept + [draft.entry(r) for r in draft.added.values() if r.is_a(CalendarSet)])
 
 
 def moved(before: Timeline, after: Timeline) -> list[str]:

@@ -6,15 +6,18 @@ import time
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from tracker.campaign.options import Id
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, place, slot_of, within_slot
+from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, in_order, place, slot_of, within_slot
 from tracker.rules import limits
+from tracker.rules.clock import Calendar
 from tracker.rules.events import (
     TIMELESS,
+    CalendarSet,
     CharacterAdded,
     EditionBegun,
     Event,
@@ -115,6 +118,8 @@ class Draft:
         # Without what the table is told, or their hashes.
         self.records: list[Record] = []
         self.events: dict[int, Event] = {}
+        # By character: the number of the last of those that is theirs.
+        self.last_of: dict[int, int] = {}
         self.families: dict[int, Family] = {}
         # The events that come into force and go out of it, and those that may still be refused.
         self.added: dict[int, Record] = {}
@@ -132,12 +137,35 @@ class Draft:
     def next(self) -> int:
         return self.timeline.upto + len(self.records) + 1
 
+    @property
+    def first(self) -> Event:
+        return self.events[self.records[0].id]
+
     def entry(self, record: Record) -> Entry:
         event = self.events.get(record.id) or self.timeline.event(record)
         return self.retimes.applied(Entry(*record.position, record.origin, record.id, event))
 
     def is_setting(self, record: Record) -> bool:
         return not record.who and issubclass(self.timeline.system.decoders.classes[record.kind], Setting)
+
+    def rules_after(self) -> Timeline:
+        """With the rules and the retimes that the draft leaves. Its log is still the one before the draft."""
+        timeline = self.timeline
+        added = [self.entry(record) for record in self.added.values() if self.is_setting(record)]
+        if added or any(entry.id in self.dropped for entry in timeline.settings):
+            kept = [entry for entry in timeline.settings if entry.id not in self.dropped]
+            timeline = replace(timeline, settings=in_order(kept + added))
+        return timeline if self.retimes is timeline.retimes else timeline.with_retimes(self.retimes)
+
+    def calendar_after(self, after: Timeline) -> Calendar:
+        """`after` is from `rules_after`."""
+        retimed = after.calendar.anchor and after.retimes is not self.timeline.retimes
+        if not (
+            retimed or any(r.is_a(CalendarSet) for r in [*self.added.values(), *self.dropped.values()] if not r.who)
+        ):
+            return after.calendar
+        kept = [entry for entry in after.calendars_set() if entry.id not in self.dropped]
+        return after.calendar_from(kept + [self.entry(r) for r in self.added.values() if r.is_a(CalendarSet)])
 
     def latest(self, family: Family) -> Family:
         """As this command has left it so far, since one command can correct an event twice."""
@@ -208,5 +236,6 @@ class Draft:
 
     def _keep(self, record: Record, event: Event) -> None:
         self.records.append(record)
+        self.last_of[record.who] = record.id
         if isinstance(event, Shifting):
             self.retimes = self.retimes.followed_by(record, event.shifts)

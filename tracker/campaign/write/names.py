@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
-from tracker.campaign.write.refolding import Refolded
+from tracker.campaign.write.effects import Folded
 from tracker.errors import Refusal
 from tracker.history.record import END
 from tracker.rules.events import CharacterAdded, Renamed
@@ -15,7 +15,7 @@ from tracker.store.cache import Member
 Placing = Callable[[int], int]
 
 
-def refuse_shared_names(draft: Draft, characters: Mapping[int, Refolded]) -> None:
+def refuse_shared_names(draft: Draft, characters: Mapping[int, Folded]) -> None:
     timeline = draft.timeline
     naming = {r.who for r in [*draft.added.values(), *draft.dropped.values()] if r.is_a(CharacterAdded, Renamed)}
     if not naming:

@@ -18,28 +18,17 @@ from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
-from tracker.rules.turns import BattleEnded, BattleStarted
 from tracker.rules.words import listed
 
 
 def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True) -> None:
     """An event for each character. With `wait`, one that lasts moves the clock too."""
-    system, action = work.system, work.system.action(kind)
-    if action.asks and given.get("ask"):
-        action = replace(action, event=action.asks)
-    cls, timeline, position = action.event, work.timeline, work.moment.position
-    # An action that cannot be called for keeps `ask`, and so refuses it as an unknown option.
-    if action.asks or not given.get("ask"):
-        given = {key: value for key, value in given.items() if key != "ask"}
-    now = timeline.time(position)
-    given = {key: timeline.from_rounds(value, position) if key in LENGTHS else value for key, value in given.items()}
-    given, for_second = _split(action, _amount_and_pool(work, given))
-    if issubclass(cls, ev.Lasting):
-        seconds = timeline.calendar.span(given.get("seconds"), now)
-        given = {**given, "seconds": seconds}
-    values = system.values(cls, timeline.calendar.with_length(given, now))
+    action, given = _called_or_not(work.system.action(kind), given)
+    cls = action.event
+    given, for_second = _split(action, _amount_and_pool(work, _in_seconds(work, cls, given)))
+    values = work.system.values(cls, given)
     if issubclass(cls, ev.CampaignEvent):
-        work.add(None, system.event(cls, values))
+        work.add(None, work.system.event(cls, values))
     elif issubclass(cls, ev.Settled):
         rolling.roll(work, cls, _choose(work, action, who, values), values)
     else:
@@ -48,14 +37,28 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
             _for_each(work, action, chosen, each)
         mind_recurring(work, cls, values, sure)
         _second(work, action, chosen, values, for_second)
-        if issubclass(cls, BattleStarted):
-            turns.join(work, chosen)
-        if issubclass(cls, BattleEnded):
-            turns.leave(work, chosen)
-        if cls is ev.Unretired:
-            turns.come_back(work, chosen)
-    if issubclass(cls, ev.Lasting) and wait and not work.moment.backdated:
-        _pass(work, seconds, acts=False)
+        turns.follow(work, cls, chosen)
+        if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
+            _pass(work, first.seconds, acts=False)
+
+
+def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]:
+    if given.get("ask") and not action.asks:
+        return action, given  # It is then refused as an unknown option.
+    inputs = {key: value for key, value in given.items() if key != "ask"}
+    return replace(action, event=action.asks) if given.get("ask") else action, inputs
+
+
+def _in_seconds(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
+    """No event knows the calendar, or the length of a round."""
+    lasting = issubclass(cls, ev.Lasting)
+    if not lasting and given.keys().isdisjoint(LENGTHS):
+        return given
+    timeline, position = work.timeline, work.moment.position
+    given = {key: timeline.from_rounds(value, position) if key in LENGTHS else value for key, value in given.items()}
+    if lasting:
+        given["seconds"] = timeline.calendar.span(given.get("seconds"), timeline.time(position))
+    return timeline.calendar.with_length(given, timeline.time(position))
 
 
 def _amount_and_pool(work: Work, given: ev.Values) -> ev.Values:

@@ -1,38 +1,28 @@
-"""What a draft does to each character's timeline. Nothing here changes the draft or the database."""
+"""What a correction does to each character's timeline. Nothing here changes the draft or the database."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from tracker.campaign.state import projections
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft
+from tracker.campaign.write.effects import Folded
 from tracker.errors import Refusal
-from tracker.history.fold import STRIDE, Fold, Page, Snapshot
-from tracker.history.record import CAMPAIGN, END, START, Entry, Position, Record, at_slot, in_order
+from tracker.history.fold import STRIDE, Fold, Snapshot
+from tracker.history.record import CAMPAIGN, END, Entry, Position, Record, at_slot
 from tracker.history.refold import Orphan, Refold, Revision
 from tracker.store.cache import Member
 
 
 class Refolded(NamedTuple):
-    """One character, before and after. There is no `before` for one who is being created."""
-
-    before: Member | None
-    after: Member
-    # The position from which they were folded again, and the two folds side by side.
-    base: Position
+    folded: Folded
+    # The two folds, side by side.
     refold: Refold
-    # Their events that come into force, and whether those only add to the end of their timeline.
+    # Their events that come into force.
     added: list[Record]
-    appends: bool
-    # The snapshots that take the place of those after `base`, as far as `stale_until`.
-    snapshots: list[Snapshot]
-    stale_until: Position
 
 
 class _Touch(Struct):
@@ -41,16 +31,6 @@ class _Touch(Struct):
     positions: list[Position] = []
     added: list[Record] = []
     retimed: dict[int, Entry | None] = {}
-
-
-def timeline_after(draft: Draft) -> Timeline:
-    """With the rules and the retimes that the draft leaves. Its log is still the one before the draft."""
-    timeline = draft.timeline
-    added = [draft.entry(record) for record in draft.added.values() if draft.is_setting(record)]
-    if added or any(entry.id in draft.dropped for entry in timeline.settings):
-        kept = [entry for entry in timeline.settings if entry.id not in draft.dropped]
-        timeline = replace(timeline, settings=in_order(kept + added))
-    return timeline if draft.retimes is timeline.retimes else timeline.with_retimes(draft.retimes)
 
 
 def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
@@ -62,17 +42,9 @@ def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
             members[member.who] = member
             touches[member.who].positions += everywhere
     starts = ((who, min(touch.positions)) for who, touch in touches.items() if who <= before.upto)
-    behind = ((who, at) for who, at in starts if who not in members or at <= members[who].head.position)
-    firsts = (partial(_first_page, before, who, at) for who, at in behind)
-    read_others = partial(before.cache.members, touches.keys() - members.keys())
-    before.log.db.read_ahead(chain([read_others], firsts))
-    members |= {member.who: member for member in read_others()}
+    before.prefetch_folds({who: at for who, at in starts if who not in members or at <= members[who].head.position})
+    members |= {member.who: member for member in before.cache.members(touches.keys() - members.keys())}
     return {who: _refold_one(draft, after, who, members.get(who), touch) for who, touch in touches.items()}
-
-
-def _first_page(timeline: Timeline, who: int, at: Position) -> Page | None:
-    base = timeline.snapshot_before(who, at)
-    return next(timeline.pages(who, base.position if base else START, END), None)
 
 
 def _find_events(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]:
@@ -108,48 +80,59 @@ def _find_retimed(draft: Draft, touches: Mapping[int, _Touch]) -> list[Position]
 
 def _refold_one(draft: Draft, after: Timeline, who: int, member: Member | None, touch: _Touch) -> Refolded:
     before = draft.timeline
-    at_the_end = not member or (member.head.position < min(touch.positions) and not before.is_past)
-    if not at_the_end:
-        base, due = before.snapshot_before(who, min(touch.positions)), STRIDE
-    else:
-        base, due = (member.head, member.due) if member else (None, STRIDE)
-    old, new = Fold(before.shared, base), Fold(after.shared, base, due)
-    start, added = new.position, {record.id for record in touch.added}
-    revision = Revision(
-        added, draft.dropped, {n for n in added if n in draft.events}, added & draft.judged, touch.retimed
-    )
-    entries = [*map(draft.entry, touch.added), *filter(None, touch.retimed.values())]
-    appends = at_the_end and not touch.retimed and all(r.origin > before.upto and not r.cause for r in touch.added)
-    both, last_change = Refold(old, new, revision), max(touch.positions)
-    joins_later = member and member.present and member.joined > last_change[0] and not (entries or before.is_past)
+    base, due = _base(before, member, min(touch.positions))
+    added = {record.id for record in touch.added}
+    revision = Revision(added, draft.dropped, added & draft.events.keys(), added & draft.judged, touch.retimed)
+    both = Refold(Fold(before.shared, base), Fold(after.shared, base, due), revision)
+    start = both.new.position
     try:
-        if appends:
-            both.run([Page(in_order(entries), [])], last_change)
-        elif not (joins_later and both.pass_over(last_change)):
-            both.run(before.pages(who, start, END, entries), last_change)
-        if not (new.state.name or joins_later):
-            _find_orphaned_results(draft, who)
+        _run(draft, who, member, touch, both)
     except Orphan as orphan:
         assert member
         raise _orphaned(draft, member, orphan.event) from None
+    head, snapshots, stale_until = _joined_up(before, member, both)
     seconds = [draft.retimes.position(record)[0] for record in touch.added]
     seconds += [move.slot[0] for move in draft.retimes.moves_of.get(who, ())]
-    latest = max([member.latest if member else 0, *seconds])
-    snapshots, stale_until, head = new.snapshots, END, new
-    if member and (later := both.converged):
-        head = Fold(after.shared, later.of(before.system, member.head), member.due)
-        if later.lag:
-            snapshots = snapshots + [later.of(before.system, one) for one in before.cache.after(who, new.position)]
-        else:
-            stale_until = new.position
-    kept = projections.member_of(before, who, head, latest)
-    return Refolded(member, kept, start, both, touch.added, appends, snapshots, stale_until)
+    kept = projections.member_of(before, who, head, max([member.latest if member else 0, *seconds]))
+    stale = (start, stale_until) if member and start != member.head.position else None
+    return Refolded(Folded(member, kept, snapshots, stale), both, touch.added)
+
+
+def _base(before: Timeline, member: Member | None, first_change: Position) -> tuple[Snapshot | None, int]:
+    """The state to fold from, and the events to go from there until a snapshot is due."""
+    if not member:
+        return None, STRIDE
+    if member.head.position < first_change and not before.is_past:
+        return member.head, member.due
+    return before.snapshot_before(member.who, first_change), STRIDE
+
+
+def _run(draft: Draft, who: int, member: Member | None, touch: _Touch, both: Refold) -> None:
+    before, last_change = draft.timeline, max(touch.positions)
+    entries = [*map(draft.entry, touch.added), *filter(None, touch.retimed.values())]
+    joins_later = member and member.present and member.joined > last_change[0] and not (entries or before.is_past)
+    if not (joins_later and both.pass_over(last_change)):
+        both.run(before.pages(who, both.new.position, END, entries), last_change)
+    if not (both.new.state.name or joins_later):
+        _find_orphaned_results(draft, who)
+
+
+def _joined_up(before: Timeline, member: Member | None, both: Refold) -> tuple[Fold, list[Snapshot], Position]:
+    """The new head and snapshots, and how far the old ones are stale. From where the folds agree, those still serve."""
+    new = both.new
+    if not (member and (later := both.converged)):
+        return new, new.snapshots, END
+    head = Fold(new.shared, later.of(before.system, member.head), member.due)
+    if not later.lag:
+        return head, new.snapshots, new.position
+    moved = [later.of(before.system, one) for one in before.cache.after(member.who, new.position)]
+    return head, new.snapshots + moved, END
 
 
 def _find_orphaned_results(draft: Draft, who: int) -> None:
     """A result whose cause is gone is on no timeline, and would be left without its character unnoticed."""
     upto = draft.timeline.upto
-    for _, _, _, number, *_ in draft.timeline.log.results(who, 1, upto, upto):
+    for _, _, _, number, *_ in draft.timeline.log.results(who, upto):
         if number not in draft.dropped:
             raise Orphan(number)
 

@@ -95,7 +95,7 @@ class Plan:
             return True
         end = timeline.retimes.position(wait.current)
         everyone = [CAMPAIGN, *(member.who for member in timeline.cache.busy(end[0], END[0]))]
-        return {record for who in everyone for record in timeline.between(who, end, END)} <= set(rivals)
+        return set(timeline.between(everyone, end, END)) <= set(rivals)
 
     def set_length(self, pause: Pause, version: Record, seconds: int) -> None:
         self.lengths[version.id] = seconds

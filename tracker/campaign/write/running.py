@@ -9,9 +9,8 @@ from tracker.campaign.state import editions
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write import seated
-from tracker.campaign.write.commit import commit
+from tracker.campaign.write.commit import Ready, commit, work_out
 from tracker.campaign.write.draft import Draft, moment_at
-from tracker.campaign.write.effects import Effects, work_out
 from tracker.campaign.write.work import Player, Work
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
@@ -54,14 +53,14 @@ def correct(connection: Connection, options: Correction, decide: Callable[[Draft
     return _sealed(connection, done)
 
 
-def _upgraded(timeline: Timeline, by: str | None) -> tuple[Timeline, Effects | None]:
+def _upgraded(timeline: Timeline, by: str | None) -> tuple[Timeline, Ready | None]:
     """A new edition is a command of its own, so `undo` leaves it. It is written only if the next one is accepted."""
     if not editions.is_behind(timeline):
         return timeline, None
     draft = Draft(timeline, by)
     draft.add(CAMPAIGN, EditionBegun(timeline.system.edition), moment_at(timeline, timeline.clock))
-    effects = work_out(draft)
-    return effects.after, effects
+    ready = work_out(draft)
+    return ready.timeline, ready
 
 
 def _refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:

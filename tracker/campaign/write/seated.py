@@ -43,7 +43,7 @@ def must_repeat(work: Work, action: Action, caster: Chosen, second: Event, targe
     """The command's first event is the action's own."""
     if not work.player:
         return
-    view, first = work.chooser.view, work.draft.events[work.draft.records[0].id]
+    view, first = work.chooser.view, work.draft.first
     known = repeats(view, action, caster.member.who, work.player.all_names)
     if not any((_inputs(one.first), _inputs(one.second)) == (_inputs(first), _inputs(second)) for one in known):
         cause = f"The GM has not recorded that `{action.command}` for {caster.member.name}, with that cost and effect."

@@ -12,8 +12,17 @@ from tracker.campaign.write.work import Work
 from tracker.errors import Refusal
 from tracker.history.record import Position
 from tracker.rules.common import is_up
-from tracker.rules.events import ConditionAdded, ConditionInTurns, ConditionLapsed, Event
-from tracker.rules.turns import FIGHTING, NOBODY, BattleEnded, RoundBegun, RoundEnded, TurnsJoined, TurnTaken
+from tracker.rules.events import ConditionAdded, ConditionInTurns, ConditionLapsed, Event, Unretired
+from tracker.rules.turns import (
+    FIGHTING,
+    NOBODY,
+    BattleEnded,
+    BattleStarted,
+    RoundBegun,
+    RoundEnded,
+    TurnsJoined,
+    TurnTaken,
+)
 from tracker.rules.words import listed
 
 AFRESH = "`undo`, `battle end`, and start again"
@@ -93,7 +102,17 @@ def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
     return min(able, key=lambda one: rank(work.system.initiative(then.get(one.member.who, one.state)), one.member.who))
 
 
-def join(work: Work, newcomers: list[Chosen]) -> None:
+def follow(work: Work, cls: type[Event], chosen: list[Chosen]) -> None:
+    """Keeps the turn order right, after an event of this kind has been drafted for these characters."""
+    if issubclass(cls, BattleStarted):
+        _join(work, chosen)
+    elif issubclass(cls, BattleEnded):
+        _leave(work, chosen)
+    elif cls is Unretired:
+        _come_back(work, chosen)
+
+
+def _join(work: Work, newcomers: list[Chosen]) -> None:
     """Whoever comes into a battle whose turns have begun is in them at once."""
     found = order(work.timeline, work.moment.position)
     for one in newcomers if found.turn else ():
@@ -103,7 +122,7 @@ def join(work: Work, newcomers: list[Chosen]) -> None:
         work.draft.notices.append(f"That joins an earlier battle, still open for {names}. For a new one: {AFRESH}.")
 
 
-def come_back(work: Work, returning: list[Chosen]) -> None:
+def _come_back(work: Work, returning: list[Chosen]) -> None:
     """Whoever retired in the middle of a battle that is over by now leaves it, as the others did."""
     for one in returning:
         if one.state.retired and FIGHTING in one.state.marks:
@@ -124,7 +143,7 @@ def end_round(work: Work) -> None:
         work.add(one, RoundEnded())
 
 
-def leave(work: Work, leaving: list[Chosen]) -> None:
+def _leave(work: Work, leaving: list[Chosen]) -> None:
     """When the turns end, a bystander's condition goes by the clock again, as the fighters' own do."""
     found, gone = order(work.timeline, work.moment.position), {one.member.who for one in leaving}
     if gone.issuperset(one.member.who for one in found.fighters):

@@ -9,7 +9,6 @@ So an undo takes back only the version in force, and a redo brings one back only
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import order
@@ -18,7 +17,7 @@ from tracker.campaign.write import retiming, spells
 from tracker.campaign.write.draft import Draft, redo_hint
 from tracker.errors import Refusal
 from tracker.history.family import Family
-from tracker.history.record import END, FIRST, Record
+from tracker.history.record import CAMPAIGN, END, FIRST, Record
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.hints import hint
@@ -182,9 +181,8 @@ def _take_rolls_along(draft: Draft) -> None:
         return
     clock = timeline.read_clock(lambda record: record.id in dropped or record.is_a(ev.Settled))
     after = timeline.at(max([clock, *map(timeline.retimes.time, draft.added.values())]))
-    readers = [partial(timeline.between, member.who, after, END) for member in timeline.cache.busy(after[0], END[0])]
-    timeline.log.db.read_ahead(readers)
-    late = [record for read in readers for record in read() if record.id not in dropped]
+    busy = [member.who for member in timeline.cache.busy(after[0], END[0])]
+    late = [record for record in timeline.between(busy, after, END) if record.id not in dropped]
     families = timeline.families(late)
     for record in sorted(late):
         family = families[record.origin]
@@ -245,7 +243,7 @@ def _latest_command(timeline: Timeline) -> tuple[Record, list[Record], dict[int,
 
 def _undo_latest(draft: Draft) -> None:
     timeline = draft.timeline
-    timeline.log.db.read_ahead([partial(_latest_command, timeline), timeline.read_clock])
+    timeline.log.prefetch_latest([CAMPAIGN, *(member.who for member in timeline.cache.party())], timeline.upto)
     latest, records, families = _latest_command(timeline)
     if latest.id == 1:
         raise Refusal("There is nothing to undo.", "`log` lists the events.")
