@@ -20,7 +20,7 @@ def test_each_character_gives_its_scores(gm):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("Encoding=UTF-8\r\n[System]\r\nversion(3)\r\n", "GCA4"),
+        ("Encoding=UTF-8\r\n[Engine]\r\nversion(3)\r\n", "GCA4"),
         (gca5(), "no character"),
         (gca5("<character><name>Cleo</name></character>"), "no computed attributes"),
         (gca5(gca5_character(ST="strong")), "ST is 'strong'"),

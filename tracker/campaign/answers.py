@@ -10,6 +10,7 @@ from tracker.history.ledger import LedgerRow
 from tracker.history.record import Position
 from tracker.history.refold import Ripple
 from tracker.history.told import Change, Told
+from tracker.rules import dice
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.clock import Calendar
 from tracker.rules.dates import Date
@@ -173,10 +174,16 @@ class Replay(Struct):
 
 
 class Dice(Struct):
-    """Rolls of 3d6."""
+    """Some rolls, and what fair dice of their kinds would give: the total on average, and its variance."""
 
     rolls: int = 0
     total: int = 0
+    fair: float = 0
+    variance: float = 0
+
+    def count(self, roll: int, thrown: dice.Dice) -> None:
+        self.rolls, self.total = self.rolls + 1, self.total + roll
+        self.fair, self.variance = self.fair + thrown.mean, self.variance + thrown.variance
 
 
 class Threat(Struct):

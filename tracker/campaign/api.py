@@ -35,10 +35,10 @@ from tracker.rules.actions import Odds
 from tracker.rules.character import Sheet
 from tracker.rules.clock import Calendar
 from tracker.rules.dates import Definition
+from tracker.rules.engine import Engine
 from tracker.rules.events import Values
 from tracker.rules.registry import DEFAULT
 from tracker.rules.sheets import Imported
-from tracker.rules.system import System
 from tracker.store import cores
 from tracker.store.files import Kept
 from tracker.store.seats import GM, PLAYER, Seat, Seats
@@ -206,7 +206,7 @@ class Campaign:
         return self._connection.premise().began.name
 
     @property
-    def system(self) -> System:
+    def system(self) -> Engine:
         return self._connection.premise().system
 
     @property

@@ -127,7 +127,7 @@ def demo(terminal: Terminal, system: str, table: bool, port: int) -> Answer | No
     new = terminal.load()
     from tracker.exchange.text import read_lines
 
-    if not (story := system_named(system.lower()).story):
+    if not (story := system_named(system.lower()).game.story):
         raise Refusal(
             f"The {system} system has no story to show.", "Leave out --system, or start a campaign with `init`."
         )

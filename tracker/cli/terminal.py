@@ -16,8 +16,8 @@ from tracker.commands.call import Answer, Asker, Call, Misuse
 from tracker.commands.interpreter import answer
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal, without_password
+from tracker.rules.engine import Engine
 from tracker.rules.registry import DEFAULT, system_named
-from tracker.rules.system import System
 from tracker.wording import as_json
 from tracker.wording.rows import Row, row
 lazy from tracker.campaign.api import Campaign
@@ -90,7 +90,7 @@ class Terminal(Call):
         self._campaign = campaign
 
     @property
-    def system(self) -> System:
+    def system(self) -> Engine:
         """With no campaign to open, the default one's commands can still be read about."""
         try:
             return self.campaign.system

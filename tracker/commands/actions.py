@@ -30,9 +30,9 @@ from tracker.commands.declare import (
 )
 from tracker.commands.lengths import LENGTH_AND_WHO, length_and_who
 from tracker.rules.actions import Action
+from tracker.rules.engine import Engine
 from tracker.rules.events import CampaignEvent, Event, Lasting
 from tracker.rules.inputs import Parameter, parameters
-from tracker.rules.system import System
 from tracker.rules.words import either
 from tracker.wording import as_json, show_party
 
@@ -46,7 +46,7 @@ def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None
     if parameter.input.recurs:
         return Completed(lambda call: call.campaign.recent(cls.kind, parameter.name))
     if parameter.literals or parameter.input.choices:
-        return Completed(lambda call: parameter.choices(call.system))
+        return Completed(lambda call: call.system.choices(parameter))
     return NUMBER if parameter.is_number else None
 
 
@@ -132,18 +132,18 @@ def _forecast(
     return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found, full))
 
 
-def _own_params(action: Action, system: System) -> list[click.Parameter]:
+def _own_params(action: Action, system: Engine) -> list[click.Parameter]:
     cls = action.event
     shared = RECORDING if issubclass(cls, CampaignEvent) else [AT, AFTER, *RECORDING] if action.single else PLACED
     switches = [ASK] * bool(action.asks) + [NO_WAIT] * issubclass(cls, Lasting)
     return [*_params(action), *_second_params(action), *switches, *shared]
 
 
-def _forecast_params(action: Action, system: System) -> list[click.Parameter]:
+def _forecast_params(action: Action, system: Engine) -> list[click.Parameter]:
     return [*_params(action, without="roll"), EXCEPT, FULL]
 
 
-def declared(system: System) -> Iterator[Declared]:
+def declared(system: Engine) -> Iterator[Declared]:
     """The system's own commands. Their parameters are made only for the one that is called."""
     for action in system.actions.values():
         params = [partial(_own_params, action)]
@@ -168,7 +168,7 @@ def options_of(cls: type[Event], *names: str) -> list[click.Option]:
     return [flag(f"--{name}", parameters(cls)[name].input.help) for name in names]
 
 
-def sheet_options(system: System) -> list[click.Option]:
+def sheet_options(system: Engine) -> list[click.Option]:
     return [
         flag(f"--{key}/--no-{key} {INPUT}{key.replace('-', '_')}", f"{field.label}.", default=None)
         if field.flag
@@ -178,7 +178,7 @@ def sheet_options(system: System) -> list[click.Option]:
     ]
 
 
-def _sheet_option(system: System, key: str) -> click.Option:
+def _sheet_option(system: Engine, key: str) -> click.Option:
     field, names = system.fields[key], f"--{key} {INPUT}{key.replace('-', '_')}"
     if field.words:
         return option(names, "WORD", f"{field.label}: {either(field.words)}.", one_of(*field.words))
@@ -187,7 +187,7 @@ def _sheet_option(system: System, key: str) -> click.Option:
     return option(names, "N", f"{field.label}.", NUMBER)
 
 
-def amend_options(system: System) -> list[click.Option]:
+def amend_options(system: Engine) -> list[click.Option]:
     """One for each option that any event has. Only the event that is amended can say how its value is read."""
     uses: dict[str, list[tuple[type[Event], Parameter]]] = {}
     for cls in system.events:

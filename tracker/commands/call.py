@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType, json
 from tracker.campaign.answers import Recorded
 from tracker.errors import Forbidden, Refusal
 from tracker.rules.clock import Calendar
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 from tracker.wording import as_json, show_events
 from tracker.wording.events import Wording
 from tracker.wording.rows import Row, plain
@@ -72,7 +72,7 @@ class Call:
         return self._campaign
 
     @property
-    def system(self) -> System:
+    def system(self) -> Engine:
         """The game system whose commands are offered."""
         return self.campaign.system
 

@@ -91,6 +91,6 @@ def retire(call: Call, who: str, with_dead: bool, full: bool, **options: Unpack[
 @topic.command("rules", "rules")
 def rules(call: Call) -> Answer:
     """List the house rules."""
-    now, known = call.campaign.rules(), call.campaign.system.settings
+    now, known = call.campaign.rules(), call.campaign.system.game.house_rules
     rows = [row(f"{name:17}", (f"{now[name]:11}", "name"), (f"({either(known[name])})", "dim")) for name in known]
     return Answer(lambda: {"rules": now}, lambda: rows or [row("This game system has no house rules.")])

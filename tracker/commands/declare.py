@@ -10,7 +10,7 @@ from click.shell_completion import CompletionItem
 from tracker.commands.call import Answer, Call, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 
 
 class HelpWanted(Exception):
@@ -150,7 +150,7 @@ def examples(text: str) -> str:
 # It takes the call, and the command's values as keywords. None is the answer of one that has done its own printing.
 Handler = Callable[..., Answer | None]
 # A parameter, or a function that gives some for the campaign's game system.
-Param = click.Parameter | Callable[[System], Sequence[click.Parameter]]
+Param = click.Parameter | Callable[[Engine], Sequence[click.Parameter]]
 
 
 class Declared(NamedTuple):

@@ -97,7 +97,7 @@ def _shortcuts(call: Call, action: Action, who: str) -> Iterator[Shortcut]:
     if action.second:
         yield from (_repeat(action, who, one) for one in call.campaign.repeats(action.event.kind, who))
     elif pool and action.usage == "who amount pool":
-        for name in pool.choices(call.system):
+        for name in call.system.choices(pool):
             for amount in map(str, QUICK_AMOUNTS):
                 yield Shortcut(f"{amount} {pool_label(name)}", [action.command, who, amount, name])
 

@@ -6,7 +6,7 @@ from tracker.commands.call import Call
 from tracker.commands.declare import Declared, flag
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Forbidden
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 
 # Any of their commands that has one of these options may be given it.
 HARMLESS = ("note", "full", "except")
@@ -41,7 +41,7 @@ def _for_players(one: Declared, param: click.Parameter) -> click.Parameter:
 
 
 class PlayersVocabulary(Vocabulary):
-    def offered(self, system: System) -> dict[str, Declared]:
+    def offered(self, system: Engine) -> dict[str, Declared]:
         return {path: one for path, one in super().offered(system).items() if one.players is not None}
 
     def find(self, call: Call, path: str) -> click.Command | None:
@@ -50,5 +50,5 @@ class PlayersVocabulary(Vocabulary):
             raise Forbidden(f"`{path}` is for the GM.", HINT)
         return found
 
-    def params(self, one: Declared, system: System | None) -> list[click.Parameter]:
+    def params(self, one: Declared, system: Engine | None) -> list[click.Parameter]:
         return [_for_players(one, param) for param in super().params(one, system)]

@@ -6,13 +6,14 @@ depends on it, so `init` and `import` need no campaign.
 
 from collections.abc import Sequence
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 import click
 
 from tracker.commands import actions
 from tracker.commands.call import Answer, Call
 from tracker.commands.declare import HELP, JSON, Command, Declared, HelpWanted, Topic, examples
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 
 TOPICS = ("Many commands at once", "Setting up", "Recording", "Correcting", "Reading", "Keeping and sharing")
 
@@ -32,8 +33,9 @@ class Vocabulary:
     ) -> None:
         self._listed = {one.path: one for topic in topics for one in topic.commands}
         self._groups = {word: help for topic in topics for word, help in topic.groups.items()}
-        self._offered: dict[type[System], dict[str, Declared]] = {}
-        self._built: dict[tuple[type[System] | None, str], click.Command] = {}
+        self._offered: WeakKeyDictionary[Engine, dict[str, Declared]] = WeakKeyDictionary()
+        self._built: WeakKeyDictionary[Engine, dict[str, click.Command]] = WeakKeyDictionary()
+        self._built_for_any: dict[str, click.Command] = {}
         self.root = Group(self, "tracker", ABOUT, example, [*options, JSON, HELP])
         self.root.context_settings = {"token_normalize_func": str.lower, "max_content_width": 80}
 
@@ -42,13 +44,13 @@ class Vocabulary:
         """The paths of the commands that no game system declares."""
         return set(self._listed)
 
-    def offered(self, system: System) -> dict[str, Declared]:
+    def offered(self, system: Engine) -> dict[str, Declared]:
         """By path, in the order of the help."""
-        if type(system) not in self._offered:
+        if system not in self._offered:
             listed = [one for one in self._listed.values() if not one.needs or one.needs in system.kinds]
             every = sorted([*actions.declared(system), *listed], key=lambda one: _order(one, one.path in self._listed))
-            self._offered[type(system)] = {one.path: one for one in every}
-        return self._offered[type(system)]
+            self._offered[system] = {one.path: one for one in every}
+        return self._offered[system]
 
     def find(self, call: Call, path: str) -> click.Command | None:
         listed = self._listed.get(path)
@@ -56,18 +58,17 @@ class Vocabulary:
             None if listed and not listed.depends_on_system and path not in self._groups else call.system, path
         )
 
-    def find_in(self, system: System | None, path: str) -> click.Command | None:
-        if (key := (type(system) if system else None, path)) not in self._built:
-            if not (built := self._build(system, path)):
-                return None
-            self._built[key] = built
-        return self._built[key]
+    def find_in(self, system: Engine | None, path: str) -> click.Command | None:
+        built = self._built.setdefault(system, {}) if system else self._built_for_any
+        if path not in built and (command := self._build(system, path)):
+            built[path] = command
+        return built.get(path)
 
-    def _build(self, system: System | None, path: str) -> click.Command | None:
+    def _build(self, system: Engine | None, path: str) -> click.Command | None:
         offered = self.offered(system) if system else self._listed
         one, below = offered.get(path), [other for other in offered.values() if other.path.startswith(f"{path} ")]
         if system and below:
-            help = system.groups.get(path) or self._groups.get(path, "")
+            help = system.game.groups.get(path) or self._groups.get(path, "")
             return Group(self, path, help, (one or below[0]).example, [JSON, HELP] if one else [HELP], one)
         if not one:
             return None
@@ -77,7 +78,7 @@ class Vocabulary:
             name, callback=callback, params=[*params, JSON, HELP], help=one.help, epilog=epilog, add_help_option=False
         )
 
-    def params(self, one: Declared, system: System | None) -> list[click.Parameter]:
+    def params(self, one: Declared, system: Engine | None) -> list[click.Parameter]:
         params: list[click.Parameter] = []
         for param in one.params:
             params += [param] if isinstance(param, click.Parameter) else param(system) if system else []

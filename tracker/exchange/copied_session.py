@@ -18,6 +18,7 @@ from tracker.history.record import CAMPAIGN, Record
 from tracker.history.told import Told
 from tracker.rules import limits
 from tracker.rules.clock import Anchor, Calendar
+from tracker.rules.engine import Engine
 from tracker.rules.events import (
     Began,
     CalendarSet,
@@ -31,7 +32,6 @@ from tracker.rules.events import (
     Waited,
 )
 from tracker.rules.registry import system_named
-from tracker.rules.system import System
 
 # A family needs only the numbers of its records.
 BLANK = Record(0, 0, 0, 0, 0, 0, "", 0, 0, 0, "", "", "", "", "", "", b"")
@@ -39,7 +39,7 @@ BLANK = Record(0, 0, 0, 0, 0, 0, "", 0, 0, 0, "", "", "", "", "", "", b"")
 
 class CopiedSession(NamedTuple):
     number: int
-    system: System
+    system: Engine
     calendar: Calendar
     # One for each event. A withheld one has no `event`, and the time -1 if that is withheld too.
     lines: list[Line]
@@ -173,7 +173,7 @@ def _numbers(number: int, origin: int, holds: int) -> Record:
 
 
 class LineMaker:
-    def __init__(self, index: Index, system: System, found: Mapping[int, Values], naming: list[int]) -> None:
+    def __init__(self, index: Index, system: Engine, found: Mapping[int, Values], naming: list[int]) -> None:
         self.index, self.system, self.found = index, system, found
         # The latest name in force wins, and any name is better than none.
         ranked = sorted(naming, key=lambda number: ((f := index.family(number)).holds == number, f.current.origin))

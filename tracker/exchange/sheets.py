@@ -13,8 +13,8 @@ from tracker.exchange import logfile, spreadsheet
 from tracker.exchange.picking import picked, typable
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
 from tracker.rules import limits, registry
+from tracker.rules.engine import Engine
 from tracker.rules.sheets import Imported, SheetFile
-from tracker.rules.system import System
 from tracker.rules.words import listed
 
 FILES_NAME = "the sheet has no name, so the file's is used"
@@ -88,11 +88,12 @@ def _remarks(label: str, characters: list[Imported]) -> list[str]:
     return [limits.UNSAFE.sub(" ", f"{whom}: {'; '.join(remarks)}.") for whom, remarks in together.items()]
 
 
-def reads(system: System) -> str:
-    return f"`character import` reads {system.sheet_files}{', ' * bool(system.sheet_files)}CSV, .xlsx and .ods."
+def reads(system: Engine) -> str:
+    own = system.game.readers.kinds
+    return f"`character import` reads {own}{', ' * bool(own)}CSV, .xlsx and .ods."
 
 
-def read(file: str | Path, system: System) -> SheetFile:
+def read(file: str | Path, system: Engine) -> SheetFile:
     data, label = read_bytes(file), label_of(file)
     if data.startswith(b"PK\x03\x04"):
         from tracker.exchange import workbook
@@ -110,9 +111,9 @@ def read(file: str | Path, system: System) -> SheetFile:
     if not text.strip():
         raise Refusal(f"{label} is empty.", reads(system))
     for one in (system, *registry.others(system)):
-        found = one.read_sheets(text, label)
+        found = one.game.readers.sheets(text, label)
         if not (found or spreadsheet.is_table(text, system)):
-            found = one.read_stat_blocks(text, label)
+            found = one.game.readers.stat_blocks(text, label)
         if found and one is not system:
             cause = f"It is a {one.name.upper()} sheet, and this campaign is {system.name}."
             raise Refusal(cause, "Import a spreadsheet instead.").within(label)

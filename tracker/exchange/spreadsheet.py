@@ -11,9 +11,9 @@ from typing import NamedTuple
 from tracker.errors import Refusal
 from tracker.exchange.text import RIGHT_FILE, check_lines
 from tracker.rules import limits, markdown, registry
+from tracker.rules.engine import Engine
 from tracker.rules.events import pool_label
 from tracker.rules.sheets import Imported, SheetFile, is_dash
-from tracker.rules.system import System
 
 YES, NO = ("yes", "y", "true", "1", "x", "✓", "✔", "☑"), ("no", "n", "false", "0", "☐")
 # How far down the header may be, below a title.
@@ -37,13 +37,13 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
-def _headings(system: System) -> dict[str, str]:
+def _headings(system: Engine) -> dict[str, str]:
     """Each way to head a column, and the key that it stands for."""
     known = {_plain(h): key for key, field in system.fields.items() for h in (key, field.label, *field.aliases)}
     return known | {"name": "name", "character": "name", "charactername": "name", "npc": "npc"}
 
 
-def _in_words(system: System, key: str) -> bool:
+def _in_words(system: Engine, key: str) -> bool:
     """Whether it is more than one number. Tables describe those freely, so a slip is named and stops nothing."""
     field = system.fields.get(key)
     return bool(field and (field.words or field.part_of or any(one.part_of == key for one in system.fields.values())))
@@ -59,7 +59,7 @@ def _rows(text: str, separator: str, strict: bool = False) -> Rows:
     return filled((reader.line_num, row) for row in reader)
 
 
-def header_of(rows: Rows, system: System) -> Header | None:
+def header_of(rows: Rows, system: Engine) -> Header | None:
     """The first of the rows that have a Name column and the most known ones."""
     headings = _headings(system)
     found = [
@@ -70,7 +70,7 @@ def header_of(rows: Rows, system: System) -> Header | None:
     return max(found, key=lambda header: header.known, default=None)
 
 
-def _find_header(text: str, system: System) -> tuple[str, Header] | None:
+def _find_header(text: str, system: Engine) -> tuple[str, Header] | None:
     """With the separator that gives the best one. `## Character` and `- character` head no column."""
     found = [
         (mark, header)
@@ -86,7 +86,7 @@ def _without_front_matter(text: str) -> str:
     return "\n" * matter.count("\n") + body
 
 
-def is_table(text: str, system: System) -> bool:
+def is_table(text: str, system: Engine) -> bool:
     """Whether it surely is one, whatever its cells say. Other text is read as a table only if it is nothing else."""
     try:
         found = _find_header(_without_front_matter(text), system)
@@ -101,7 +101,7 @@ def is_table(text: str, system: System) -> bool:
     return header.known > 1 or (header.position == 0 and len(header.keys) > 1)
 
 
-def read(text: str, file: str, system: System) -> SheetFile:
+def read(text: str, file: str, system: Engine) -> SheetFile:
     text = _without_front_matter(text)
     try:
         if not (found := _find_header(text, system)):
@@ -123,7 +123,7 @@ def _without_empty_rows(text: str, separator: str) -> str:
     return text[:end] + text[end:].partition("\n")[0]
 
 
-def read_rows(rows: Rows, position: int, file: str, system: System, unit: str) -> SheetFile:
+def read_rows(rows: Rows, position: int, file: str, system: Engine, unit: str) -> SheetFile:
     """`position` is the header's among the rows, and `unit` is what their numbers count."""
     (line, header), body = rows[position], rows[position + 1 :]
     remarks = [f"{file}: what stands above the header ({unit} {line}) is left out."] if position else []
@@ -162,7 +162,7 @@ def _is_rule(cells: list[str]) -> bool:
     return all(re.fullmatch(r"(:?-+:?)?", cell) for cell in cells)
 
 
-def _columns(header: list[str], system: System, file: str, remarks: list[str]) -> list[str | None]:
+def _columns(header: list[str], system: Engine, file: str, remarks: list[str]) -> list[str | None]:
     headings = _headings(system)
     keys = [headings.get(_plain(cell)) for cell in header]
     for cell, key in zip(header, keys, strict=True):
@@ -183,7 +183,7 @@ def _columns(header: list[str], system: System, file: str, remarks: list[str]) -
     return keys
 
 
-def _character(cells: list[str], header: list[str], keys: list[str | None], system: System, source: str) -> Imported:
+def _character(cells: list[str], header: list[str], keys: list[str | None], system: Engine, source: str) -> Imported:
     for index, cell in enumerate(cells):
         if cell and not any(header[index : index + 1]):
             hint = "Give the column a heading, or put quotes round a name that holds the separator."

@@ -8,12 +8,12 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from tracker.errors import Refusal
 from tracker.exchange import spreadsheet
 from tracker.exchange.workbook_survey import Cell, damaged, survey
+from tracker.rules.engine import Engine
 from tracker.rules.sheets import SheetFile
-from tracker.rules.system import System
 from tracker.rules.words import listed
 
 
-def read(data: bytes, file: str, system: System) -> SheetFile:
+def read(data: bytes, file: str, system: Engine) -> SheetFile:
     cells, whole = survey(data, file), _sheets(data, file)
     hidden = {name: {row for cell in cells.get(name, ()) if cell.hidden for row in cell.rows} for name in whole}
     sheets = {name: [row for row in rows if row[0] not in hidden[name]] for name, rows in whole.items()}

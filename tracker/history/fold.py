@@ -12,8 +12,8 @@ from tracker.history.record import GAP, START, Entry, Position
 from tracker.history.timescale import Timescale
 from tracker.history.told import Told, describe
 from tracker.rules.character import Character, Status
-from tracker.rules.events import CampaignEvent, Settled
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
+from tracker.rules.events import CampaignEvent
 from tracker.rules.trace import Trace
 
 # A snapshot is kept for about this many of a character's events, which bounds the work of a recent correction.
@@ -42,7 +42,7 @@ class Page(NamedTuple):
 class Shared(NamedTuple):
     """What every character's fold has in common."""
 
-    system: System
+    system: Engine
     # The events that change the rules, in the timeline's order.
     settings: Sequence[Entry]
     timescale: Timescale
@@ -63,7 +63,7 @@ class Fold:
         self.system, self.settings, self.timescale, edition, _ = shared
         system = shared.system
         self.state: Character = (
-            system.thaw(base.state) if base else system.state(edition=edition, recovery_edition=edition)
+            system.thaw(base.state) if base else system.game.state(edition=edition, recovery_edition=edition)
         )
         self.position: Position = base.position if base else START
         # Events to go until the next snapshot, and the snapshots taken so far.
@@ -136,7 +136,7 @@ class Fold:
 
     def _with_results(self, entries: list[Entry], results: list[Entry]) -> list[Entry]:
         by_cause: dict[int, list[Entry]] = {}
-        for result in sorted(results, key=lambda result: (not self.answers_a_call(result), result.origin)):
+        for result in sorted(results, key=lambda result: (result.step, result.origin)):
             by_cause.setdefault(result.cause, []).append(result)
         woven = []
         for entry in entries:
@@ -144,9 +144,6 @@ class Fold:
             if entry.origin in by_cause:
                 woven += [Entry(entry.time, entry.place, r.origin, r.id, r.event) for r in by_cause[entry.origin]]
         return woven
-
-    def answers_a_call(self, entry: Entry) -> bool:
-        return isinstance(entry.event, Settled) and entry.event.check in self.system.called
 
     def settings_up_to(self, until: Position) -> list[Entry]:
         return [setting for setting in self.settings if self.position < setting.position <= until]

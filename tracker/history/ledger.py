@@ -1,11 +1,15 @@
 """The ledger: a listener that writes down each change to a pool. It compares values, so it cannot fail to add up."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from tracker.history.fold import Fold
 from tracker.history.record import Entry, Position
-from tracker.rules.character import Character
+from tracker.rules.character import Character, Pool
 from tracker.rules.trace import Trace
+
+GONE = Pool(0, None)
 
 
 class LedgerRow(Struct, gc=False):
@@ -20,31 +24,30 @@ class LedgerRow(Struct, gc=False):
 
 
 class Ledger(Trace):
-    def __init__(self, fold: Fold, pools: tuple[str, ...], opens: int) -> None:
-        """Opens with the pools as the fold has them, if the character has joined."""
+    def __init__(self, fold: Fold, pools: Callable[[Character], dict[str, Pool]], opens: int) -> None:
+        """`pools` gives those that are wanted. It opens with them as the fold has them, if the character has joined."""
         super().__init__()
-        self.fold, self.wanted = fold, pools
+        self.fold, self.pools = fold, pools
         self.rows: list[LedgerRow] = []
         self._entry: Entry | None = None
-        self._values: dict[str, tuple[int, int | None]] = {}
+        self._values: dict[str, Pool] = {}
         self._levels: object = None
         self.step(fold.state, "brought forward", opens)
 
     def step(self, character: Character, why: str = "", time: int | None = None) -> None:
         if not character.name or self._levels == (levels := self.fold.system.levels(character)):
             return
-        self._levels = levels
-        values, entry = self.fold.system.pools(character), self._entry
-        for pool in self.wanted:
-            now, maximum = values[pool]
+        self._levels, values, entry = levels, self.pools(character), self._entry
+        # A pool that is taken away goes to 0, so that its rows still add up if it comes back.
+        for pool, (now, maximum) in (dict.fromkeys(self._values, GONE) | values).items():
             before = self._values.get(pool)
             if before != (now, maximum):
                 cause = why or self._cause()
-                if before and before[1] != maximum:
-                    cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before[1]} -> {maximum}"]))
-                change, at = now - (before[0] if before else 0), character.time if time is None else time
+                if before and before.max != maximum and None not in (before.max, maximum):
+                    cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before.max} -> {maximum}"]))
+                change, at = now - (before.now if before else 0), character.time if time is None else time
                 self.rows.append(LedgerRow(pool, entry.id if entry else None, at, change, now, maximum, cause))
-                self._values[pool] = now, maximum
+        self._values = values
 
     def _cause(self) -> str:
         if not self._entry:

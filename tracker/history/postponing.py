@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tracker.history.fold import Snapshot
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 
 
 class Postponement(NamedTuple):
@@ -12,13 +12,15 @@ class Postponement(NamedTuple):
     since: int
     lag: int
 
-    def of(self, system: System, snapshot: Snapshot) -> Snapshot:
+    def of(self, system: Engine, snapshot: Snapshot) -> Snapshot:
         if not self.lag:
             return snapshot
         state = system.thaw(snapshot.state)
         state.postpone(lambda time: time + self.lag if time >= self.since else time)
         return snapshot._replace(state=system.freeze(state))
 
-    def holds_at(self, system: System, time: int) -> bool:
+    def holds_at(self, system: Engine, time: int) -> bool:
         """Whether the times that stay behind are forgotten by then, in the old timeline and in the new."""
-        return not self.lag or (system.memory is not None and min(time, time + self.lag) > self.since + system.memory)
+        return not self.lag or (
+            system.game.memory is not None and min(time, time + self.lag) > self.since + system.game.memory
+        )

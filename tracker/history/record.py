@@ -105,6 +105,11 @@ class Entry(Struct, frozen=True, gc=False):
     def cause(self) -> int:
         return self.event.cause if isinstance(self.event, Settled) else 0
 
+    @property
+    def step(self) -> int:
+        """For a result, its place among those of its cause."""
+        return self.event.order() if isinstance(self.event, Settled) else 0
+
     def moved(self, slot: Slot) -> Entry:
         return Entry(*at_slot(slot, within_slot(self.place)), self.origin, self.id, self.event)
 

@@ -111,7 +111,7 @@ class Refold:
 
     def pass_over(self, last_change: Position) -> bool:
         """For a character who joins after all that has changed, if only their times are moved by it."""
-        if self.old.system.memory is not None and self.old.settings == self.new.settings:
+        if self.old.system.game.memory is not None and self.old.settings == self.new.settings:
             self.converged = self._postponement(last_change, last_change)
         return bool(self.converged)
 

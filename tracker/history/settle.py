@@ -7,6 +7,7 @@ does depend on the dice, and is looked at afresh each time.
 """
 
 from collections.abc import Callable, Iterator
+from math import inf
 
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
@@ -54,9 +55,9 @@ class _Pass:
             if not is_result or time > self.fold.state.time:
                 self._settle(index, cause)
                 cause = 0
-            elif not self.fold.answers_a_call(entry):
+            elif entry.step:
                 # It may follow from a called roll that was taken back, and is now made again.
-                self._settle(index, cause, only=self.fold.system.called)
+                self._settle(index, cause, before_step=entry.step)
             self._days_until(time - is_result, index)
             self.fold.run([entry])
             self.entries.append(entry)
@@ -72,12 +73,11 @@ class _Pass:
             self.fold.pass_time(min((owed.time for owed in probe.owed), default=time))
             self._settle(index, 0)
 
-    def _settle(self, index: int, cause: int, only: list[str] | None = None) -> None:
+    def _settle(self, index: int, cause: int, before_step: float = inf) -> None:
         """Rolls what has just fallen due: for that cause, or with none, at this second."""
         state = self.fold.state
-        kinds = self.kinds if only is None else [kind for kind in self.kinds if kind in only]
-        for check in kinds if state.owed else ():
-            while not self.overtaken and self._just_due(check, cause) and self._survives(check, index):
+        for check in self.kinds if state.owed else ():
+            while (due := self._just_due(check, cause)) and due.step < before_step and self._survives(check, index):
                 number = self.number + len(self.made)
                 if number > limits.EVENTS:
                     raise Refusal(f"That is more than {limits.ROLLS:,} rolls.", "`waive` drops rolls owed.")
@@ -86,7 +86,7 @@ class _Pass:
                     if cause
                     else at_slot(self.fold.timescale.first(state.time), place(f"{FIRST}.", number))
                 )
-                entry = Entry(*where, number, number, self.roll(Owed(check, state.time, cause, 1)))
+                entry = Entry(*where, number, number, self.roll(Owed(check, state.time, cause, 1, step=due.step)))
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)
@@ -94,9 +94,10 @@ class _Pass:
                     oldest(state, [kind], self.known) and self._survives(kind, index) for kind in self.lapsing
                 )
 
-    def _just_due(self, check: str, cause: int) -> bool:
+    def _just_due(self, check: str, cause: int) -> Owed | None:
         latest = next((owed for owed in reversed(self.fold.state.owed) if owed.check == check), None)
-        return bool(latest and latest.cause == cause and latest.last == self.fold.state.time and self.known(latest))
+        is_due = latest and latest.cause == cause and latest.last == self.fold.state.time and self.known(latest)
+        return latest if is_due and not self.overtaken else None
 
     def _survives(self, check: str, index: int) -> bool:
         """Whether the rolls of this kind that are owed here would still be owed at the end."""

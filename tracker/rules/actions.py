@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tracker.errors import Refusal
 from tracker.rules.character import Character
-from tracker.rules.events import Called, Event
+from tracker.rules.events import Called, Event, Values
 from tracker.rules.trace import Trace
 
 C = TypeVar("C", bound=Character)
@@ -43,6 +43,8 @@ class Forecast(NamedTuple):
     command: str
     help: str
     example: str
+    # It takes a character, the event with any roll, and what copies a character.
+    odds: Callable[[Any, Any, Callable[[Any], Any]], Odds]
 
 
 class Action(Struct, frozen=True):
@@ -69,6 +71,10 @@ class Action(Struct, frozen=True):
     asks: type[Called] | None = None
     # The options that a player may give it, for their own characters. With None it is the GM's alone.
     players: tuple[str, ...] | None = None
+    # Adds to the values of a new event's fields those that the rules supply.
+    defaults: Callable[[Values], Values] = lambda values: values
+    # What a player's event is stored as, given the secret events whose rolls and conditions it must leave alone.
+    from_seat: Callable[[Any, tuple[int, ...]], Event] | None = None
     # The heading under which the help lists it.
     topic: str = "Recording"
 

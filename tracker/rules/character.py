@@ -35,6 +35,8 @@ class Owed(Struct, array_like=True, gc=False):
     through: int = 0
     every: int = DAY
     mod: int = 0
+    # Of the rolls with one cause, those with a lower step come first. One that was called for has 0.
+    step: int = 1
 
     @property
     def last(self) -> int:
@@ -70,6 +72,9 @@ class Character(Struct, array_like=True, gc=False):
     # The event since which they have been taking turns, or 0.
     in_turns: int = 0
     turn: LastTurn | None = None
+    # The end of the rest that is running, or 0. And the length so far of that rest, or of one that has just ended.
+    rest_until: int = 0
+    rested: int = 0
     # The edition of the rules for the event in hand, and for the time that passes now.
     edition: int = 1
     recovery_edition: int = 1
@@ -85,9 +90,21 @@ class Character(Struct, array_like=True, gc=False):
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]
 
+    def die(self, cause: int) -> None:
+        self.marks.setdefault("dead", cause)
+        self.owed = []
+
+    def owe(self, check: str, cause: int, count: int = 1, through: int = 0, mod: int = 0, step: int = 1) -> None:
+        if "dead" not in self.marks:
+            self.owed.append(Owed(check, self.time, cause, count, through, mod=mod, step=step))
+
+    def drop(self, *checks: str) -> None:
+        self.owed = [owed for owed in self.owed if owed.check not in checks]
+
     def postpone(self, moved: Callable[[int], int]) -> None:
         """Gives each game time in the state the one that it has after a retime. See GameSystem.memory."""
         self.time, self.joined = moved(self.time), moved(self.joined)
+        self.rest_until = self.rest_until and moved(self.rest_until)
         for condition in self.conditions.values():
             condition.until = condition.until and moved(condition.until)
         for owed in self.owed:

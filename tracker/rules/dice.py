@@ -1,8 +1,8 @@
 """Dice, rolled once when a command is recorded. An event that holds `faces` was generated; any other was typed."""
 
 import re
-from math import sqrt
 from random import Random
+from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
@@ -12,22 +12,55 @@ TERM = rf"([-+]?)(?:{DICE}|([0-9]{{1,9}}))"
 # Terms that are added up, and then a multiplier: `1d6+1d4`, `6dx2`, `2d-1*3`.
 NOTATION = rf"(?P<terms>(?:{DICE}|[0-9]{{1,9}})(?:(?=[-+]){TERM}){{0,20}})(?:[x×*](?P<times>[0-9]{{1,3}}))?"
 AMOUNT = "Give a whole number, or dice such as 2d, 1d-1, 2d6+3, 1d6+1d4 or 3dx5."
-# The mean and the standard deviation of a fair roll of 3d6.
-MEAN, DEVIATION = 10.5, sqrt(3 * 35 / 12)
 
 
-def check(dice: Random | None, typed: object) -> dict[str, object]:
-    """The fields of a 3d6 roll. It is rolled only if none was typed."""
-    if typed is not None or dice is None:
-        return {"roll": typed if isinstance(typed, int) else total(typed), "faces": ()}
-    faces = (dice.randint(1, 6), dice.randint(1, 6), dice.randint(1, 6))
-    return {"roll": sum(faces), "faces": faces}
+class Dice(NamedTuple):
+    """Those of a check, such as 3d6 or 1d100."""
 
+    number: int
+    sides: int
+    plus: int = 0
 
-def total(typed: object) -> int:
-    if found := re.fullmatch(r"([1-6])[ +]+([1-6])[ +]+([1-6])", str(typed).strip()):
-        return sum(map(int, found.groups()))
-    return limits.whole(str(typed), "roll", "Give the total of the three dice, or each as in 4+5+6.")
+    def __str__(self) -> str:
+        return f"{self.number}d{self.sides}" + (f"{self.plus:+}" if self.plus else "")
+
+    @property
+    def low(self) -> int:
+        return self.number + self.plus
+
+    @property
+    def high(self) -> int:
+        return self.number * self.sides + self.plus
+
+    @property
+    def mean(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
+    def variance(self) -> float:
+        return self.number * (self.sides**2 - 1) / 12
+
+    def roll(self, random: Random | None, typed: object) -> dict[str, object]:
+        """The fields of a roll. The dice are thrown only if none was typed."""
+        if typed is not None or random is None:
+            return {"roll": typed if isinstance(typed, int) else self.total(typed), "faces": ()}
+        faces = tuple([random.randint(1, self.sides) for _ in range(self.number)])
+        return {"roll": sum(faces) + self.plus, "faces": faces}
+
+    def total(self, typed: object) -> int:
+        faces = re.split(r"[ +]+", text := str(typed).strip())
+        if len(faces) == self.number > 1 and {*faces} <= {*map(str, range(1, self.sides + 1))}:
+            return sum(map(int, faces)) + self.plus
+        # Percentile dice show a hundred as two noughts.
+        if self == (1, 100, 0) and text == "00":
+            return 100
+        each = f", or each as in {'+'.join([str(min(4, self.sides))] * self.number)}" if 1 < self.number < 6 else ""
+        return limits.whole(text, "roll", f"Give the total of {self}{each}.")
+
+    def must_show(self, total: int, what: str = "roll") -> None:
+        if not self.low <= total <= self.high:
+            hint = f"Give a whole number from {self.low:,} to {self.high:,}."
+            raise Refusal(f"The {what} is out of range: {total}.", hint)
 
 
 def amount(dice: Random | None, typed: object) -> dict[str, object]:

@@ -17,7 +17,7 @@ from tracker.rules import dice, limits
 from tracker.rules.clock import duration, parse_duration, read_today
 from tracker.rules.dates import Definition
 from tracker.rules.inputs import Input
-from tracker.rules.limits import Amount, Faces, Modifier, Name, Roll, Score, Seconds, Title
+from tracker.rules.limits import Amount, Faces, Modifier, Name, Score, Seconds, Title
 
 # The values of an event's fields, by name.
 Values = Mapping[str, object]
@@ -42,7 +42,7 @@ def _modifiers(typed: object) -> object:
 
 
 NAME = Input("The name.", read=_name)
-POOL = Input("The pool.", "POOL", choices=lambda system: system.pool_names)
+POOL = Input("The pool.", "POOL", choices="pools")
 LENGTH = Input("How long it lasts.", "DURATION", option="for", read=parse_duration)
 MODIFIERS = Input("What it modifies; may be repeated.", "VALUE=N", option="mod", read=_modifiers, repeats=True)
 WAIVER = Input("Waive the limits on purchases, on the record.")
@@ -241,7 +241,7 @@ class RuleSet(Setting, frozen=True):
     public = ("name", "value")
     shows = "it shows in everyone's rolls and recovery"
     rule = "A house rule holds from this game time on."
-    name: Annotated[Name, Input("The name.", choices=lambda system: system.settings)]
+    name: Annotated[Name, Input("The name.", choices="house rules")]
     value: Annotated[Name, Input("A house rule's value.", read=lambda typed: str(typed).lower())]
 
     def words(self) -> str:
@@ -558,18 +558,29 @@ TYPED_ROLL = Input(
 
 
 class Checked(Event, frozen=True):
-    """An event with a roll of 3d6, and a modifier."""
+    """An event with a roll, and a modifier."""
 
-    roll: Annotated[Roll, TYPED_ROLL]
+    # Each kind of check has its own.
+    thrown: ClassVar[dice.Dice] = dice.Dice(3, 6)
+
+    roll: Annotated[Score, TYPED_ROLL]
     faces: Faces = ()
     mod: Annotated[Modifier, Input("A bonus or a penalty.")] = 0
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
-        return {**given, **dice.check(random, given.get("roll"))}
+        return {**given, **cls.thrown.roll(random, given.get("roll"))}
 
     def amended(self, changes: Values) -> Values:
-        return super().amended({**changes, **dice.check(None, changes["roll"])} if "roll" in changes else changes)
+        typed = self.own_dice().roll(None, changes["roll"]) if "roll" in changes else {}
+        return super().amended({**changes, **typed})
+
+    def own_dice(self) -> dice.Dice:
+        return self.thrown
+
+    def is_critical_success(self, success: bool, target: int | None) -> bool:
+        """For a game in which the roll and the target tell."""
+        return False
 
     @property
     def dice_were(self) -> str:
@@ -587,7 +598,7 @@ class Healed(Measured, frozen=True, kw_only=True):
     kind = "heal"
     public = (*AMOUNT, "pool")
     rule = "The GM's healing works anywhere, and stops at the pool's maximum."
-    pool: Annotated[Name, POOL._replace(default=lambda system: system.pool_names[0])]
+    pool: Annotated[Name, POOL]
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
@@ -613,7 +624,7 @@ class PoolSet(Event, frozen=True):
         return f"has {pool_label(self.pool)} set to {self.to}"
 
 
-ROLL_KIND = Input("Only this kind of roll.", "KIND", option="kind", choices=lambda system: system.rolls)
+ROLL_KIND = Input("Only this kind of roll.", "KIND", option="kind", choices="rolls")
 
 
 class Settled(Checked, frozen=True, kw_only=True):
@@ -623,6 +634,30 @@ class Settled(Checked, frozen=True, kw_only=True):
     check: Annotated[Name, ROLL_KIND._replace(amendable=False)]
     # The event that called for it. A daily roll has none, and belongs to its second.
     cause: int = 0
+
+    def order(self) -> int:
+        """Its place among the results of that cause. See Owed.step."""
+        return 1
+
+
+class Waived(Event, frozen=True):
+    kind = "waive"
+    public = ("check",)
+    ending = True
+
+    check: Annotated[Name | None, ROLL_KIND] = None
+
+    def words(self) -> str:
+        return f"is let off the {self.check} rolls owed" if self.check else "is let off all rolls owed"
+
+
+class Killed(Event, frozen=True):
+    kind = "kill"
+    public = ()
+    rule = "The GM's word is enough. The dead recover nothing, and owe no rolls."
+
+    def words(self) -> str:
+        return "dies"
 
 
 class Called(Event, frozen=True):
@@ -640,3 +675,12 @@ class Lasting(Event, frozen=True):
     """Something that a character does while the clock moves on, so `retime` changes its length."""
 
     seconds: Annotated[Seconds, LENGTH]
+
+
+class Rested(Lasting, frozen=True):
+    kind = "rest"
+    public: ClassVar[tuple[str, ...]] = ("seconds",)
+    rule = "Back-to-back rests are one rest, unless something strenuous stands between them."
+
+    def words(self) -> str:
+        return f"rests for {duration(self.seconds)}"

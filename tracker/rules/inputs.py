@@ -6,10 +6,10 @@ The command's option, its help and completion, and `amend`'s option all come fro
 filled in by the program.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,9 +17,6 @@ from msgspec import Meta, Struct
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.words import either
-
-if TYPE_CHECKING:
-    from tracker.rules.system import System
 
 S = TypeVar("S", bound=Struct)
 
@@ -36,9 +33,8 @@ class Input(NamedTuple):
     is_text: bool = False
     # The option may be given several times, as though its values were joined with commas.
     repeats: bool = False
-    # What it completes to, if its type does not say, and its value when it is not given.
-    choices: Callable[[System], Iterable[str]] | None = None
-    default: Callable[[System], object] | None = None
+    # What it completes to, if that depends on the game.
+    choices: Literal["", "pools", "house rules", "rolls"] = ""
     # For free text that matters when it recurs, such as a threat: what a near miss of an earlier one would lose. It
     # completes from the recent ones, and a name or a roll in its place is taken for a slip.
     recurs: str = ""
@@ -65,9 +61,6 @@ class Parameter(NamedTuple):
     @property
     def is_number(self) -> bool:
         return self.type is int and not (self.input.is_text or self.input.read)
-
-    def choices(self, system: System) -> Iterable[str]:
-        return self.input.choices(system) if self.input.choices else self.literals
 
     def value(self, given: object) -> object:
         """The field's value, from what was typed or what a program gave."""
@@ -99,6 +92,11 @@ def parameters(cls: type[Struct]) -> dict[str, Parameter]:
             kind = str if literals else get_origin(plain) or plain
             found[field.name] = Parameter(field.name, inputs[-1], kind, field.required, field.default is None, literals)
     return found
+
+
+@cache
+def by_name_or_option(cls: type[Struct]) -> dict[str, Parameter]:
+    return {parameter.option: parameter for parameter in parameters(cls).values()} | parameters(cls)
 
 
 def build[S: Struct](cls: type[S], command: str, values: Mapping[str, object]) -> S:

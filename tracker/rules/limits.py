@@ -43,7 +43,6 @@ Title = Annotated[str, Meta(max_length=TITLE)]
 Amount = Annotated[int, Meta(ge=0, le=AMOUNT)]
 Score = Annotated[int, Meta(ge=-10 * SCORE, le=10 * SCORE)]
 Modifier = Annotated[int, Meta(ge=-MODIFIER, le=MODIFIER)]
-Roll = Annotated[int, Meta(ge=3, le=18)]
 Seconds = Annotated[int, Meta(ge=1, le=DURATION)]
 Faces = Annotated[tuple[int, ...], Meta(max_length=DICE)]
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from tracker.errors import Refusal
-from tracker.rules.system import GameSystem, System
+from tracker.rules.engine import Engine
+from tracker.rules.system import GameSystem
 from tracker.rules.words import either
 
 GROUP = "tracker.systems"
@@ -12,7 +14,7 @@ DEFAULT = "gurps"
 
 
 @cache
-def _system_class(name: str) -> type[System]:
+def _system_class(name: str) -> type[GameSystem[Any]]:
     from importlib import metadata
 
     # Looking through every installed package would add several milliseconds to each command.
@@ -23,7 +25,7 @@ def _system_class(name: str) -> type[System]:
         hint = f"Use {either(names())}; for any other, install its package or upgrade the program."
         raise Refusal(f"There is no game system {name[:40]!r}.", hint)
     try:
-        loaded: type[System] = found[name].load()
+        loaded: type[GameSystem[Any]] = found[name].load()
     except (ImportError, AttributeError) as error:
         raise Refusal(f"The game system {name} cannot be loaded: {error}.", "Install its package again.") from None
     if not (isinstance(loaded, type) and issubclass(loaded, GameSystem) and loaded.name == name):
@@ -37,11 +39,16 @@ def names() -> list[str]:
     return sorted(metadata.entry_points(group=GROUP).names, key=lambda name: (name != DEFAULT, name))
 
 
-def system_named(name: str) -> System:
-    return _system_class(name)()
+def system_named(name: str) -> Engine:
+    return _engine(_system_class(name))
 
 
-def others(system: System) -> Iterator[System]:
+@cache
+def _engine(game: type[GameSystem[Any]]) -> Engine:
+    return Engine(game())
+
+
+def others(system: Engine) -> Iterator[Engine]:
     """They are asked only to word a refusal, so one that cannot be loaded is passed over."""
     for name in names():
         try:

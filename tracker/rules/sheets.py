@@ -1,10 +1,12 @@
 """A character's sheet as it is typed or imported."""
 
 import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.words import either
 
 
 def is_dash(text: str) -> bool:
@@ -47,3 +49,54 @@ class SheetFile(NamedTuple):
     characters: list[Imported]
     # What holds for the file as a whole, in whole sentences that name it.
     remarks: list[str]
+
+
+def must_be_known(game: str, what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        hint = f"Use {either(choices)}." if choices else "It has none at all."
+        raise Refusal(f"The {game} system has no {what} {value!r}.", hint)
+
+
+class SheetForm(NamedTuple):
+    """The fields of one game's sheet, and the reading of what is typed into them."""
+
+    game: str
+    fields: Mapping[str, Field]
+
+    def read(self, given: Mapping[str, object]) -> dict[str, int]:
+        """The values as they are stored. None is not given."""
+        values: dict[str, int] = {}
+        for name, value in given.items():
+            if value is not None:
+                self.field(key := name.replace("_", "-"))
+                values |= {key: int(value)} if isinstance(value, int) else self._typed(key, str(value))
+        return values
+
+    def _typed(self, key: str, typed: str) -> dict[str, int]:
+        field = self.fields[key]
+        values: dict[str, int] = {}
+        if field.words:
+            must_be_known(self.game, key, word := limits.folded(typed), field.words)
+            return {key: field.words.index(word)}
+        parts = [other.removeprefix(f"{key}-") for other, one in self.fields.items() if one.part_of == key]
+        for piece in typed.split(",") if parts else [typed]:
+            part, _, number = limits.folded(piece).rpartition("=") if parts else ("", "", piece)
+            if part := part.strip():
+                must_be_known(self.game, f"{key.upper()} for", part, parts)
+            if (name := f"{key}-{part}" if part else key) in values:
+                raise Refusal(f"{field.label} is given twice in {typed[:40]!r}.", "Give each value once.")
+            values[name] = limits.whole(number, field.label)
+        return values
+
+    def field(self, key: str) -> Field:
+        if key not in self.fields:
+            hint = f"Its sheet has {', '.join(self.fields) or 'no numbers'}."
+            raise Refusal(f"--{key} is not an option of the {self.game} system.", hint)
+        return self.fields[key]
+
+    def validate(self, sheet: Mapping[str, int]) -> None:
+        for key, value in sheet.items():
+            field = self.field(key)
+            if not field.low <= value <= field.high:
+                hint = f"Give a whole number from {field.low:,} to {field.high:,}."
+                raise Refusal(f"{field.label} (--{key}) is out of range: {value}.", hint)

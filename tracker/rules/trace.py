@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tracker.rules.character import Character
+from tracker.rules.events import Checked, Event
 from tracker.rules.hints import Notice
 
 Verdict = Literal["passed", "failed", "critical"]
@@ -13,23 +14,24 @@ Verdict = Literal["passed", "failed", "critical"]
 SOURCES = 20
 
 
-class Check(Struct, array_like=True, frozen=True, gc=False):
+class Check(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
     # None where the players' view withholds it, and the margin with it.
     target: int | None
+    # `critical` is a critical failure.
     verdict: Verdict
     margin: int
+    # A critical success, where the event's own dice do not tell. See Checked.is_critical_success.
+    best: bool = False
 
     @property
     def success(self) -> bool:
         return self.verdict == "passed"
 
-    def is_critical_success(self, roll: int) -> bool:
-        return self.success and (roll <= 4 or (roll <= 6 and (self.target or 0) >= roll + 10))
 
-
-def outcome(check: Check, roll: int | None = None) -> str:
-    critical = check.verdict == "critical" or (roll is not None and check.is_critical_success(roll))
+def outcome(check: Check, event: Event | None = None) -> str:
+    best = event.is_critical_success(check.success, check.target) if isinstance(event, Checked) else False
     margin = f" by {check.margin}" if check.margin else ""
+    critical = check.verdict == "critical" or check.best or best
     return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * critical
 
 

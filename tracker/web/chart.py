@@ -77,8 +77,9 @@ def chart(words: Wording, who: int, replay: Replay) -> dict[str, Any] | None:
 
 def _panel(words: Wording, name: str, points: list[Point]) -> dict[str, Any] | None:
     """None for a pool that never moved. A move is its x, the value and maximum, its slope's width, and its own step."""
+    points = [point for point in points if name in point.pools]
     was = points[0].pools[name]
-    moves = [(0, *was, 0, 0)]
+    moves = [(points[0].x, *was, 0, 0)]
     for before, at in pairwise(points):
         if (now := at.pools[name]) != was:
             moves.append((at.x, *now, at.x - before.x if at.time > before.time else 0, at.step if at.own else 0))

@@ -1,6 +1,8 @@
 """What the page is given to show, as plain data. Every pool and sentence is worked out here or below."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -51,14 +53,14 @@ def _arrows(text: str) -> str:
 
 def overview(words: Wording, name: str, found: Chronicle, gm: bool) -> Data:
     table = found.table
-    moved = dict.fromkeys(words.system.pool_names, 0.0)
+    moved: dict[str, float] = defaultdict(float)
     maxima: dict[str, set[int]] = {}
     for courses in found.courses:
         for pools in courses.values():
             for pool, (start, lowest, (_, maximum)) in pools.items():
                 moved[pool] += (start - lowest) / max(maximum or 0, start, 1)
                 maxima.setdefault(pool, set()).add(maximum or 0)
-    charted = [pool for pool in words.system.pool_names if any(maxima.get(pool, ()))]
+    charted = [pool for pool, tops in maxima.items() if any(tops)]
     return {
         "name": name,
         "gm": gm,
@@ -66,7 +68,7 @@ def overview(words: Wording, name: str, found: Chronicle, gm: bool) -> Data:
         "turn": whose_turn(table.turn) if table.turn else "",
         "events": table.as_of,
         "seal": found.seal,
-        "labels": {pool: pool_label(pool) for pool in words.system.pool_names},
+        "labels": {pool: pool_label(pool) for pool in chain(maxima, *(one.pools for one in table.characters))},
         "names": found.names,
         "cards": [
             _card(words, who, status, sheet, table.rest.get(status.name, {}))

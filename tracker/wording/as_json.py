@@ -57,7 +57,9 @@ def sheet(one: Sheet) -> Json:
 
 def _check(check: Check, event: Event | None = None) -> Json:
     margin = None if check.target is None else check.margin
-    best = {"critical_success": check.is_critical_success(event.roll)} if isinstance(event, Checked) else {}
+    best = {}
+    if isinstance(event, Checked):
+        best = {"critical_success": check.best or event.is_critical_success(check.success, check.target)}
     return {
         "target": check.target,
         "success": check.success,

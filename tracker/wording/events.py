@@ -8,9 +8,9 @@ from tracker.campaign.answers import Line
 from tracker.history.told import Change
 from tracker.rules.character import AWAY, Pool, Status
 from tracker.rules.clock import Calendar, duration
+from tracker.rules.engine import Engine
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.inputs import parameters
-from tracker.rules.system import System
 from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
@@ -32,7 +32,7 @@ def terms(reasons: list[Reason]) -> str:
 
 
 class Wording:
-    def __init__(self, system: System, calendar: Calendar) -> None:
+    def __init__(self, system: Engine, calendar: Calendar) -> None:
         self.system, self.when = system, calendar.show
 
     def title(self, state: str) -> str:
@@ -40,7 +40,7 @@ class Wording:
 
     def label(self, key: str) -> str:
         """The heading of a value on a sheet."""
-        return self.system.labels.get(key) or key.replace("_", " ").replace("-", " ").capitalize()
+        return self.system.game.labels.get(key) or key.replace("_", " ").replace("-", " ").capitalize()
 
     def rolls(self, check: str, number: int) -> str:
         return count(number, f"{self.system.rolls.get(check, check)} roll")
@@ -78,7 +78,7 @@ class Wording:
                 case True:
                     said.append(parameter.option)
                 case str(text) if text:
-                    said.insert(0, self.system.labels.get(text, text))
+                    said.insert(0, self.system.game.labels.get(text, text))
                 case int(number) if number:
                     said.append(f"{number:+}" if name == "mod" else f"{parameter.option} {number}")
         return ", ".join(said)
@@ -123,7 +123,7 @@ class Wording:
         if not told.check:
             return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")
         against = "" if told.check.target is None else f" against {told.check.target}"
-        said = f"{rolled}{against}: {outcome(told.check, event.roll)}" + (f" ({summed})" if summed else "")
+        said = f"{rolled}{against}: {outcome(told.check, event)}" + (f" ({summed})" if summed else "")
         return Detail(said, "good" if told.check.success else "bad")
 
     def change(self, change: Change, in_full: bool = False, why: str = "", names_conditions: bool = False) -> str:

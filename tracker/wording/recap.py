@@ -90,7 +90,7 @@ def _pool(name: str, start: Pool | None, end: Pool) -> str:
 
 def _fate(words: Wording, fate: Fate) -> str:
     start, end, figures = fate
-    pools = ((name, start.pools[name] if start else None, pool) for name, pool in end.pools.items())
+    pools = ((name, start.pools.get(name) if start else None, pool) for name, pool in end.pools.items())
     said = [", ".join(_pool(name, was, now) for name, was, now in pools if now.now or now.max or (was and was.now))]
     dead = "dead" in end.states
     before = words.standing(start) if start else []

@@ -120,7 +120,7 @@ def _what_next(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
             states = ["dead"] if "dead" in after.states else after.states
             gained += [state for state in states if not before or state not in before.states]
     for state in dict.fromkeys(gained):
-        title, meaning = words.system.meanings.get(state, (state, ""))
+        title, meaning = words.title(state), words.system.meaning(state)
         if meaning:
             yield row((f"{title[0].upper()}{title[1:]}: ", "bad"), f"{meaning}.")
     rows = [row((notice, "warn")) for notice in dict.fromkeys(done.notices)]

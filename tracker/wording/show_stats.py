@@ -6,7 +6,6 @@ from math import sqrt
 from msgspec.structs import asdict
 
 from tracker.campaign.answers import Dice, Figures, Stats, Threat
-from tracker.rules import dice
 from tracker.rules.clock import DAY, HOUR, MINUTE, duration
 from tracker.rules.events import pool_label
 from tracker.rules.words import count, listed
@@ -26,13 +25,18 @@ def _mean(rolled: Dice) -> float | None:
     return rolled.total / rolled.rolls if rolled.rolls else None
 
 
+def _expected(rolled: Dice) -> float | None:
+    return rolled.fair / rolled.rolls if rolled.rolls else None
+
+
 def _is_unusual(rolled: Dice) -> bool:
-    return abs(rolled.total - rolled.rolls * dice.MEAN) > UNUSUAL * dice.DEVIATION * sqrt(rolled.rolls)
+    return abs(rolled.total - rolled.fair) > UNUSUAL * sqrt(rolled.variance)
 
 
 def as_json(found: Stats) -> Json:
     def rolls(rolled: Dice) -> Json:
-        return {**asdict(rolled), "mean": _mean(rolled), "expected": dice.MEAN, "unusual": _is_unusual(rolled)}
+        figures = {"mean": _mean(rolled), "expected": _expected(rolled), "unusual": _is_unusual(rolled)}
+        return {"rolls": rolled.rolls, "total": rolled.total, **figures}
 
     characters = [{**asdict(c), "typed": rolls(c.typed), "generated": rolls(c.generated)} for c in found.characters]
     return {"session": found.session, "characters": characters, "threats": found.threats}
@@ -52,11 +56,12 @@ def stats(words: Wording, found: Stats, full: bool) -> Iterator[Row]:
 
 
 def _pools(everyone: list[Figures]) -> Iterator[Row]:
-    tallies = everyone[0].tallies
-    bars = [pool for pool in everyone[0].lost if pool not in tallies]
+    tallies = list(dict.fromkeys(pool for one in everyone for pool in one.tallies))
+    bars = list(dict.fromkeys(pool for one in everyone for pool in one.lost if pool not in tallies))
 
     def columns(group: str, pools: list[str], values: list[dict[str, int]]) -> list[Column]:
-        return [Column(pool_label(p), [f"{one[p]:,}" for one in values], group * (p == pools[0])) for p in pools]
+        cells = {pool: [f"{one[pool]:,}" if pool in one else "" for one in values] for pool in pools}
+        return [Column(pool_label(pool), cells[pool], group * (pool == pools[0])) for pool in pools]
 
     lost = columns("Lost", bars, [one.lost for one in everyone])
     lowest = columns("Lowest", bars, [one.lowest for one in everyone])
@@ -64,9 +69,9 @@ def _pools(everyone: list[Figures]) -> Iterator[Row]:
     yield from table([one.name for one in everyone], lost + lowest + gained)
     hardest: dict[str, list[str]] = {}
     for pool in bars + tallies if len(everyone) > 1 else ():
-        costs = [(one.gained if pool in tallies else one.lost)[pool] for one in everyone]
+        costs = [(one.gained if pool in tallies else one.lost).get(pool, 0) for one in everyone]
         names = [one.name for one, cost in zip(everyone, costs, strict=True) if cost == max(costs)]
-        if len(names) < len(everyone):
+        if max(costs) and len(names) < len(everyone):
             hardest.setdefault(listed(names), []).append(pool_label(pool))
     if hardest:
         yield row("Hit hardest: ", "; ".join(f"{names} ({', '.join(pools)})" for names, pools in hardest.items()), ".")
@@ -98,13 +103,17 @@ def _checks(everyone: list[Figures]) -> Iterator[Row]:
         Column("", [f"{one.passed / one.checks:.0%}" if one.checks else "" for one in rollers]),
     ]
     both = {"Typed dice": [one.typed for one in rollers], "Generated dice": [one.generated for one in rollers]}
+    fair = {one.fair / one.rolls for rolls in both.values() for one in rolls if one.rolls}
     for group, rolls in both.items():
         if any(one.rolls for one in rolls):
             means = [f"{_mean(one):.2f}{'*' if _is_unusual(one) else ' '}" if one.rolls else "" for one in rolls]
             columns += [Column("rolls", [f"{one.rolls:,}" for one in rolls], group), Column("mean ", means)]
+            if len(fair) > 1:
+                columns.append(Column("fair", [f"{_expected(one):.2f}" if one.rolls else "" for one in rolls]))
     yield from table([one.name for one in rollers], columns)
     unusual = any(_is_unusual(one) for rolls in both.values() for one in rolls)
-    yield row((f"Fair dice average {dice.MEAN}." + " * They stray this far less than 1 time in 20." * unusual, "dim"))
+    average = f"Fair dice average {min(fair):g}." if len(fair) == 1 else "Each roll is judged by its own dice."
+    yield row((average + " * They stray this far less than 1 time in 20." * unusual, "dim"))
 
 
 def cost(threat: Threat) -> str:

@@ -8,6 +8,7 @@ from tracker.campaign.read.who import Chooser
 from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
 from tracker.history.record import START, Position
+from tracker.rules.character import Character, Pool
 from tracker.store.cache import Member
 
 
@@ -33,9 +34,7 @@ def _ledgers(
     until: str | int | None,
 ) -> list[Audit]:
     timeline = view.timeline
-    if pool:
-        pool = pool.lower()
-        timeline.system.known("pool", pool, timeline.system.pool_names)
+    pool = pool and pool.lower()
     after, end = START, timeline.now
     if session is not None:
         after, end = sessions.span(timeline, sessions.Sessions(view).get(session))
@@ -45,15 +44,23 @@ def _ledgers(
         end = min(end, timeline.at(timeline.calendar.parse(until, timeline.clock)))
     if end <= after:
         raise Refusal("That stretch of time is empty.", "--from must come before --to, and both in the session.")
-    return [_ledger(view, member, (pool,) if pool else timeline.system.pool_names, after, end) for member in members]
+    found = [_ledger(view, member, pool, after, end) for member in members]
+    if pool and not any(one.pools for one in found):
+        theirs = (name for member in members for name in view.pools(timeline.state(member, timeline.now)))
+        timeline.system.known("pool", pool, list(dict.fromkeys(theirs)))
+    return found
 
 
-def _ledger(view: View, member: Member, pools: tuple[str, ...], after: Position, end: Position) -> Audit:
+def _ledger(view: View, member: Member, pool: str | None, after: Position, end: Position) -> Audit:
+    def wanted(state: Character) -> dict[str, Pool]:
+        return {name: value for name, value in view.pools(state).items() if name == pool}
+
     timeline = view.timeline
     fold = timeline.fold_to(member, after)
     fold.reach(after)
-    ledger = Ledger(fold, pools, timeline.time(after) + (after == timeline.at(timeline.time(after))))
+    opens = timeline.time(after) + (after == timeline.at(timeline.time(after)))
+    ledger = Ledger(fold, wanted if pool else view.pools, opens)
     for page in timeline.pages(member.who, fold.position, end):
         ledger.post(fold.weave(page))
     ledger.close(end)
-    return Audit(view.name(member.who), ledger.wanted, view.rows(ledger.rows))
+    return Audit(view.name(member.who), tuple(dict.fromkeys(row.pool for row in ledger.rows)), view.rows(ledger.rows))

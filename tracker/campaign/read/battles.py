@@ -8,7 +8,7 @@ from tracker.campaign.read.who import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import Position
 from tracker.rules.character import Character, LastTurn
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 from tracker.rules.turns import FIGHTING, waits_for_a_turn
 
 
@@ -46,7 +46,7 @@ def order(timeline: Timeline, at: Position) -> Order:
         gone = (m for m in timeline.cache.busy(since, at[0]) if m.who not in counted and m.who <= timeline.upto)
         known += [Chosen(member, timeline.state(member, at)) for member in gone]
     fighters = [one for one in known if FIGHTING in one.state.marks and not one.state.retired]
-    fighters.sort(key=lambda one: rank(system.initiative(one.state), one.member.who))
+    fighters.sort(key=lambda one: rank(system.game.initiative(one.state), one.member.who))
     turns = [(one.state.turn, one) for one in known if one.state.turn]
     under_way = turns and any(one.state.in_turns for one in fighters)
     bearers = [one for one in known if waits_for_a_turn(one.state) and not one.state.retired]
@@ -57,10 +57,15 @@ def order(timeline: Timeline, at: Position) -> Order:
     return Order(fighters, current[1], min(same_round, default=0), bearers)
 
 
-def fighter(system: System, state: Character, with_sheet: bool = True) -> Fighter:
+def fighter(system: Engine, state: Character, with_sheet: bool = True) -> Fighter:
     if not with_sheet:
-        return Fighter(system.status(state), None, {}, system.why_out(state))
-    return Fighter(system.status(state), system.initiative(state)[0], system.in_a_fight(state), system.why_out(state))
+        return Fighter(system.status(state), None, {}, system.game.why_out(state))
+    return Fighter(
+        system.status(state),
+        system.game.initiative(state)[0],
+        system.game.in_a_fight(state),
+        system.game.why_out(state),
+    )
 
 
 def _turn(view: View, found: Order, shown: dict[int, Character]) -> Turn | None:

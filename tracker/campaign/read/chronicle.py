@@ -136,7 +136,7 @@ def _untouched(view: View, earlier: Chronicle) -> list[tuple[Part, Courses]]:
 
 def _follow(view: View, member: Member, parts: list[Part]) -> list[dict[str, Course]]:
     """One character's pools through each part, as things stand. It has none for a part that they were not in."""
-    timeline, pools = view.timeline, view.timeline.system.pools
+    timeline, pools = view.timeline, view.pools
     fold = timeline.fold_to(member, parts[0].span[0])
     entries = timeline.ahead(member.who, fold, max(part.span[1] for part in parts))[::-1]
     state = fold.state
@@ -158,9 +158,9 @@ def _follow(view: View, member: Member, parts: list[Part]) -> list[dict[str, Cou
         seen.append(pools(state))
         found.append(
             {
-                name: Course(seen[0][name].now, min(one[name].now for one in seen), end)
+                name: Course(values[0], min(values), end)
                 for name, end in seen[-1].items()
-                if end.max is not None
+                if end.max is not None and (values := [one[name].now for one in seen if name in one])
             }
         )
     return found

@@ -3,19 +3,19 @@
 It listens to the fold, as the ledger does, but words nothing, so that years of play can be followed at once.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from tracker.campaign.answers import Episode
 from tracker.campaign.read.view import View
 from tracker.history.record import Entry, Position
-from tracker.rules.character import Character
+from tracker.rules.character import Character, Pool
 from tracker.rules.events import Event
 from tracker.rules.trace import Check, Trace
 from tracker.store.cache import Member
 
-# As `System.levels` gives them.
-Levels = Sequence[int]
+# As `Engine.levels` gives them.
+Levels = Mapping[str, int]
 
 
 class Heard(NamedTuple):
@@ -33,16 +33,18 @@ class Course(Trace):
         super().__init__()
         self.view, self.who, self.kinds = view, member.who, kinds
         system = view.timeline.system
-        self._read, self._pool_states, self._activities = system.levels, system.pool_states, set(system.activities)
+        self._read, self._pool_states, self._activities = view.levels, view.pool_states, set(system.activities)
         self.fold = view.timeline.fold_to(member, after)
         self.levels: list[Levels] = []
+        # Each pool that they have had, as it was when last some came or went.
+        self.pools: dict[str, Pool] = {}
         self.episodes: list[Episode] = []
         self._open: dict[str, Episode] = {}
         self._states: list[str] = []
         self._from_pools: list[str] = []
         self._heard: list[Heard] = []
         # The levels between two events, as against those halfway through one.
-        self._settled: Levels = ()
+        self._settled: Levels = {}
         self.step(self.fold.reach(after), time=view.timeline.time(after))
 
     def follow(self, until: Position) -> Iterator[list[Heard]]:
@@ -79,6 +81,8 @@ class Course(Trace):
         if not c.name:
             return
         if (levels := self._read(c)) != self._settled:
+            if levels.keys() != self._settled.keys():
+                self.pools |= self.view.pools(c)
             self._settled, self._from_pools = levels, self._pool_states(c)
             self.levels.append(levels)
         plain = not c.retirements and self._activities.issuperset(c.marks)

@@ -13,12 +13,12 @@ from tracker.errors import Refusal
 from tracker.history.record import START, Record
 from tracker.history.told import Told
 from tracker.rules import limits
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 from tracker.rules.words import either
 from tracker.store.cache import Member
 
 
-def state_named(system: System, typed: str) -> str:
+def state_named(system: Engine, typed: str) -> str:
     if state := system.state_named(limits.text(typed, "state", limits.NAME)):
         return state
     hint = f"Use {either(system.states)}. --search finds a condition."

@@ -239,7 +239,8 @@ class PlayersView(View):
                 if after > before and not draws_on_secret
             },
             # With one term left out, the target would give it away.
-            check=told.check and (Check(None, told.check.verdict, 0) if draws_on_secret else told.check),
+            check=told.check
+            and (Check(None, told.check.verdict, 0, told.check.best) if draws_on_secret else told.check),
             reasons=[] if draws_on_secret else told.reasons,
             idle=told.idle,
             past=told.past,

@@ -19,8 +19,8 @@ from tracker.campaign.state.connection import decoding
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
-from tracker.rules.events import Checked, SessionMark
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
+from tracker.rules.events import SessionMark
 from tracker.rules.trace import Check, outcome
 from tracker.store.cores import spread
 from tracker.store.log import stretches
@@ -143,9 +143,9 @@ class LogFilter:
         return any(self.text in text.casefold() for text in every if isinstance(text, str))
 
 
-def _as_stored(system: System, text: str) -> set[str]:
+def _as_stored(system: Engine, text: str) -> set[str]:
     """A row that fits a search has one of these. What the table was told is stored under short names, not titles."""
-    titles = [(state, system.title(state)) for state in system.meanings]
+    titles = [(state, system.title(state)) for state in system.game.states]
     titles += [(check, f"{title} roll") for check, title in system.rolls.items()]
     stored = {f'"{name}"' for name, title in titles if text in title.casefold()}
     if all(word in OUTCOMES for word in re.findall(r"[^0-9 ,]+", text)):
@@ -153,11 +153,11 @@ def _as_stored(system: System, text: str) -> set[str]:
     return stored | {text, encode(text).decode()[1:-1]}
 
 
-def _results(system: System, line: Line) -> Iterator[str]:
+def _results(system: Engine, line: Line) -> Iterator[str]:
     """The words of what the table was told. They come from the line, so nothing that its view hides can match."""
     told = line.told
     if told.check:
-        yield outcome(told.check, line.event.roll if isinstance(line.event, Checked) else None)
+        yield outcome(told.check, line.event)
     # A remark with a source only links to an earlier event.
     yield from (reason.label for reason in told.reasons if reason.value is not None or not reason.sources)
     # A session's start and end carry a roll call, which is no result.

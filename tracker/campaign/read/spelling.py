@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from tracker.errors import Refusal
-from tracker.rules import dice, limits
+from tracker.rules import limits
 from tracker.rules.words import listed
 from tracker.store.cache import Member
 
@@ -30,7 +30,7 @@ def loosely(word: str, members: list[Member]) -> list[Member]:
     return exact or [member for member, said in parts.items() if any(part.startswith(word) for part in said)]
 
 
-def rolls_by_character(rolling: list[Member], typed: object) -> dict[int, int]:
+def rolls_by_character(rolling: list[Member], typed: object) -> dict[int, object]:
     """ROLL: a total for each in their order, as `11,13,8`; or for any of them by name, as `ada=11,bram=15`."""
     if typed is None:
         return {}
@@ -46,11 +46,11 @@ def rolls_by_character(rolling: list[Member], typed: object) -> dict[int, int]:
         cause = "One roll" if len(parts) == 1 else f"{len(parts)} rolls"
         hint = f"Give one for each, in this order: {names}. Or name whose each is, as in ada=11."
         raise Refusal(f"{cause} cannot stand for {len(rolling)} characters.", hint)
-    return {member.who: dice.total(part) for member, part in zip(rolling, parts, strict=True)}
+    return {member.who: part for member, part in zip(rolling, parts, strict=True)}
 
 
-def _by_name(rolling: list[Member], pairs: Sequence[tuple[str, object]]) -> dict[int, int]:
-    rolls: dict[int, int] = {}
+def _by_name(rolling: list[Member], pairs: Sequence[tuple[str, object]]) -> dict[int, object]:
+    rolls: dict[int, object] = {}
     for name, roll in pairs:
         word = limits.folded(name)
         begun = [member for member in rolling if member.folded.startswith(word)]
@@ -61,5 +61,5 @@ def _by_name(rolling: list[Member], pairs: Sequence[tuple[str, object]]) -> dict
             raise Refusal(f"The roll for {name[:40]!r} fits {len(found)} of those rolling.", f"Choose from {names}.")
         if found[0].who in rolls:
             raise Refusal(f"{found[0].name} is given two rolls.", "Give each character one.")
-        rolls[found[0].who] = dice.total(roll)
+        rolls[found[0].who] = roll
     return rolls

@@ -73,7 +73,7 @@ def sheets(view: View, who: Who, exclude: Who) -> list[Sheet]:
 
 
 def initiative(view: View, who: Who, exclude: Who) -> list[tuple[str, float]]:
-    score = view.timeline.system.initiative
+    score = view.timeline.system.game.initiative
     chosen = Chooser(view, view.timeline.now).choose(who, exclude)
     states = [state for member, state in chosen if view.knows_sheet(member.who)]
     return [(state.name, score(state)[0]) for state in sorted(states, key=score, reverse=True)]
@@ -86,8 +86,8 @@ def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[O
     event = system.event(action.event, system.values(action.event, given) | {"roll": 3})
     states = _states(view.looking_at(editions.assumed(view.timeline)), who, exclude)
     for state in states:
-        state.edition = system.edition
-    return [system.odds(state, event) for state in states]
+        state.edition = system.game.edition
+    return [action.forecast.odds(state, event, system.copy) for state in states]
 
 
 def house_rules(view: View) -> dict[str, str]:
@@ -96,9 +96,9 @@ def house_rules(view: View) -> dict[str, str]:
 
 def calls(view: View) -> list[Line]:
     """The calls for rolls that are still owed."""
-    called = view.timeline.system.called
+
     states = (one.state for one in Chooser(view, view.timeline.now).in_play())
-    causes = {owed.cause for state in states for owed in state.owed if owed.check in called}
+    causes = {owed.cause for state in states for owed in state.owed if not owed.step}
     families = view.families(view.timeline.log.numbered(causes))
     return [line for line in view.lines([families[cause].current for cause in sorted(causes)]) if line and line.event]
 

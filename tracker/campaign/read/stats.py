@@ -7,14 +7,13 @@ from operator import sub
 from tracker.campaign.answers import Dice, Figures, Stats, Threat
 from tracker.campaign.options import Who
 from tracker.campaign.read import sessions
-from tracker.campaign.read.course import Course, Heard, Levels
+from tracker.campaign.read.course import Course, Heard
 from tracker.campaign.read.view import View
 from tracker.campaign.read.who import Chooser
 from tracker.history.record import START, Position
 from tracker.rules.events import Checked, Event, Settled
 from tracker.rules.inputs import parameters
 from tracker.rules.limits import folded
-from tracker.rules.system import System
 from tracker.store.cache import Member
 from tracker.store.cores import spread
 
@@ -54,7 +53,7 @@ def figures(view: View, members: list[Member], after: Position, until: Position)
 
     counts = list(spread(timeline.log.db, count, members, timeline.upto if after == START else 0))
     everyone = [threat for _, threats in counts for threat in threats]
-    return [one for one, _ in counts if one], _ranked(timeline.system, everyone)
+    return [one for one, _ in counts if one], _ranked(everyone)
 
 
 class _Count:
@@ -78,12 +77,11 @@ class _Count:
                 verdicts.append(heard.check.verdict)
             if isinstance(event, Checked):
                 dice = self.generated if event.faces else self.typed
-                dice.rolls += 1
-                dice.total += event.roll
+                dice.count(event.roll, event.own_dice())
             if event and (field := self.fields.get(type(event))) and (name := getattr(event, field)):
                 self.met[name].append(heard)
                 self.last_met = heard.entry.origin, name
-            elif isinstance(event, Settled) and event.check in self.system.called and event.cause == self.last_met[0]:
+            elif isinstance(event, Settled) and not event.order() and event.cause == self.last_met[0]:
                 # What a called roll costs goes to the threat of its call.
                 met = self.met[self.last_met[1]]
                 if heard.check:
@@ -94,9 +92,11 @@ class _Count:
         """One for each spelling."""
         found = []
         for name, meetings in self.met.items():
-            _, _, befores, afters = zip(*meetings, strict=True)
-            changes = map(sub, _sums(afters), _sums(befores), strict=True)
-            found.append(Threat(name, len(meetings), dict(zip(self.system.pool_names, changes, strict=False))))
+            changes = {
+                pool: sum(after.get(pool, 0) - before.get(pool, 0) for _, _, before, after in meetings)
+                for pool in self.course.pools
+            }
+            found.append(Threat(name, len(meetings), changes))
         return found
 
     def figures(self, threats: list[Threat]) -> Figures:
@@ -108,14 +108,14 @@ class _Count:
             critical=verdicts["critical"],
             typed=self.typed,
             generated=self.generated,
-            threats=_ranked(self.system, threats),
+            threats=_ranked(threats),
         )
-        pools = self.system.pools(course.fold.state)
-        for pool, values in zip(self.system.pool_names, zip(*course.levels, strict=True), strict=False):
+        for pool, (_, maximum) in course.pools.items():
+            values = [levels[pool] for levels in course.levels if pool in levels]
             moved, net = sum(map(abs, map(sub, values[1:], values, strict=False))), values[-1] - values[0]
             one.lost[pool], one.gained[pool] = (moved - net) // 2, (moved + net) // 2
             one.lowest[pool], one.highest[pool] = min(values), max(values)
-            if pools[pool].max is None:
+            if maximum is None:
                 one.tallies.append(pool)
         for episode in course.episodes:
             end = self.end if episode.end is None else episode.end
@@ -124,18 +124,14 @@ class _Count:
         return one
 
 
-def _ranked(system: System, threats: list[Threat]) -> list[Threat]:
+def _ranked(threats: list[Threat]) -> list[Threat]:
     """The costliest first. Spellings that the rules take for one threat are one."""
     found: dict[str, Threat] = {}
     for one in threats:
-        threat = found.setdefault(folded(one.name), Threat(one.name, 0, dict.fromkeys(system.pool_names, 0)))
+        threat = found.setdefault(folded(one.name), Threat(one.name, 0, {}))
         threat.met += one.met
         for pool, change in one.change.items():
-            threat.change[pool] += change
+            threat.change[pool] = threat.change.get(pool, 0) + change
     for threat in found.values():
         threat.change = {pool: change for pool, change in threat.change.items() if change}
     return sorted(found.values(), key=lambda threat: -sum(map(abs, threat.change.values())))
-
-
-def _sums(levels: Iterable[Levels]) -> Iterable[int]:
-    return map(sum, zip(*levels, strict=True))

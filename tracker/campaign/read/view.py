@@ -11,7 +11,7 @@ from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal
 from tracker.history.told import Told, decode_told
-from tracker.rules.character import Character, Sheet, Status
+from tracker.rules.character import Character, Pool, Sheet, Status
 from tracker.rules.events import Event, Lasting, Switch, Waited
 from tracker.store.cache import Member
 
@@ -97,6 +97,16 @@ class View:
     def state(self, who: int, state: Character) -> Character:
         """A character as this view shows them."""
         return state
+
+    def pools(self, state: Character) -> dict[str, Pool]:
+        """Of a character as the fold has them, like the two below."""
+        return self.timeline.system.pools(state)
+
+    def levels(self, state: Character) -> dict[str, int]:
+        return self.timeline.system.levels(state)
+
+    def pool_states(self, state: Character) -> list[str]:
+        return self.timeline.system.pool_states(state)
 
     def has_retired(self, state: Character) -> bool:
         return state.retired

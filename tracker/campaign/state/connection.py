@@ -14,9 +14,9 @@ from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.errors import Refusal, Unreachable
 from tracker.history.record import Seal
 from tracker.rules.clock import Calendar
+from tracker.rules.engine import Engine
 from tracker.rules.events import BEGINNINGS, Began
 from tracker.rules.registry import system_named
-from tracker.rules.system import System
 from tracker.store.cache import Cache
 from tracker.store.database import Database
 from tracker.store.log import Log
@@ -34,7 +34,7 @@ class Premise:
         self.began = began
 
     @cached_property
-    def system(self) -> System:
+    def system(self) -> Engine:
         system = system_named(self.began.system)
         system.validate(self.began)
         return system

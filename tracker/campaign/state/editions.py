@@ -8,13 +8,13 @@ from tracker.rules.events import EditionBegun
 
 
 def is_behind(timeline: Timeline) -> bool:
-    return timeline.shared.edition_of(timeline.upto) < timeline.system.edition
+    return timeline.shared.edition_of(timeline.upto) < timeline.system.game.edition
 
 
 def assumed(timeline: Timeline) -> Timeline:
     """For a forecast: as the next command will find it."""
     if not is_behind(timeline):
         return timeline
-    number, event = timeline.upto + 1, EditionBegun(timeline.system.edition)
+    number, event = timeline.upto + 1, EditionBegun(timeline.system.game.edition)
     entry = Entry(*at_slot(slot_of(timeline.now), place("", number)), number, number, event)
     return replace(timeline, settings=in_order([*timeline.settings, entry]))

@@ -11,9 +11,9 @@ from tracker.errors import Refusal
 from tracker.history.fold import Fold, Snapshot
 from tracker.history.record import END, START, Entry
 from tracker.rules.clock import Anchor
+from tracker.rules.engine import Engine
 from tracker.rules.events import CharacterAdded
 from tracker.rules.limits import folded
-from tracker.rules.system import System
 from tracker.rules.turns import FIGHTING, waits_for_a_turn
 from tracker.store.cache import Member
 from tracker.store.cores import spread
@@ -41,8 +41,10 @@ class Summary(msgspec.Struct):
 _decode = msgspec.msgpack.Decoder(Summary).decode
 
 
-def projector(system: System) -> int:
-    return zlib.crc32(" ".join([str(PROJECTOR), *system.state.__struct_fields__, *system.decoders.classes]).encode())
+def projector(system: Engine) -> int:
+    return zlib.crc32(
+        " ".join([str(PROJECTOR), *system.game.state.__struct_fields__, *system.decoders.classes]).encode()
+    )
 
 
 def stored_summary(timeline: Timeline) -> Summary | None:

@@ -19,6 +19,7 @@ from tracker.history.retimes import Retimes
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.clock import Anchor, Calendar
+from tracker.rules.engine import Engine
 from tracker.rules.events import (
     TIMELESS,
     Began,
@@ -30,7 +31,6 @@ from tracker.rules.events import (
     Shifting,
     Shifts,
 )
-from tracker.rules.system import System
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
 
@@ -46,7 +46,7 @@ NO_RETIMES = Retimes()
 class Timeline(Struct, frozen=True, dict=True):
     log: Log
     began: Began
-    system: System
+    system: Engine
     calendar: Calendar
     progress: Progress
     sealer: Sealer
@@ -94,7 +94,7 @@ class Timeline(Struct, frozen=True, dict=True):
     def house_rules(self, at: Position = END) -> dict[str, str]:
         changes = (entry.event for entry in self.settings if entry.position <= at)
         changed = {rule.name: rule.value for rule in changes if isinstance(rule, RuleSet)}
-        return {name: values[0] for name, values in self.system.settings.items()} | changed
+        return {name: values[0] for name, values in self.system.game.house_rules.items()} | changed
 
     def from_rounds(self, typed: T, at: Position) -> T | int:
         """Seconds, if a duration is given in rounds. Anything else is left as it is."""

@@ -21,7 +21,7 @@ def beginning(name: str, system: str, start: str) -> Began:
     values = {
         "name": limits.name(name, limit=limits.TITLE),
         "system": rules.name,
-        "edition": rules.edition,
+        "edition": rules.game.edition,
         "start": calendar.show(0) if start else "",
     }
     return inputs.build(Began, Began.command(), values)

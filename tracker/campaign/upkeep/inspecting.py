@@ -18,8 +18,8 @@ from tracker.history.told import Told
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
+from tracker.rules.engine import Engine
 from tracker.rules.registry import system_named
-from tracker.rules.system import System
 
 Rows = Sequence[tuple[Any, ...]]
 
@@ -49,12 +49,12 @@ class Inspection:
 
     def __init__(self) -> None:
         self._count, self._head, self._command = 0, NO_HASH, 1
-        self._system: System
+        self._system: Engine
         self._characters = {CAMPAIGN}
         # For each kind and body found sound: whether it belongs to a character, and its cause.
         self._sound: dict[tuple[str, str], tuple[bool, int]] = {}
 
-    def resume(self, system: System, before: Record, characters: list[int]) -> None:
+    def resume(self, system: Engine, before: Record, characters: list[int]) -> None:
         """Goes on after an event, as though it had seen all up to there."""
         self._system, self._count, self._head, self._command = system, before.id, before.hash, before.command
         self._characters.update(who for who in characters if who <= before.id)

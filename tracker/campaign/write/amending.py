@@ -15,8 +15,8 @@ from tracker.history.record import CAMPAIGN, Position, Record, place
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import LENGTHS
+from tracker.rules.engine import Engine
 from tracker.rules.inputs import parameters
-from tracker.rules.system import System
 from tracker.rules.turns import TurnTaken
 
 RECORD_AGAIN = "`undo` it, and record the right one."
@@ -87,14 +87,14 @@ def _keep_note_hidden(timeline: Timeline, version: Record, who: int) -> None:
         raise Refusal(f"The players would then see the note on #{version.id}, which they have not seen.", hint)
 
 
-def _amended(system: System, old: ev.Event, given: ev.Values) -> ev.Event:
+def _amended(system: Engine, old: ev.Event, given: ev.Values) -> ev.Event:
     cls = type(old)
     if isinstance(old, ev.Waited) and given.keys() & {*LENGTHS, "amount"}:
         raise Refusal("A wait's length moves all that follows it.", "`retime ID DURATION` does that.")
     if isinstance(old, ev.Called) and "roll" in given:
         raise Refusal("A call has no dice.", "Amend the roll that answered it: `log --kind roll` lists those.")
     taken = {name for parameter in parameters(cls).values() for name in (parameter.name, parameter.option)}
-    if isinstance(old, ev.Settled) and old.check in system.called and (others := given.keys() - taken):
+    if isinstance(old, ev.Settled) and not old.order() and (others := given.keys() - taken):
         raise Refusal(f"--{min(others)} is not part of the roll.", f"`amend {old.cause}` changes the call for it.")
     has_sheet = isinstance(old, ev.CharacterAdded | ev.SheetEdited)
     on_sheet = {key: value for key, value in given.items() if has_sheet and key.replace("_", "-") in system.fields}

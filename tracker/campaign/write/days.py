@@ -72,7 +72,7 @@ def _along(timeline: Timeline, who: int, fold: Fold, results: list[Entry]) -> It
 def _count(fold: Fold, result: Entry) -> int:
     """How long the count has run at a result, if that is a whole number of days."""
     assert isinstance(result.event, Settled)
-    count = fold.system.counted(fold.reach(result.position), result.event.check)
+    count = fold.system.game.counted(fold.reach(result.position), result.event.check)
     return 0 if count % fold.system.periodic.get(result.event.check, DAY) else count
 
 
@@ -80,7 +80,7 @@ def _just_begun(fold: Fold) -> list[str]:
     """The kinds of roll whose counts begin where a fold stands."""
     system, later = fold.system, fold.system.copy(fold.state)
     system.advance(later, later.time + 1, None)
-    return [check for check in system.periodic if system.counted(later, check) == 1]
+    return [check for check in system.periodic if system.game.counted(later, check) == 1]
 
 
 def _days(timeline: Timeline, member: Member, after: Position, results: dict[int, Record], end: int) -> dict[int, Move]:
@@ -106,7 +106,7 @@ def _days(timeline: Timeline, member: Member, after: Position, results: dict[int
             began = {key: slot for key, slot in began.items() if key[1] < time} | {
                 (check, time): began.get((check, time), slot_of(entry.position)) for check in _just_begun(fold)
             }
-        if all(time - fold.system.counted(fold.state, check) > end for check in fold.system.periodic):
+        if all(time - fold.system.game.counted(fold.state, check) > end for check in fold.system.periodic):
             break
     return days
 

@@ -95,7 +95,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
     targets = work.choose(on if isinstance(on, list | tuple) else str(on)) if on else chosen
     if own := work.system.values(cls, {key: value for key, value in given.items() if key != "on"}):
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
-        event = work.system.event(cls, work.system.with_defaults(cls, shared | own))
+        event = work.system.event(cls, work.system.action(cls.kind).defaults(shared | own))
         seated.must_repeat(work, action, chosen[0], event, targets)
         event = turns.timed(work.timeline, event, work.moment.position)
         for one in targets:
@@ -131,7 +131,7 @@ def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Value
     rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
     for one in chosen:
         own = {**values, "roll": rolls.get(one.member.who)} if is_check else values
-        event = work.system.event(cls, cls.with_dice(work.system.with_defaults(cls, own), work.dice))
+        event = work.system.event(cls, cls.with_dice(action.defaults(own), work.dice))
         work.add_action(one, turns.timed(work.timeline, event, work.moment.position))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")

@@ -25,7 +25,7 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
     if other_dice and len(chosen) > 1:
         raise Refusal(f"One {min(other_dice)} cannot stand for several characters.", "Settle them one at a time.")
 
-    def result(owed: Owed, total: int | None = None) -> Event:
+    def result(owed: Owed, total: object = None) -> Event:
         given = {**values, "check": owed.check, "cause": owed.cause, "roll": total}
         return system.event(cls, cls.with_dice(given, work.dice))
 
@@ -52,7 +52,7 @@ def _only_kind(one: Chosen, kinds: list[str], first: Owed | None) -> Owed:
 
 def _called_out(work: Work, one: Chosen, first: Owed) -> Owed:
     """Typed dice are for the oldest call that the player knows of or, with --secret, that they do not."""
-    if first.check not in work.system.called:
+    if first.step:
         return first
     secrecy, secret = Secrecy(work.timeline), work.draft.secret
     return oldest(one.state, [first.check], lambda owed: secrecy.hides_event(owed.cause) == secret) or first

@@ -58,7 +58,7 @@ def _upgraded(timeline: Timeline, by: str | None) -> tuple[Timeline, Ready | Non
     if not editions.is_behind(timeline):
         return timeline, None
     draft = Draft(timeline, by)
-    draft.add(CAMPAIGN, EditionBegun(timeline.system.edition), moment_at(timeline, timeline.clock))
+    draft.add(CAMPAIGN, EditionBegun(timeline.system.game.edition), moment_at(timeline, timeline.clock))
     ready = work_out(draft)
     return ready.timeline, ready
 

@@ -36,7 +36,7 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
     work.refuse_placing(TurnTaken(1))
     found = order(timeline, timeline.now)
     seated.must_have_the_turn(work, found)
-    turn, able = found.turn, [one for one in found.fighters if not system.why_out(one.state)]
+    turn, able = found.turn, [one for one in found.fighters if not system.game.why_out(one.state)]
     if after_turn is not None and event_number(after_turn) != (turn.source if turn and not turn.over else 0):
         raise Refusal("The turn has moved on since then.", "Look at whose turn it is now, and try again.")
     if not found.fighters:
@@ -44,7 +44,7 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
     if not able and work.player:
         raise Refusal("The turn cannot be passed on.", "Ask the GM.")
     if not able:
-        out = listed([f"{one.member.name} is {system.why_out(one.state)}" for one in found.fighters])
+        out = listed([f"{one.member.name} is {system.game.why_out(one.state)}" for one in found.fighters])
         raise Refusal(f"Nobody can act: {out}.", "`battle end` ends the battle, and `wait` lets time pass.")
     for one in found.fighters:
         if not one.state.in_turns:
@@ -87,7 +87,7 @@ def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
 
     def waits(one: Chosen) -> bool:
         last = one.state.turn.round if one.state.turn and one.state.turn.source >= one.state.in_turns > 0 else -1
-        later = rank(work.system.initiative(one.state), one.member.who) > rank(turn.score, current.member.who)
+        later = rank(work.system.game.initiative(one.state), one.member.who) > rank(turn.score, current.member.who)
         was_there = last == turn.round - 1 or (last < 0 < one.state.in_turns < found.round_began)
         return last != turn.round and (later or was_there)
 
@@ -99,7 +99,9 @@ def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
     then = {
         one.member.who: work.timeline.state(one.member, work.timeline.at(time)) for one in able if one.state.conditions
     }
-    return min(able, key=lambda one: rank(work.system.initiative(then.get(one.member.who, one.state)), one.member.who))
+    return min(
+        able, key=lambda one: rank(work.system.game.initiative(then.get(one.member.who, one.state)), one.member.who)
+    )
 
 
 def follow(work: Work, cls: type[Event], chosen: list[Chosen]) -> None:

@@ -1,10 +1,13 @@
 """What can be done in `gurps`: the rule for each event, and the command that records it."""
 
+from msgspec.structs import asdict
+
 from tracker.rules import events as ev
 from tracker.rules import turns
 from tracker.rules.actions import Action, Forecast, Rule
+from tracker.rules.owed import kill, waive
 from tracker.rules.words import either
-from tracker.systems.gurps import damage, fight, fright, harm, owed, recovery, sheet, wounds
+from tracker.systems.gurps import damage, fight, forecast, fright, harm, owed, recovery, sheet, wounds
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import Hero
 
@@ -26,7 +29,7 @@ RULES: list[Rule[Hero]] = [
     Rule(ev.ConditionRemoved, harm.remove_condition),
     Rule(own.Injured, wounds.injure),
     Rule(own.Attacked, wounds.injure),
-    Rule(own.Killed, harm.kill),
+    Rule(ev.Killed, kill),
     Rule(own.SpellCast, harm.cast),
     Rule(own.Spent, harm.lose),
     Rule(own.Lost, harm.lose),
@@ -41,8 +44,8 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Rested, recovery.rest),
     Rule(own.Indulged, recovery.indulge),
     Rule(own.Rolled, owed.settle),
-    Rule(own.RolledInEarnest, owed.settle),
-    Rule(own.Waived, owed.waive),
+    Rule(own.RolledV2, owed.settle),
+    Rule(own.Waived, waive),
 ]
 
 GROUPS = {
@@ -61,6 +64,7 @@ ACTIONS = [
             "odds",
             "Show the exact chances of a Fright Check, before calling for it.",
             "odds party ghoul --mod -2 --dark",
+            forecast.odds,
         ),
     ),
     Action(
@@ -73,7 +77,7 @@ ACTIONS = [
         """,
         'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3',
     ),
-    Action(own.Killed, "who", "Declare a death.", "kill ghoul"),
+    Action(ev.Killed, "who", "Declare a death.", "kill ghoul"),
     Action(
         own.SpellCast,
         "who name amount",
@@ -136,7 +140,7 @@ ACTIONS = [
         passes_over=True,
     ),
     Action(
-        own.RolledInEarnest,
+        own.RolledV2,
         "who",
         "Settle rolls owed: the oldest with --roll, or else all of them.",
         "roll party\nroll ada --kind breaking --roll 9 --die 4",
@@ -148,6 +152,7 @@ ACTIONS = [
         "who",
         "In Crisis, do nothing: a fugue in place of the Crisis rolls.",
         "fugue bram",
+        from_seat=lambda event, hidden: own.FugueChosen(hidden),
         players=(),
     ),
     Action(
@@ -167,6 +172,7 @@ ACTIONS = [
         """,
         "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
         asks=own.CheckCalled,
+        from_seat=lambda event, hidden: own.CheckChosen(**asdict(event)),
         players=("roll", "mod"),
     ),
     Action(
@@ -174,6 +180,7 @@ ACTIONS = [
         "who name",
         "Add a condition, or replace one of the same name.",
         "condition add ada blessed --mod fright=1 --for 1h",
+        defaults=fight.usual_modifiers,
     ),
     Action(
         ev.ConditionRemoved,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tracker.rules.character import Character, Owed
+from tracker.rules.character import Character
 from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
 # The rows of the SP recovery table, which are also how deep a character is.
@@ -61,7 +61,6 @@ class Hero(Character):
     # The time and number of the last indulgence that gave a point.
     indulged: tuple[int, int] | None = None
 
-    rest_until: int = 0
     noisy: bool = False
     tense: bool = False
     # False only if no rest is on and every count is 0, which lets most events skip recovery altogether.
@@ -84,7 +83,7 @@ class Hero(Character):
         super().postpone(moved)
         self.frights = {threat: [(moved(time), n) for time, n in own] for threat, own in self.frights.items()}
         self.indulged = self.indulged and (moved(self.indulged[0]), self.indulged[1])
-        self.rest_until = self.rest_until and moved(self.rest_until)
+
         # Survival rolls are counted from it however long ago it was.
         self.dying = self.dying and (self.dying[0] + lag, self.dying[1])
 
@@ -110,10 +109,3 @@ class Hero(Character):
 
     def dying_since(self) -> int | None:
         return self.dying[0] if self.dying and self.marks.get("mortally-wounded") == self.dying[1] else None
-
-    def owe(self, check: str, cause: int, count: int = 1, through: int = 0, mod: int = 0) -> None:
-        if "dead" not in self.marks:
-            self.owed.append(Owed(check, self.time, cause, count, through, mod=mod))
-
-    def drop(self, *checks: str) -> None:
-        self.owed = [owed for owed in self.owed if owed.check not in checks]

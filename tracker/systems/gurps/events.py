@@ -6,17 +6,16 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tracker.errors import Refusal
+from tracker.rules import events as ev
 from tracker.rules import turns
-from tracker.rules.clock import duration
+from tracker.rules.dice import Dice
 from tracker.rules.events import (
     AMOUNT,
     NAME,
     ROLL,
-    ROLL_KIND,
     Called,
     Checked,
     Event,
-    Lasting,
     Measured,
     Settled,
     Values,
@@ -51,7 +50,16 @@ Alone = Annotated[bool, Input("Alone: -2.")]
 Forewarned = Annotated[int, Meta(ge=0, le=3), Input("Forewarned: +1 to +3.")]
 
 
-class Frightened(Checked, frozen=True):
+def is_critical_success(event: Checked, success: bool, target: int | None) -> bool:
+    return success and (event.roll <= 4 or (event.roll <= 6 and (target or 0) >= event.roll + 10))
+
+
+class ThreeDice(Checked, frozen=True):
+    thrown = Dice(3, 6)
+    is_critical_success = is_critical_success
+
+
+class Frightened(ThreeDice, frozen=True):
     kind = "fright"
     public = (*ROLL, "threat", "fighting", "touched", "dark", "alone", "forewarned")
     rule = (
@@ -172,15 +180,6 @@ class Attacked(Measured, frozen=True):
         )
 
 
-class Killed(Event, frozen=True):
-    kind = "kill"
-    public = ()
-    rule = "The GM's word is enough. The dead recover nothing, and owe no rolls."
-
-    def words(self) -> str:
-        return "dies"
-
-
 class SpellCast(Measured, frozen=True, kw_only=True):
     kind = "cast"
     public = (*AMOUNT, "name")
@@ -221,15 +220,14 @@ class Scarred(Measured, frozen=True):
         return f"is scarred for {self.amount_words()} LSP"
 
 
-class Rested(Lasting, frozen=True):
-    kind = "rest"
+class Rested(ev.Rested, frozen=True):
     public = ("seconds", "noisy", "tense")
     rule = "Each 10 minutes gives 1 FP, 1 QP if quiet and 1 SP if relaxing. Each day gives a healing and an LSP roll."
     noisy: Annotated[bool, Input("Not quiet: no QP returns.")] = False
     tense: Annotated[bool, Input("Not relaxing: no SP returns.")] = False
 
     def words(self) -> str:
-        return f"rests for {duration(self.seconds)}" + ", noisy" * self.noisy + ", tense" * self.tense
+        return super().words() + ", noisy" * self.noisy + ", tense" * self.tense
 
 
 class Indulged(Event, frozen=True):
@@ -270,6 +268,9 @@ class BattleEnded(turns.BattleEnded, frozen=True):
 class Rolled(Settled, frozen=True, kw_only=True):
     public = (*ROLL, "check", "cause", "die", "die_generated")
     rule = "The mind rolls against plain Will, and the body against HT. A result counts where it fell due."
+    thrown = ThreeDice.thrown
+    is_critical_success = is_critical_success
+
     die: Annotated[Annotated[int, Meta(ge=1, le=6)] | None, Input("The extra die of a Breaking Point roll.")] = None
     die_generated: bool = False
 
@@ -283,26 +284,26 @@ class Rolled(Settled, frozen=True, kw_only=True):
     def amended(self, changes: Values) -> Values:
         return super().amended({**changes, "die_generated": False} if "die" in changes else changes)
 
+    def order(self) -> int:
+        return int(self.check not in (FrightCalled.owes, CheckCalled.owes))
+
     def words(self) -> str:
         die = f" (die {self.die}, {'generated' if self.die_generated else 'typed'})" if self.die else ""
         return f"makes the {ROLL_NAMES[self.check]} roll{die}"
 
 
-class RolledInEarnest(Rolled, frozen=True):
+class RolledV2(Rolled, frozen=True):
     """In this version a mortal wound calls for survival rolls."""
 
     version = 2
     public = Rolled.public
 
 
-class Waived(Event, frozen=True):
-    kind = "waive"
+class Waived(ev.Waived, frozen=True):
     public = ("check",)
-    ending = True
-    check: Annotated[Name | None, ROLL_KIND] = None
 
     def words(self) -> str:
-        return f"is let off the {ROLL_NAMES[self.check]} rolls owed" if self.check else "is let off all rolls owed"
+        return f"is let off the {ROLL_NAMES[self.check]} rolls owed" if self.check else super().words()
 
 
 class FugueEntered(Event, frozen=True):
@@ -322,7 +323,7 @@ class FugueChosen(FugueEntered, frozen=True):
     spares: tuple[int, ...] = ()
 
 
-class Strained(Checked, frozen=True):
+class Strained(ThreeDice, frozen=True):
     kind = "strain"
     public = ROLL
     rule = "Each second of stressful action in Crisis is a roll against plain Will. Failure afflicts."
@@ -345,7 +346,7 @@ def _with_target(changes: Values) -> Values:
     return {"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes
 
 
-class Tested(Checked, frozen=True, kw_only=True):
+class Tested(ThreeDice, frozen=True, kw_only=True):
     kind = "check"
     public = (*ROLL, "check", "target")
     rule = (

@@ -3,6 +3,8 @@
 from tracker.rules import turns
 from tracker.rules.character import Condition
 from tracker.rules.clock import MINUTE
+from tracker.rules.events import Values
+from tracker.rules.limits import folded
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import harm, sheet, stability, wounds
 from tracker.systems.gurps.character import MENDED, Hero
@@ -11,6 +13,10 @@ from tracker.systems.gurps.recovery import disturb
 
 # The conditions that the rules know by name, with their modifiers.
 CONDITIONS = {"stunned": {"dodge": -4}, "prone": {"dodge": -3}, "knocked-out": {}}
+
+
+def usual_modifiers(values: Values) -> Values:
+    return values if values.get("mods") else {**values, "mods": CONDITIONS.get(folded(str(values.get("name"))), {})}
 
 
 def start_battle(c: Hero, event: turns.BattleStarted, number: int, trace: Trace | None) -> None:

@@ -38,12 +38,12 @@ def call_fright(c: Hero, event: FrightCalled, number: int, trace: Trace | None) 
     if event.threat:
         _earlier_frights(c, threat_key(event.threat)).append((c.time, number))
     c.fright_called = event
-    c.owe(event.owes, number)
+    c.owe(event.owes, number, step=0)
 
 
 def call_check(c: Hero, event: CheckCalled, number: int, trace: Trace | None) -> None:
     c.check_called = event
-    c.owe(event.owes, number)
+    c.owe(event.owes, number, step=0)
 
 
 def answer(c: Hero, result: Rolled, trace: Trace | None) -> None:

@@ -2,13 +2,13 @@
 
 from tracker.rules import common
 from tracker.rules.events import ConditionRemoved
+from tracker.rules.thresholds import Threshold, at_minus_the_maximum, at_zero, below_a_third, lowest_reached
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import ACTIVITIES, Hero
 from tracker.systems.gurps.events import (
     DreadEntered,
     DreadLeft,
-    Killed,
     Lost,
     Scarred,
     SpellCast,
@@ -16,17 +16,22 @@ from tracker.systems.gurps.events import (
 )
 from tracker.systems.gurps.recovery import come_round, disturb
 
+HP_STATES = (Threshold("reeling", below_a_third), Threshold("collapsing", at_zero))
+FP_STATES = (
+    Threshold("tired", below_a_third),
+    Threshold("exhausted", at_zero),
+    Threshold("unconscious", at_minus_the_maximum),
+)
+
 
 def hp_state(c: Hero) -> str:
-    if 3 * c.hp >= c.max_hp or not c.max_hp:
-        return ""
-    return "collapsing" if c.hp <= 0 else "reeling"
+    return lowest_reached(HP_STATES, c.hp, c.max_hp) if c.max_hp else ""
 
 
 def fp_state(c: Hero) -> str:
-    if 3 * c.fp >= c.max_fp or not c.max_fp:
-        return ""
-    return "unconscious" if c.fp <= -c.max_fp or (c.fainted and c.fp <= 0) else "exhausted" if c.fp <= 0 else "tired"
+    if c.fainted and c.fp <= 0:
+        return "unconscious"
+    return lowest_reached(FP_STATES, c.fp, c.max_fp) if c.max_fp else ""
 
 
 def why_out(c: Hero) -> str:
@@ -43,14 +48,9 @@ def lose_hp(c: Hero, amount: int, cause: int) -> None:
     if c.hp > -c.max_hp:
         return
     if c.hp <= -5 * c.max_hp:
-        die(c, cause)
+        c.die(cause)
     elif lines := -c.hp // c.max_hp - max(0, -before // c.max_hp):
         c.owe("death", cause, lines)
-
-
-def die(c: Hero, cause: int) -> None:
-    c.marks.setdefault("dead", cause)
-    c.owed = []
 
 
 def lose(c: Hero, event: Spent | Lost, number: int, trace: Trace | None) -> None:
@@ -90,10 +90,6 @@ def scar(c: Hero, event: Scarred, number: int, trace: Trace | None) -> None:
     if trace and event.amount and not c.whole_sp:
         trace.remark("changes nothing: there is no SP to scar")
     stability.scar(c, event.amount, number, trace)
-
-
-def kill(c: Hero, event: Killed, number: int, trace: Trace | None) -> None:
-    die(c, number)
 
 
 def cast(c: Hero, event: SpellCast, number: int, trace: Trace | None) -> None:

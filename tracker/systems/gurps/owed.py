@@ -1,10 +1,10 @@
-"""What the result of each owed roll does, and waiving."""
+"""What the result of each owed roll does."""
 
-from tracker.rules.character import Owed
-from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import fight, fright, harm, rolls, stability
+from tracker.rules.owed import take
+from tracker.rules.trace import Check, Trace
+from tracker.systems.gurps import fight, fright, rolls, stability
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import Rolled, RolledInEarnest, Waived
+from tracker.systems.gurps.events import Rolled, RolledV2
 from tracker.systems.gurps.recovery import recount
 
 OF_THE_MIND = ("crisis", "breaking", "stability", "lsp")
@@ -14,7 +14,7 @@ THROUGH = {"knockdown": "taking turns since", "stun": "stunned by", "survival": 
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
-    if not (owed := _take(c, event)):
+    if not (owed := take(c, event)):
         if trace:
             trace.idle = True
         return
@@ -39,12 +39,12 @@ def _settle_body(c: Hero, event: Rolled, check: Check, number: int, trace: Trace
         case "healing", True:
             c.hp = min(c.max_hp, c.hp + max(1, c.max_hp // 10))
         case "death", False if check.margin <= 2 and not c.dying:
-            if "mortally-wounded" not in c.marks and isinstance(event, RolledInEarnest):
+            if "mortally-wounded" not in c.marks and isinstance(event, RolledV2):
                 c.dying, c.hp_count = (c.time, number), 0
             c.marks.setdefault("mortally-wounded", number)
         case "death" | "survival", False:
-            harm.die(c, number)
-        case "survival", True if check.is_critical_success(event.roll):
+            c.die(number)
+        case "survival", True if event.is_critical_success(True, check.target):
             c.dying = None
             c.marks.pop("mortally-wounded", None)
         case "knockdown", False:
@@ -68,25 +68,3 @@ def _settle_mind(c: Hero, event: Rolled, check: Check, number: int, trace: Trace
         case "breaking", False:
             stability.set_lsp(c, c.lsp + (event.die or 0), trace)
             c.marks.setdefault("lasting-damage", number)
-
-
-def _take(c: Hero, event: Rolled) -> Owed | None:
-    """Strikes off the roll that this result is for. It has just fallen due, if at all, so it is near the end."""
-    for index in range(len(c.owed) - 1, -1, -1):
-        owed = c.owed[index]
-        if owed.check == event.check:
-            if owed.cause != event.cause or owed.last != c.time:
-                return None
-            owed.count -= 1
-            if not owed.count:
-                del c.owed[index]
-            return owed
-    return None
-
-
-def waive(c: Hero, event: Waived, number: int, trace: Trace | None) -> None:
-    if trace:
-        causes = [owed.cause for owed in c.owed if owed.cause and event.check in (None, owed.check)]
-        if causes:
-            trace.remark("owed since", *dict.fromkeys(causes[-SOURCES:]))
-    c.owed = [owed for owed in c.owed if event.check not in (None, owed.check)]

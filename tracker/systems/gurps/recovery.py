@@ -1,13 +1,9 @@
-"""Recovery over game time, in closed form: ten years cost what ten minutes do.
+"""How each pool of `gurps` recovers, and what disturbs it. rules/recovery.py has the arithmetic."""
 
-Each pool counts the seconds for which its need has been met. A daily roll changes nothing until its result comes, and
-a result is an event of the timeline, so a stretch between two events never holds a surprise: the rolls in it are just
-owed, as one range. Daily counts keep running past 24 hours, which tells `retime` which day of a rest a roll is for.
-"""
-
-from tracker.rules.character import Owed
-from tracker.rules.clock import DAY, HOUR, MINUTE, duration
+from tracker.rules import resting
+from tracker.rules.clock import DAY, HOUR, MINUTE
 from tracker.rules.hints import WHO, Notice
+from tracker.rules.recovery import owe_in_time, points
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
@@ -22,9 +18,7 @@ def advance(c: Hero, time: int, trace: Trace | None) -> None:
     if c.rest_until:
         end = time if time < c.rest_until else c.rest_until
         _rest(c, c.time, end, trace)
-        c.time = end
-        if end == c.rest_until:
-            _end_rest(c)
+        resting.go_on(c, end)
     if c.time < time:
         if c.sp <= 0 or c.fainted:
             _without_rest(c, c.time, time, trace)
@@ -38,7 +32,7 @@ def advance(c: Hero, time: int, trace: Trace | None) -> None:
 def _without_rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     """Only the worst off recover."""
     mind, body = _can_recover(c)
-    c.qp_count = c.lsp_count = c.hp_count = 0
+    c.qp_count = c.lsp_count = c.hp_count = c.rested = 0
     if body and c.fainted:
         _regain_fp(c, 1, start, end, trace)
     else:
@@ -58,7 +52,8 @@ def _can_recover(c: Hero) -> tuple[bool, bool]:
 
 
 def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> None:
-    fp, c.fp_count, last = _points(c.fp, top, c.fp_count, start, end, POINT)
+    gained, c.fp_count, last = points(top - c.fp, c.fp_count, start, end, POINT)
+    fp = c.fp + gained
     if trace and trace.pointwise:
         _climb(c, "fp", fp, last, trace)
     c.fp = fp
@@ -71,14 +66,8 @@ def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> 
 def _cling_to_life(c: Hero, time: int) -> None:
     assert c.dying
     since, source = c.dying
-    past = (c.time - since) // HALF_HOUR
-    if (due := (time - since) // HALF_HOUR - past) and not c.dead:
-        first = since + (past + 1) * HALF_HOUR
-        last = next((owed for owed in c.owed[-4:] if owed.check == "survival" and owed.last + HALF_HOUR == first), None)
-        if last:
-            last.count += due
-        else:
-            c.owed.append(Owed("survival", first, 0, due, source, HALF_HOUR))
+    if not c.dead:
+        owe_in_time(c, "survival", c.time - since, c.time, time, HALF_HOUR, source)
 
 
 def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
@@ -88,7 +77,8 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     else:
         c.fp_count = 0
     if body and c.qp < c.max_qp and not c.noisy:
-        c.qp, c.qp_count, last = _points(c.qp, c.max_qp, c.qp_count, start, end, POINT)
+        gained, c.qp_count, last = points(c.max_qp - c.qp, c.qp_count, start, end, POINT)
+        c.qp += gained
         if trace:
             trace.step(c, "recovery, 1 in 10 minutes", last)
     else:
@@ -112,8 +102,8 @@ def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) 
         if row == BREAKING:
             c.sp_count = _days(c, "stability", c.sp_count, start, end, needs_rest=not awake)
         elif row == CRISIS:
-            sp, c.sp_count, start = _points(c.sp, 1, c.sp_count, start, end, HOUR)
-            stability.raise_to(c, sp)
+            gained, c.sp_count, start = points(1 - c.sp, c.sp_count, start, end, HOUR)
+            stability.raise_to(c, c.sp + gained)
             if trace:
                 trace.step(c, "recovery in Crisis, 1 an hour", start)
         if c.sp <= 0:
@@ -121,7 +111,8 @@ def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) 
     if not relaxing:
         c.sp_count = 0
         return
-    sp, c.sp_count, last = _points(c.sp, c.max_sp, c.sp_count, start, end, POINT)
+    gained, c.sp_count, last = points(c.max_sp - c.sp, c.sp_count, start, end, POINT)
+    sp = c.sp + gained
     if trace and trace.pointwise:
         _climb(c, "sp", sp, last, trace)
     stability.raise_to(c, sp)
@@ -136,35 +127,12 @@ def _climb(c: Hero, pool: str, top: int, last: int, trace: Trace) -> None:
         trace.step(c, time=last - (top - value) * POINT)
 
 
-def _points(value: int, top: int, count: int, start: int, end: int, each: int) -> tuple[int, int, int]:
-    """The new value, the new count, and when the last point came."""
-    points, left = divmod(count + end - start, each)
-    if value + points >= top:
-        return top, 0, start - count + (top - value) * each
-    return value + points, left, end - left
-
-
 def _days(c: Hero, check: str, count: int, start: int, end: int, needs_rest: bool = True) -> int:
-    """Owes a roll for each day completed, and returns the new count."""
-    total = count + end - start
-    if days := total // DAY - count // DAY:
-        first, rest = start + DAY - count % DAY, c.marks.get("resting", 0) * needs_rest
-        for owed in c.owed[-4:]:
-            if owed.check == check and owed.last + DAY == first and owed.through == rest:
-                owed.count += days
-                break
-        else:
-            c.owed.append(Owed(check, first, 0, days, rest))
-    return total
-
-
-def _end_rest(c: Hero) -> None:
-    c.rest_until, c.noisy, c.tense = 0, False, False
-    del c.marks["resting"]
+    return owe_in_time(c, check, count, start, end, DAY, c.marks.get(resting.RESTING, 0) * needs_rest)
 
 
 def _reset(c: Hero) -> None:
-    c.fp_count = c.qp_count = c.sp_count = c.lsp_count = c.hp_count = 0
+    c.fp_count = c.qp_count = c.sp_count = c.lsp_count = c.hp_count = c.rested = 0
     c.counting = False
 
 
@@ -172,14 +140,7 @@ def disturb(c: Hero, trace: Trace | None) -> None:
     if not c.counting:
         return
     if c.rest_until:
-        if trace:
-            left = duration(c.rest_until - c.time)
-            cut = f"The rest is cut short for {{names}}, with {left} lost"
-            resume = ("rest", left, WHO, *["--noisy"] * c.noisy, *["--tense"] * c.tense, "--no-wait")
-            trace.notices.append(
-                Notice(f"{cut}.") if "fighting" in c.marks else Notice(f"{cut}:", resume, " resumes it.")
-            )
-        _end_rest(c)
+        resting.cut_short(c, trace, (*["--noisy"] * c.noisy, *["--tense"] * c.tense))
     days = c.sp_count
     _reset(c)
     if days and c.counts_days_awake():
@@ -218,8 +179,8 @@ def come_round(c: Hero) -> None:
 
 
 def rest(c: Hero, event: Rested, number: int, trace: Trace | None) -> None:
-    c.rest_until, c.noisy, c.tense, c.counting = c.time + event.seconds, event.noisy, event.tense, True
-    c.marks["resting"] = number
+    resting.begin(c, event, number, trace)
+    c.noisy, c.tense, c.counting = event.noisy, event.tense, True
     if trace and "dread" in c.marks:
         what = "nothing recovers" if c.dread_stops_all else "SP and LSP do not recover"
         trace.notices.append(Notice(f"In a place of dread {what}, for {{names}}:", ("dread", "leave", WHO)))

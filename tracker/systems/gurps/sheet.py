@@ -1,5 +1,7 @@
 """The sheet: maxima, purchases and derived values, and the GM's direct changes to a pool."""
 
+from msgspec.structs import replace
+
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
@@ -41,6 +43,10 @@ def pools(c: Hero) -> dict[str, Pool]:
         "sp": Pool(c.sp, c.max_sp),
         "lsp": Pool(c.lsp, None),
     }
+
+
+def is_hurt(c: Hero) -> bool:
+    return any(now != (maximum or 0) for now, maximum in pools(c).values())
 
 
 def floor(c: Hero, pool: str) -> int | None:
@@ -148,11 +154,11 @@ def begin_edition(c: Hero, event: EditionBegun, number: int, trace: Trace | None
     c.mind_fp()
 
 
-def over_the_limit(before: Hero, after: Hero, event: CharacterAdded | SheetEdited) -> Refusal | None:
-    """Checks the limits that the event touches. `after` is a copy of `before`, to write on."""
+def over_the_limit(before: Hero, event: CharacterAdded | SheetEdited) -> Refusal | None:
+    """Checks the limits that the event touches."""
     if event.npc if isinstance(event, CharacterAdded) else before.npc:
         return None
-    _write(after, event.sheet)
+    _write(after := replace(before, bought=dict(before.bought), dr_at={}), event.sheet)
     hint = "The GM can waive the limit, on the record, with --force."
     name = event.name if isinstance(event, CharacterAdded) else before.name
     if after.fearlessness > 4 and after.fearlessness != before.fearlessness:

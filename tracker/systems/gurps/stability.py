@@ -1,13 +1,19 @@
 """SP and LSP: losing them, regaining them, and the states that follow."""
 
+from tracker.rules.thresholds import Threshold, at_minus_the_maximum, at_zero, below_a_third, lowest_reached
 from tracker.rules.trace import Trace
-from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
+from tracker.systems.gurps.character import MENDED, Hero
+
+# With a maximum of 0, the first line must still be at 0.
+STATES = (
+    Threshold("shock", lambda maximum: max(0, below_a_third(maximum))),
+    Threshold("crisis", at_zero),
+    Threshold("breaking-point", at_minus_the_maximum),
+)
 
 
 def state(c: Hero) -> str:
-    if (3 * c.sp >= c.max_sp and c.sp > 0) or not c.whole_sp:
-        return ""
-    return {BREAKING: "breaking-point", CRISIS: "crisis"}.get(c.sp_row(), "shock")
+    return lowest_reached(STATES, c.sp, c.max_sp) if c.whole_sp else ""
 
 
 def penalty(c: Hero) -> int:

@@ -1,6 +1,5 @@
 """The whole of the `prime` system. Its rulebook gives no dice and no natural healing, so neither is here."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,8 @@ from tracker.rules.character import Character, Pool, Sheet
 from tracker.rules.inputs import Input
 from tracker.rules.limits import SCORE
 from tracker.rules.sheets import Field
-from tracker.rules.system import Band, GameSystem
+from tracker.rules.system import GameSystem, State
+from tracker.rules.thresholds import Threshold, at_zero
 from tracker.rules.trace import Trace
 
 STATS = {
@@ -114,14 +114,13 @@ class Prime(GameSystem[Adventurer]):
     fields = FIELDS
     pool_names = ("health",)
     modifiable = ("guard", "protection", "body-save", "mind-save", "awareness", "initiative", "speed")
-    meanings = {"down": ("down", "Health is at 0")}
-    activities = (turns.FIGHTING,)
-    settings = {"round": ("6", "N")}
+    states = {"down": State("down", "Health is at 0", "from pools"), "fighting": State("fighting", kind="activity")}
+    house_rules = {"round": ("6", "N")}
     groups = {"battle": "Start or end a battle."}
     memory = 0
-    from_pools = ("down",)
+
     labels = {key: key.upper() for key in ("str", "phys", "agi", "dex")}
-    instead = {"rest": "`wait` moves the clock."}
+
     story = Path(__file__).with_name("story.txt")
     own_rules = [
         Rule(ev.CharacterAdded, join),
@@ -170,8 +169,8 @@ class Prime(GameSystem[Adventurer]):
     def pool_states(self, c: Adventurer) -> list[str]:
         return [] if c.health else ["down"]
 
-    def bands(self, pool: str, maximum: int) -> list[Band]:
-        return [Band("down", 0)]
+    def thresholds(self, pool: str) -> list[Threshold]:
+        return [Threshold("down", at_zero)]
 
     def sheet(self, c: Adventurer) -> Sheet:
         s = c.stats
@@ -204,14 +203,6 @@ class Prime(GameSystem[Adventurer]):
     def in_a_fight(self, c: Adventurer) -> dict[str, int]:
         derived = self.sheet(c).derived
         return {key.capitalize(): int(derived[key]) for key in ("guard", "protection", "speed")}
-
-    def round_seconds(self, house_rules: Mapping[str, str]) -> int:
-        return int(house_rules["round"])
-
-    def validate(self, event: ev.Event) -> None:
-        super().validate(event)
-        if isinstance(event, ev.RuleSet) and not int(event.value):
-            raise Refusal("A round cannot last 0 seconds.", "Give 1 or more.")
 
     def objection(self, c: Adventurer, event: ev.Event) -> Refusal | None:
         if isinstance(event, ev.CharacterAdded | ev.SheetEdited) and (health := _with(c, event)[1]) < 1:

@@ -73,7 +73,7 @@ def scene(campaign: Campaign, players: bool, earlier: Scene | None) -> Scene:
     }
     acting, party = table.turn and table.turn.name, [one for one in table.characters if not one.npc]
     calls: dict[tuple[str, str], list[Line]] = {}
-    if any(kind in campaign.system.called for one in table.characters for kind in one.owed):
+    if any(one.owed for one in table.characters):
         for line in campaign.calls(players=players):
             calls.setdefault((line.name, getattr(line.event, "owes", "")), []).append(line)
     return Scene(

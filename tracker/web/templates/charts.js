@@ -63,7 +63,7 @@ function sessionChart(chart, steps) {
 }
 
 function sessionPanel(chart, pool, { moves, bands, summary }, steps, percent) {
-  const maxima = moves.map((move) => move[2]), label = state.overview.labels[pool], id = `marks-${chart.who}-${pool}`;
+  const maxima = moves.map((move) => move[2]), label = state.overview.labels[pool] ?? pool, id = `marks-${chart.who}-${pool}`;
   const { height, y, ticks } = scale(moves.map((move) => move[1]), maxima, 68, 150);
   // Recovery is a slope, and an event a step.
   const path = (level, sloped) =>

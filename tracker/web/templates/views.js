@@ -70,7 +70,7 @@ function card({ who, name, npc, pools, tags, rest, owes, derived }) {
 function bars(pools, rest = {}) {
   return Object.entries(pools).filter(([, [, maximum]]) => maximum !== null).map(([pool, [now, maximum]]) =>
     h("span.pool", { key: pool, class: 3 * now < maximum ? "low" : !now && !maximum && "unused" },
-      h("b", state.overview.labels[pool]),
+      h("b", state.overview.labels[pool] ?? pool),
       h("span.n", `${now}/${maximum}`),
       h("i", { style: `--fill:${maximum ? Math.max(0, Math.round((100 * now) / maximum)) : 0}%` }),
       rest[pool] && h("small", `rest: ${rest[pool]}`)));
@@ -79,7 +79,7 @@ function bars(pools, rest = {}) {
 function tagList(pools, tags) {
   const tallies = Object.entries(pools).filter(([, [now, maximum]]) => maximum === null && now);
   return h("span.tags",
-    tallies.map(([pool, [now]]) => h("em.tally", `${state.overview.labels[pool]} ${now}`)),
+    tallies.map(([pool, [now]]) => h("em.tally", `${state.overview.labels[pool] ?? pool} ${now}`)),
     tags.map((tag) => h("em", tag)));
 }
 

@@ -11,7 +11,7 @@ from tracker.systems.gurps.files.gca import read_gca5
 def read(text: str, label: str) -> SheetFile | None:
     if text.lstrip().startswith("<"):
         return read_gca5(text, label)
-    if re.match(r"\s*(Encoding=\S+\s+)?\[System\]\s+version\(", text, re.IGNORECASE):
+    if re.match(r"\s*(Encoding=\S+\s+)?\[Engine\]\s+version\(", text, re.IGNORECASE):
         raise Refusal(f"{label} is a GCA4 file.", "Open it in GCA5 and save it there, or paste its stat block.")
     if re.match(r'\s*(\{|\[\s*[\[{"\]0-9])', text):
         return read_json(text, label)
