@@ -15,6 +15,7 @@ from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.clock import Calendar
 from tracker.rules.dates import Date
 from tracker.rules.events import Event
+from tracker.rules.pool_events import PoolAdded
 
 
 class Episode(Struct, gc=False):
@@ -129,6 +130,17 @@ class Table(Struct):
     @property
     def date(self) -> Date | None:
         return self.calendar.date(self.time)
+
+
+class DefinedPool(Struct):
+    """One character's own pool."""
+
+    character: str
+    definition: PoolAdded
+    value: Pool
+    # The event to amend or undo.
+    event: int
+    secret: bool
 
 
 class Audit(Struct):

@@ -12,6 +12,7 @@ from tracker.campaign.answers import (
     Battle,
     Chapter,
     Chronicle,
+    DefinedPool,
     Dispute,
     Explanation,
     Line,
@@ -50,6 +51,7 @@ lazy from tracker.campaign.read import (
     chronicle,
     disputes,
     explaining,
+    own_pools,
     recap,
     repeats,
     replaying,
@@ -59,6 +61,7 @@ lazy from tracker.campaign.read import (
     stats,
 )
 lazy from tracker.campaign.read.players import PlayersView
+lazy from tracker.campaign.read.who import Chooser
 lazy from tracker.campaign.upkeep import copying, creating, opening, seating, verifying
 lazy from tracker.campaign.upkeep.copying import Pages
 lazy from tracker.campaign.upkeep.opening import Copied
@@ -299,6 +302,35 @@ class Campaign:
     def lose(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("lose", who, {"amount": amount, "pool": pool}, **options)
 
+    def gain(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
+        """Adds to a pool, up to its maximum."""
+        return self.record("gain", who, {"amount": amount, "pool": pool}, **options)
+
+    def add_pool(
+        self,
+        who: Who,
+        name: str,
+        *,
+        max: int | str | None = None,
+        start: int | str | None = None,
+        floor: int = 0,
+        recovers: str | None = None,
+        drains: str | None = None,
+        resting: bool = False,
+        during: str | None = None,
+        refills: str | None = None,
+        states: Sequence[str] = (),
+        **options: Unpack[Placed],
+    ) -> Recorded:
+        """Gives characters a pool of their own. `during` is the command line's --while."""
+        bounds = {"name": name, "max": max, "start": start, "floor": floor, "states": states}
+        moving = {"recovers": recovers, "drains": drains, "resting": resting, "during": during, "refills": refills}
+        return self.record("pool-add", who, {**bounds, **moving}, **options)
+
+    def remove_pool(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
+        """Takes away a pool of their own. Its history stays."""
+        return self.record("pool-remove", who, {"name": name}, **options)
+
     def scar(self, who: Who, amount: Amount, **options: Unpack[Placed]) -> Recorded:
         return self.record("scar", who, {"amount": amount}, **options)
 
@@ -384,7 +416,7 @@ class Campaign:
     def remove_condition(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("condition-remove", who, {"name": name}, **options)
 
-    def set_rule(self, name: str, value: str | int, **options: Unpack[Options]) -> Recorded:
+    def set_rule(self, name: str, value: str | int, **options: Unpack[Placed]) -> Recorded:
         return self.record("rules-set", None, {"name": name, "value": value}, **options)
 
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
@@ -571,6 +603,14 @@ class Campaign:
     def rules(self) -> dict[str, str]:
         """The house rules as they stand."""
         return self._read(False, standing.house_rules)
+
+    def own_pools(self, who: Who | None = None, *, players: bool = False) -> list[DefinedPool]:
+        """With their definitions. By default everyone's."""
+        return self._read(players, own_pools.listed, who)
+
+    def pool_names(self) -> list[str]:
+        """The game's, and those that anyone in play has of their own."""
+        return self._read(False, lambda view: own_pools.names(Chooser(view, view.timeline.now)))
 
     def groups(self) -> dict[str, list[str]]:
         return self._read(False, standing.groups)

@@ -17,6 +17,7 @@ from tracker.commands.declare import (
     NO_INPUTS,
     NUMBER,
     PLACED,
+    POOL,
     RECORDING,
     WHO,
     Completed,
@@ -31,7 +32,7 @@ from tracker.commands.declare import (
 from tracker.commands.lengths import LENGTH_AND_WHO, length_and_who
 from tracker.rules.actions import Action
 from tracker.rules.engine import Engine
-from tracker.rules.events import CampaignEvent, Event, Lasting
+from tracker.rules.events import CampaignEvent, Event, Lasting, RuleSet
 from tracker.rules.inputs import Parameter, parameters
 from tracker.rules.words import either
 from tracker.wording import as_json, show_party
@@ -45,6 +46,8 @@ SURE = "sure_"
 def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None:
     if parameter.input.recurs:
         return Completed(lambda call: call.campaign.recent(cls.kind, parameter.name))
+    if parameter.input.choices == "pools":
+        return POOL
     if parameter.literals or parameter.input.choices:
         return Completed(lambda call: call.system.choices(parameter))
     return NUMBER if parameter.is_number else None
@@ -134,7 +137,8 @@ def _forecast(
 
 def _own_params(action: Action, system: Engine) -> list[click.Parameter]:
     cls = action.event
-    shared = RECORDING if issubclass(cls, CampaignEvent) else [AT, AFTER, *RECORDING] if action.single else PLACED
+    to_nobody = RECORDING if issubclass(cls, CampaignEvent) else PLACED
+    shared = [AT, AFTER, *RECORDING] if action.single or cls is RuleSet else to_nobody
     switches = [ASK] * bool(action.asks) + [NO_WAIT] * issubclass(cls, Lasting)
     return [*_params(action), *_second_params(action), *switches, *shared]
 

@@ -11,6 +11,7 @@ from tracker.commands.declare import (
     NO_INPUTS,
     NUMBER,
     PLACED,
+    PLAYERS,
     RECORDING,
     WHO,
     Inputs,
@@ -22,11 +23,13 @@ from tracker.commands.declare import (
 from tracker.rules.events import CharacterAdded, SheetEdited
 from tracker.rules.inputs import parameters
 from tracker.rules.words import either
+from tracker.wording import as_json, show_party
 from tracker.wording.rows import row
 
 topic = Topic("Setting up")
 topic.groups = {
     "character": "Add, import, edit, rename or retire characters.",
+    "pool": "Add, list or remove the characters' own pools, such as Luck or ammunition.",
     "rules": "List the house rules, or set one.",
 }
 
@@ -94,3 +97,10 @@ def rules(call: Call) -> Answer:
     now, known = call.campaign.rules(), call.campaign.system.game.house_rules
     rows = [row(f"{name:17}", (f"{now[name]:11}", "name"), (f"({either(known[name])})", "dim")) for name in known]
     return Answer(lambda: {"rules": now}, lambda: rows or [row("This game system has no house rules.")])
+
+
+@topic.command("pool list", "pool list\npool list ada", argument("[who]", WHO), PLAYERS, players=())
+def list_pools(call: Call, who: str | None, players: bool) -> Answer:
+    """List the characters' own pools, with their definitions."""
+    found = call.campaign.own_pools(who, players=players)
+    return Answer(lambda: {"pools": list(map(as_json.own_pool, found))}, lambda: show_party.own_pools(found))

@@ -89,7 +89,7 @@ def one_of(*choices: str) -> Completed:
 
 NUMBER = Number()
 WHO = Completed(_names)
-POOL = Completed(lambda call: call.campaign.system.pool_names)
+POOL = Completed(lambda call: call.campaign.pool_names())
 
 HELP = flag("-h --help", "Show this help.", expose_value=False, is_eager=True, callback=_want_help)
 JSON = flag("--json", "Answer with one line of JSON.", expose_value=False, is_eager=True, callback=_want_json)

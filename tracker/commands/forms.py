@@ -1,6 +1,7 @@
 """Forms, made from the commands' own declarations. The page only turns a filled form back into a command's words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import click
 from msgspec import Struct
@@ -11,6 +12,7 @@ from tracker.commands.call import Call, Misuse
 from tracker.commands.declare import WHO, Completed
 from tracker.commands.interpreter import vocabulary_of
 from tracker.commands.lengths import LENGTH_AND_WHO
+from tracker.errors import Refusal
 from tracker.rules.actions import Action
 from tracker.rules.events import pool_label
 from tracker.rules.inputs import parameters
@@ -97,15 +99,22 @@ def _shortcuts(call: Call, action: Action, who: str) -> Iterator[Shortcut]:
     if action.second:
         yield from (_repeat(action, who, one) for one in call.campaign.repeats(action.event.kind, who))
     elif pool and action.usage == "who amount pool":
-        for name in call.system.choices(pool):
+        for name in _spendable(call, action, who):
             for amount in map(str, QUICK_AMOUNTS):
                 yield Shortcut(f"{amount} {pool_label(name)}", [action.command, who, amount, name])
+
+
+def _spendable(call: Call, action: Action, who: str) -> Iterator[str]:
+    for name, pool in call.campaign.status(who).characters[0].pools.items():
+        with suppress(Refusal):
+            call.system.event(action.event, {"amount": 1, "pool": name})
+            yield from [name] * (pool.max != 0)
 
 
 def _typed(value: object) -> str:
     if isinstance(value, dict):
         return ",".join(f"{key}={number}" for key, number in value.items())
-    return "" if value is None else str(value)
+    return "" if value is None else ",".join(value) if isinstance(value, tuple) else str(value)
 
 
 def _repeat(action: Action, who: str, one: Repeat) -> Shortcut:

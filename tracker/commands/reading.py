@@ -49,12 +49,16 @@ def status(call: Call, who: str | None, exclude: Names, at: str | None, as_of: s
     )
 
 
+def _one_or_all(sheets: list[as_json.Json]) -> as_json.Json:
+    return sheets[0] if len(sheets) == 1 else {"sheets": sheets}
+
+
 @topic.command("sheet", "sheet ada", argument("who", WHO), EXCEPT, players=())
 def sheet(call: Call, who: str, exclude: Names) -> Answer:
     """Show a sheet, with the derived values as they are now."""
     found = call.campaign.sheets(who, exclude=exclude)
     return Answer(
-        lambda: as_json.sheet(found[0]) if len(found) == 1 else {"sheets": list(map(as_json.sheet, found))},
+        lambda: _one_or_all([as_json.sheet(call.words, one) for one in found]),
         lambda: (line for one in found for line in show_party.sheet(call.words, one)),
     )
 
@@ -63,7 +67,7 @@ def sheet(call: Call, who: str, exclude: Names) -> Answer:
 def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     """Show the order of action (default: those in battle, or else all)."""
     if who is None and not exclude and (battle := call.campaign.battle()).fighters:
-        return Answer(lambda: as_json.battle(battle), lambda: show_battle.fighters(call.words, battle))
+        return Answer(lambda: as_json.battle(call.words, battle), lambda: show_battle.fighters(call.words, battle))
     order = call.campaign.initiative(who or "all", exclude=exclude)
     return Answer(
         lambda: {"order": [{"name": name, "initiative": score} for name, score in order]},

@@ -8,16 +8,18 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from tracker.history.record import GAP, START, Entry, Position
+from tracker.history.record import GAP, START, Entry, Position, in_order
 from tracker.history.timescale import Timescale
-from tracker.history.told import Told, describe
+from tracker.history.told import Told
 from tracker.rules.character import Character, Status
 from tracker.rules.engine import Engine
 from tracker.rules.events import CampaignEvent
+from tracker.rules.pool_events import PoolAdded
 from tracker.rules.trace import Trace
 
 # A snapshot is kept for about this many of a character's events, which bounds the work of a recent correction.
 STRIDE = 100
+_event = attrgetter("event")
 
 
 class Snapshot(NamedTuple):
@@ -49,6 +51,8 @@ class Shared(NamedTuple):
     # The edition of the rules that the campaign began under, and each later one with the event that began it.
     first_edition: int
     editions: Sequence[tuple[int, int]]
+    # Gives the sessions' starts after one position, up to another. Few characters need them.
+    session_starts: Callable[[Position, Position], list[Entry]]
 
     def edition_of(self, origin: int) -> int:
         for since, edition in reversed(self.editions):
@@ -60,7 +64,7 @@ class Shared(NamedTuple):
 class Fold:
     def __init__(self, shared: Shared, base: Snapshot | None = None, due: int = STRIDE) -> None:
         self.shared = shared
-        self.system, self.settings, self.timescale, edition, _ = shared
+        self.system, self.settings, self.timescale, edition, *_ = shared
         system = shared.system
         self.state: Character = (
             system.thaw(base.state) if base else system.game.state(edition=edition, recovery_edition=edition)
@@ -76,7 +80,7 @@ class Fold:
     ) -> None:
         if not entries:
             return
-        state, advance, rules = self.state, self.system.advance, self.system.rules
+        state, advance, rules = self.state, self.system.game.advance, self.system.rules
         since, until, shift = self._steady
         editions = self.shared.editions
         for entry in entries:
@@ -85,11 +89,15 @@ class Fold:
             else:
                 time = self.time(entry)
                 since, until, shift = self._steady = self.timescale.steady(entry.time)
-            if time > state.time:
-                advance(state, time, trace)
             if editions:
                 state.edition = self.shared.edition_of(entry.origin)
-            rules[type(entry.event)](state, entry.event, entry.origin, trace)
+            if state.numbers:
+                self.pass_time(time, trace)
+                self.system.apply(state, entry.event, entry.origin, trace)
+            else:
+                if time > state.time:
+                    advance(state, time, trace)
+                rules[type(entry.event)](state, entry.event, entry.origin, trace)
             if applied:
                 applied(entry)
         self.position = entries[-1].position
@@ -105,7 +113,7 @@ class Fold:
 
     def reach(self, until: Position, trace: Trace | None = None) -> Character:
         """Catches up to a position before the character's next event."""
-        if self.settings:
+        if self.settings or self.state.by_session:
             self.run(self.settings_up_to(until), trace)
         self.pass_time(self.timescale.time(until), trace)
         return self.state
@@ -115,9 +123,8 @@ class Fold:
         self.pass_time(self.time(entry))
         before = self.status()
         self.run([entry], trace)
-        told, after = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), self.status()
-        describe(told, before, after)
-        return told, before, after
+        after = self.status()
+        return Told.of(trace, before, after), before, after
 
     def status(self) -> Status | None:
         return self.system.status(self.state) if self.state.name else None
@@ -128,7 +135,7 @@ class Fold:
         House rules are woven in up to the page's last event, or else `until`.
         """
         entries = page.entries
-        settings = self.settings_up_to(until or (entries[-1].position if entries else START))
+        settings = self.settings_up_to(until or (entries[-1].position if entries else START), entries)
         if page.results:
             entries = self._with_results(entries, page.results)
         # The sort is stable, so a cause and its results stay in their order.
@@ -145,8 +152,14 @@ class Fold:
                 woven += [Entry(entry.time, entry.place, r.origin, r.id, r.event) for r in by_cause[entry.origin]]
         return woven
 
-    def settings_up_to(self, until: Position) -> list[Entry]:
-        return [setting for setting in self.settings if self.position < setting.position <= until]
+    def settings_up_to(self, until: Position, own: Sequence[Entry] = ()) -> list[Entry]:
+        """All that is nobody's and bears on this character, on a way that has these events of their own."""
+        found = [setting for setting in self.settings if self.position < setting.position <= until]
+        wanted = self.state.by_session or self.system.game.by_session or PoolAdded in map(type, map(_event, own))
+        if wanted and (self.state.name or own):
+            after = self.position if self.state.name else own[0].position
+            found = in_order(found + self.shared.session_starts(after, until))
+        return found
 
     def strides(self, entries: list[Entry]) -> Iterator[list[Entry]]:
         """Hands out woven entries for the caller to apply, and takes the snapshots that fall due in between."""

@@ -79,6 +79,8 @@ class _Seen(Struct):
     checks: dict[int, tuple[int, Check]] = {}
     counted: dict[int, tuple[int, str]] = {}
     refused: dict[int, tuple[int, str]] = {}
+    # Events whose pool or action is not there.
+    idle: dict[int, tuple[int, str]] = {}
 
 
 class Refold:
@@ -134,6 +136,9 @@ class Refold:
                 heard = trace
                 trace.check, trace.idle = None, False
                 fold.run([entry], trace)
+            if heard.idle and not isinstance(event, Settled):
+                seen.idle[origin] = number, event.words()
+                seen.refused.pop(origin, None)
             if heard.check:
                 seen.checks[origin] = number, heard.check
                 if isinstance(event, Settled):
@@ -166,6 +171,8 @@ class Refold:
         ripple.checks += [Turn(number, name, before, after) for number, before, after in self._turns]
         ripple.idle += _only(was.counted, now.counted, revision.dropped, name)
         ripple.counting += _only(now.counted, was.counted, revision.added, name)
+        ripple.idle += _only(now.idle, was.idle, revision.added, name)
+        ripple.counting += _only(was.idle, now.idle, revision.dropped, name)
         ripple.refused += _only(now.refused, was.refused, set(), name)
 
 

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec import Struct, field
 
-from tracker.rules.character import Pool, Status
-from tracker.rules.trace import Check, Reason
+from tracker.rules.character import Pool, Secrets, Status
+from tracker.rules.trace import Check, Reason, Trace
 
 
 class Change(Struct, omit_defaults=True, gc=False):
@@ -18,6 +18,10 @@ class Change(Struct, omit_defaults=True, gc=False):
     put_on: list[str] = field(default=[], name="on")
     taken_off: list[str] = field(default=[], name="off")
     owed: dict[str, tuple[int, int]] = field(default={}, name="o")
+    # For whatever of this may be secret: see Status.secrets.
+    secrets: Secrets = field(default={}, name="s")
+    # A pool has come or gone, and the character has not.
+    stays: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.pools or self.gained or self.lost or self.put_on or self.taken_off or self.owed)
@@ -29,12 +33,20 @@ class Told(Change, omit_defaults=True, gc=False):
     check: Check | None = field(default=None, name="c")
     reasons: list[Reason] = field(default=[], name="r")
     idle: bool = False
+    # See Trace.about.
+    about: int = 0
     # That place is in the past, so it is `now` that says what changed on the table.
     past: bool = False
     # Any other change that the command made to how things stand at the clock.
     now: list[Change] = []
     # Where a correction left the clock, if it moved it.
     clock: int | None = None
+
+    @classmethod
+    def of(cls, trace: Trace, before: Status | None, after: Status | None) -> Told:
+        told = cls(check=trace.check, reasons=trace.reasons, idle=trace.idle, about=trace.about)
+        describe(told, before, after)
+        return told
 
 
 decode_told = msgspec.json.Decoder(Told).decode
@@ -45,7 +57,8 @@ def describe(change: Change, before: Status | None, after: Status | None) -> Non
     """Fills in the difference between two statuses."""
     old, new = before or NOBODY, after or NOBODY
     if old.pools != new.pools:
-        pairs = {pool: (old.pools.get(pool), new.pools.get(pool)) for pool in old.pools or new.pools}
+        pairs = {pool: (old.pools.get(pool), new.pools.get(pool)) for pool in old.pools | new.pools}
+        change.stays = bool(before and after) and old.pools.keys() != new.pools.keys()
         change.pools = {pool: pair for pool, pair in pairs.items() if pair[0] != pair[1]}
     if old.states != new.states:
         change.gained = [state for state in new.states if state not in old.states]
@@ -56,6 +69,13 @@ def describe(change: Change, before: Status | None, after: Status | None) -> Non
     if old.owed != new.owed:
         counts = {check: (old.owed.get(check, 0), new.owed.get(check, 0)) for check in old.owed | new.owed}
         change.owed = {check: pair for check, pair in counts.items() if pair[0] != pair[1]}
+    if old.secrets or new.secrets:
+        named = {*change.pools, *change.gained, *change.lost, *change.put_on, *change.taken_off}
+        change.secrets = {
+            tag: tuple(dict.fromkeys((*old.secrets.get(tag, ()), *new.secrets.get(tag, ()))))
+            for tag in old.secrets | new.secrets
+            if tag.partition(":")[2] in named
+        }
 
 
 def _not_in(names: list[str], others: list[str]) -> list[str]:
@@ -81,4 +101,5 @@ def applied(status: Status, change: Change) -> Status:
         states=[state for state in status.states if state not in (*change.lost, *change.gained)] + change.gained,
         conditions=_not_in(status.conditions, change.taken_off + change.put_on) + change.put_on,
         owed={check: count for check, count in owed.items() if count},
+        secrets=status.secrets | change.secrets,
     )

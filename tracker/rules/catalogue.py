@@ -9,10 +9,12 @@ import msgspec
 from tracker.errors import Refusal
 from tracker.rules import common, inputs, limits, turns
 from tracker.rules import events as ev
+from tracker.rules import pools as pool_rules
 from tracker.rules.actions import Action
 from tracker.rules.character import AWAY
 from tracker.rules.clock import parse_duration, read_today
 from tracker.rules.inputs import Parameter
+from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import SheetForm, must_be_known
 from tracker.rules.system import GameSystem
 from tracker.rules.words import either
@@ -33,7 +35,9 @@ class Decoders(dict[str, Callable[[str], ev.Event]]):
 class Catalogue:
     def __init__(self, game: GameSystem[Any], folded: Collection[type[ev.Event]]) -> None:
         """`folded` are the events that have a rule."""
-        self.game, self.name, self.fields, self.pool_names = game, game.name, game.fields, game.pool_names
+        self.game, self.name, self.fields = game, game.name, game.fields
+        # Those that everyone has.
+        self.pool_names = (*game.pool_names, *game.defined.pools)
         self.form = SheetForm(game.name, game.fields)
         self.events: list[type[ev.Event]] = [*folded, *common.UNFOLDED]
         self.events += [turns.RoundBegun] if turns.TurnTaken in folded else []
@@ -146,15 +150,13 @@ class Catalogue:
                     self.known("pool", pool, self.pool_names)
             case ev.SheetEdited():
                 self.form.validate(event.as_edit().sheet if isinstance(event, ev.SheetImported) else event.sheet)
-            case ev.Healed(pool=pool) | ev.PoolSet(pool=pool):
-                self.known("pool", pool, self.pool_names)
+            case PoolAdded():
+                pool_rules.defined_by(event)
+
             case ev.Settled(check=str(check)) | ev.Waived(check=str(check)):
                 self.known("kind of roll", check, self.rolls)
-            case ev.ConditionAdded(name, mods):
-                if limits.folded(name) in self.removable:
-                    raise Refusal(f"{name!r} is a state that the rules give.", "Choose another name for the condition.")
-                for value in mods:
-                    self.known("value for a condition to modify called", value, self.game.modifiable)
+            case ev.ConditionAdded(name) if limits.folded(name) in self.removable:
+                raise Refusal(f"{name!r} is a state that the rules give.", "Choose another name for the condition.")
             case ev.Began(edition=edition) | ev.EditionBegun(edition) if edition > self.game.edition:
                 raise Refusal(f"This program does not know edition {edition} of the rules.", "Upgrade it.")
             case ev.CalendarSet(calendar, today):

@@ -6,8 +6,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.rules.clock import DAY
+from tracker.rules.pool_events import PoolAdded
 
 AWAY = "away"
+# Among the events that something drew on, this stands for a pool that the rulebook keeps secret.
+SECRET = -1
+
+# By a tag such as `pool:luck`, `max:luck`, `state:lost` or `condition:shaken`: the events that it is as secret as.
+Secrets = dict[str, tuple[int, ...]]
 
 
 class Condition(Struct, array_like=True, gc=False):
@@ -18,6 +24,8 @@ class Condition(Struct, array_like=True, gc=False):
     # If it was added during turns: the fighter on whose turn that was, and how long it lasts past `until` at the most.
     turn_of: int = 0
     grace: int = 0
+    # If a script added it: the events that the script drew on.
+    drew: tuple[int, ...] = ()
 
     @property
     def ends(self) -> int | None:
@@ -41,6 +49,11 @@ class Owed(Struct, array_like=True, gc=False):
     @property
     def last(self) -> int:
         return self.time if self.cause else self.time + (self.count - 1) * self.every
+
+
+class OwnPool(Struct, array_like=True, gc=False):
+    definition: PoolAdded
+    source: int
 
 
 class LastTurn(Struct, array_like=True, gc=False):
@@ -75,6 +88,16 @@ class Character(Struct, array_like=True, gc=False):
     # The end of the rest that is running, or 0. And the length so far of that rest, or of one that has just ended.
     rest_until: int = 0
     rested: int = 0
+    own_pools: dict[str, OwnPool] = {}
+    # For the pools, values and states that formulas define: see definitions.py. `mods` sums the conditions' modifiers,
+    # and `counts` has the seconds for which each need has been met.
+    numbers: dict[str, int] = {}
+    mods: dict[str, int] = {}
+    counts: dict[str, int] = {}
+    # They have had a pool that a session's start refills, so those starts are in their fold.
+    by_session: bool = False
+    # It is the players' copy, which leaves out what the rulebook keeps secret.
+    veiled: bool = False
     # The edition of the rules for the event in hand, and for the time that passes now.
     edition: int = 1
     recovery_edition: int = 1
@@ -134,6 +157,7 @@ class Status(Struct):
     states: list[str]
     conditions: list[str]
     owed: dict[str, int]
+    secrets: Secrets = {}
 
 
 class Sheet(Struct):

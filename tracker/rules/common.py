@@ -7,6 +7,7 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action, Rule
 from tracker.rules.character import AWAY, Character, Condition
+from tracker.rules.pool_events import Gained, Lost, PoolAdded, PoolRemoved, Spent
 from tracker.rules.trace import Trace
 
 
@@ -106,7 +107,6 @@ UNFOLDED = (
     ev.Began,
     ev.Waited,
     ev.Noted,
-    ev.SessionStarted,
     ev.SessionEnded,
     ev.CalendarSet,
     ev.DisputeOpened,
@@ -121,6 +121,31 @@ UNFOLDED = (
 # A system has each of these if it has the event. It may give its own action for the same event in its place.
 ACTIONS = (
     Action(ev.Healed, "who amount [pool]", "Restore the first pool, or the one named.", "heal bram 2"),
+    Action(
+        Spent,
+        "who amount pool",
+        "Spend from a pool. It is refused if there is too little.",
+        "spend ada 2 luck",
+        players=(),
+    ),
+    Action(Lost, "who amount pool", "Take from a pool, as far as it goes.", "lose party 1d luck"),
+    Action(Gained, "who amount pool", "Add to a pool, up to its maximum.", "gain party 5 points"),
+    Action(
+        PoolAdded,
+        "who name",
+        "Give characters a pool of their own, or replace one of the same name.",
+        'pool add party luck --max 3 --refills session\npool add ada ammo --max 6 --state "empty<=0"\n'
+        "pool add party points",
+        topic="Setting up",
+    ),
+    Action(
+        PoolRemoved,
+        "who name",
+        "Take away a pool of their own.",
+        "pool remove ada ammo",
+        passes_over=True,
+        topic="Setting up",
+    ),
     Action(ev.PoolSet, "who pool", "Override a pool, with no knock-on effects.", "set ada POOL --to 2"),
     Action(
         ev.ConditionAdded,

@@ -1,22 +1,36 @@
 """A game system with all that every game shares. The fold runs its rules, and readers ask it about a character."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from tracker.errors import Refusal
-from tracker.rules import common, objections, turns
+from tracker.rules import common, objections, passage, pool_objections, pools, turns
 from tracker.rules import events as ev
 from tracker.rules.catalogue import Catalogue
-from tracker.rules.character import Character, Pool, Sheet, Status
+from tracker.rules.character import Character, Pool, Secrets, Sheet, Status
 from tracker.rules.hints import Hint, Notice, hint
+from tracker.rules.pool_events import Gained, Lost, OnAPool, PoolAdded, PoolRemoved, Spent
 from tracker.rules.system import GameSystem
 from tracker.rules.thresholds import Band
 from tracker.rules.trace import Trace
 
 Apply = Callable[[Any, Any, int, Trace | None], None]
+
+
+# What each event does to a pool that formulas define.
+ON_A_POOL: dict[type[ev.Event], Callable[..., None]] = {
+    Spent: pools.lose,
+    Lost: pools.lose,
+    Gained: pools.gain,
+    ev.Healed: pools.gain,
+    ev.PoolSet: pools.override,
+}
+# The events that any game may refuse. A long correction asks about every event, and most are of none of these kinds.
+OBJECTED_TO: tuple[type[ev.Event], ...] = (*objections.KINDS, *ON_A_POOL, PoolAdded, PoolRemoved, ev.ConditionAdded)
 
 
 class Engine(Catalogue):
@@ -27,10 +41,43 @@ class Engine(Catalogue):
         }
         if edit := self.rules.get(ev.SheetEdited):
             self.rules[ev.SheetImported] = lambda c, event, *more: edit(c, event.as_edit(), *more)
+        if heal := self.rules.get(ev.Healed):
+            self.rules.setdefault(Gained, lambda c, event, *more: heal(c, event.as_healing(), *more))
+        # The events for which the game has a rule about its own pools.
+        self._built_in = tuple(cls for cls in self.rules if issubclass(cls, OnAPool))
+        self._add_pool_rules(game)
         super().__init__(game, self.rules)
-        self.advance = game.advance
+        # What the rulebook keeps from the players, as in Status.secrets.
+        self.secret_tags = pools.secret_tags(game.defined)
         self.thaw: Callable[[bytes], Character] = msgspec.msgpack.Decoder(game.state).decode
         self.freeze: Callable[[Character], bytes] = msgspec.msgpack.Encoder().encode
+
+    def _add_pool_rules(self, game: GameSystem[Any]) -> None:
+        for shared, apply in ON_A_POOL.items():
+            own = [cls for cls in self.rules if cls.kind == shared.kind]
+            for cls in own or [shared] * (shared is not ev.Healed or bool(game.defined.pools)):
+                if issubclass(cls, shared):
+                    self.rules[cls] = _on_any_pool(game, self.rules.get(cls), apply)
+        self.rules[PoolAdded], self.rules[PoolRemoved] = partial(pools.add, game), partial(pools.remove, game)
+        self.rules[ev.SessionStarted] = partial(pools.begin_session, game)
+
+    def advance(self, c: Character, time: int, trace: Trace | None) -> None:
+        if c.numbers:
+            passage.advance(self.game, c, time, trace)
+        else:
+            self.game.advance(c, time, trace)
+
+    def apply(self, c: Character, event: ev.Event, number: int, trace: Trace | None) -> None:
+        """An event's rule, and what follows from it for a character who has `numbers`."""
+        held, become = c.conditions.copy(), self.game.definitions(c).hooks.become
+        dormant = [key for key in become if not c.numbers[key]] if become else ()
+        self.rules[type(event)](c, event, number, trace)
+        if (edited := isinstance(event, ev.SheetEdited)) or c.conditions != held:
+            pools.refresh(self.game, c, resize=edited)
+        if dormant and not isinstance(event, ev.CampaignEvent):
+            cause = event.cause or number if isinstance(event, ev.Settled) else number
+            for key in [key for key in dormant if c.numbers[key]]:
+                become[key](c, pools.definitions_of(self.game, c), cause, trace, {})
 
     def copy(self, c: Character) -> Character:
         return self.thaw(self.freeze(c))
@@ -38,24 +85,43 @@ class Engine(Catalogue):
     # How a character stands.
 
     def pools(self, c: Character) -> dict[str, Pool]:
-        return self.game.pools(c)
+        built_in = self.game.pools(c)
+        return built_in | pools.shown(c, pools.definitions_of(self.game, c)) if c.numbers else built_in
 
     def levels(self, c: Character) -> dict[str, int]:
         """Each pool's value by its name, among whatever else their states depend on."""
-        return self.game.levels(c)
+        if not c.numbers:
+            return self.game.levels(c)
+        values = {name: c.numbers[pool.key] for name, pool in pools.definitions_of(self.game, c).pools.items()}
+        return c.numbers | self.game.levels(c) | values
 
     def pool_states(self, c: Character) -> list[str]:
-        return self.game.pool_states(c)
+        built_in = self.game.pool_states(c)
+        if not c.numbers:
+            return built_in
+        return [*built_in, *dict.fromkeys(state.name for state in pools.holding(c, pools.definitions_of(self.game, c)))]
+
+    def secrets(self, c: Character) -> Secrets:
+        return pools.secrets(c, pools.definitions_of(self.game, c)) if c.numbers else {}
+
+    def veil(self, shown: Character, is_open: Callable[[int], bool]) -> None:
+        if shown.numbers:
+            pools.veil(self.game, shown, is_open)
+
+    def may_be_secret(self, event: ev.Event) -> bool:
+        """Whether it may change only a secret pool. Told.about then says."""
+        return event.pool not in self.game.pool_names if isinstance(event, OnAPool) else event.scripted
 
     def status(self, c: Character) -> Status:
         owed: dict[str, int] = {}
         for rolls in c.owed:
             owed[rolls.check] = owed.get(rolls.check, 0) + rolls.count
         conditions = [condition.name for condition in c.conditions.values()]
-        return Status(c.name, c.npc, c.retired, self.pools(c), [*self.pool_states(c), *c.marks], conditions, owed)
+        states = [*self.pool_states(c), *c.marks]
+        return Status(c.name, c.npc, c.retired, self.pools(c), states, conditions, owed, self.secrets(c))
 
     def sheet(self, c: Character) -> Sheet:
-        return self.game.sheet(c)
+        return replace(self.game.sheet(c), pools=self.pools(c))
 
     def stored_sheet(self, c: Character) -> dict[str, int]:
         """The values that would give a new character this one's sheet."""
@@ -64,7 +130,8 @@ class Engine(Catalogue):
         return self.sheet_values({k: v for k, v in shown.items() if k in self.fields}) | self.game.stored_sheet(c)
 
     def rest_needed(self, c: Character) -> dict[str, str]:
-        return self.game.rest_needed(self.copy(c))
+        needed = self.game.rest_needed(self.copy(c))
+        return needed | passage.rest_needed(self.game, self.copy(c)) if c.numbers else needed
 
     def bands(self, pool: str, maximum: int) -> list[Band]:
         return [Band(self.title(state), top(maximum)) for state, top in self.game.thresholds(pool)]
@@ -75,12 +142,27 @@ class Engine(Catalogue):
         """Why a new event is refused as things stand. An event once accepted applies whatever this says."""
         if isinstance(event, ev.SheetImported):
             event = event.as_edit()
-        if (refusal := self.game.objection(c, event)) or not isinstance(event, objections.KINDS):
+        if isinstance(event, OBJECTED_TO) and (refusal := self._shared_objection(c, event)):
             return refusal
-        if isinstance(event, ev.PoolSet):
-            return objections.to_a_value(c, event, self.game.floor(c, event.pool), self.pools(c)[event.pool].max)
-        if isinstance(event, turns.TurnTaken) and turns.FIGHTING in c.marks and (why := self.game.why_out(c)):
-            return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
+        return self.game.objection(c, event)
+
+    def _shared_objection(self, c: Character, event: ev.Event) -> Refusal | None:
+        game = self.game
+        if isinstance(event, OnAPool) and event.pool not in game.pool_names:
+            return pool_objections.to_a_change(game, c, event)
+        if isinstance(event, OnAPool) and not isinstance(event, self._built_in):
+            return Refusal(f"`{event.kind}` is not for {ev.pool_label(event.pool)}.", "`help` lists the commands.")
+        match event:
+            case ev.PoolSet(pool):
+                return objections.to_a_value(c, event, game.floor(c, pool), game.pools(c)[pool].max)
+            case PoolAdded():
+                return pool_objections.to_a_definition(game, c, event)
+            case PoolRemoved():
+                return pool_objections.to_a_removal(c, event)
+            case ev.ConditionAdded():
+                return pool_objections.to_modifiers(game, c, event)
+            case turns.TurnTaken() if turns.FIGHTING in c.marks and (why := game.why_out(c)):
+                return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
         return objections.to_anyone(c, event, self.removable)
 
     def advice(self, c: Character, event: ev.Event) -> list[Notice]:
@@ -104,3 +186,19 @@ class Engine(Catalogue):
             return replace(beside, spares=hidden)
         action = self.actions.get(event.kind)
         return action.from_seat(event, hidden) if action and action.from_seat else event
+
+
+def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[..., None]) -> Apply:
+    built_in = game.pool_names if own else ()
+
+    def apply(c: Character, event: OnAPool, number: int, trace: Trace | None) -> None:
+        if own and event.pool in built_in:
+            own(c, event, number, trace)
+        elif c.numbers and (pool := (defined := pools.definitions_of(game, c)).pools.get(event.pool)):
+            if trace:
+                trace.about = pools.source_of(c, pool)
+            shared(c, defined, pool, event, number, trace)
+        elif trace:
+            trace.idle = True
+
+    return apply

@@ -16,6 +16,7 @@ from tracker.errors import Refusal
 from tracker.rules import dice, limits
 from tracker.rules.clock import duration, parse_duration, read_today
 from tracker.rules.dates import Definition
+from tracker.rules.formulas import plain_name
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Score, Seconds, Title
 
@@ -42,7 +43,7 @@ def _modifiers(typed: object) -> object:
 
 
 NAME = Input("The name.", read=_name)
-POOL = Input("The pool.", "POOL", choices="pools")
+POOL = Input("The pool.", "POOL", read=plain_name, choices="pools")
 LENGTH = Input("How long it lasts.", "DURATION", option="for", read=parse_duration)
 MODIFIERS = Input("What it modifies; may be repeated.", "VALUE=N", option="mod", read=_modifiers, repeats=True)
 WAIVER = Input("Waive the limits on purchases, on the record.")
@@ -64,6 +65,8 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     ending: ClassVar[bool] = False
     # It only keeps the books of a command, and an answer leaves it out unless it changed something.
     quiet: ClassVar[bool] = False
+    # A rulebook's script says what it does.
+    scripted: ClassVar[bool] = False
     # The fields that players may see. Each class and each version must say so itself, or it is hidden from them whole.
     public: ClassVar[tuple[str, ...]]
     # Why it cannot be secret, if players would see it all the same.
@@ -222,6 +225,7 @@ class SessionMark(CampaignEvent, frozen=True):
 class SessionStarted(SessionMark, frozen=True):
     kind = "session-start"
     public = ("title",)
+    rule = "Each pool that refills by the session returns to its start."
     title: Annotated[Title, Input("A session's title.")] = ""
 
     def words(self) -> str:
@@ -588,7 +592,7 @@ class Checked(Event, frozen=True):
 
 
 def pool_label(pool: str) -> str:
-    return pool.upper() if len(pool) <= 3 else pool.capitalize()
+    return pool.upper() if len(pool) <= 3 else pool.capitalize().replace("-", " ")
 
 
 FULL = "full"
@@ -618,7 +622,7 @@ class PoolSet(Event, frozen=True):
     public = ("pool", "to")
     rule = "The GM's override has no knock-on effects and calls for no rolls."
     pool: Annotated[Name, POOL]
-    to: Annotated[Score, Input("The new value.")]
+    to: Annotated[int, Meta(ge=-limits.POOL, le=limits.POOL), Input("The new value.")]
 
     def words(self) -> str:
         return f"has {pool_label(self.pool)} set to {self.to}"

@@ -38,6 +38,17 @@ TOML = 200_000
 TOML_DEPTH = 16  # the parts of a key, and brackets within brackets
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob
 
+OWN_POOLS = 50  # of one character
+POOL_STATES = 10
+WORD = 40  # a name in a formula
+POOL = 1_000_000  # either way
+NUMBER = 10**12  # any other number in a formula
+FORMULA = 500
+SCRIPT = 10_000
+BRACKETS = 20
+DEPTH = 50  # operations, each on the result of another
+REST_MARKS = 1_000  # times that a refill or a rest's script comes in one rest
+
 Name = Annotated[str, Meta(min_length=1, max_length=NAME)]
 Title = Annotated[str, Meta(max_length=TITLE)]
 Amount = Annotated[int, Meta(ge=0, le=AMOUNT)]

@@ -44,8 +44,8 @@ def to_a_value(c: Character, event: ev.PoolSet, low: int | None, high: int | Non
     return None
 
 
-# The kinds of event that the functions here look at. A long correction asks about every event.
-KINDS = (
+# The kinds of event that `to_anyone` looks at.
+KINDS: tuple[type[ev.Event], ...] = (
     *(turns.BattleStarted, turns.BattleEnded, turns.TurnTaken, ev.Rested, ev.Killed, ev.Waived, ev.Retired),
-    *(ev.Unretired, ev.WentAway, ev.CameBack, ev.ConditionRemoved, ev.PoolSet),
+    *(ev.Unretired, ev.WentAway, ev.CameBack, ev.ConditionRemoved),
 )

@@ -6,6 +6,9 @@ rolls in it are just owed, as one range. Their counts keep running past each rol
 series a roll is.
 """
 
+from bisect import insort
+from operator import attrgetter
+
 from tracker.rules.character import Character, Owed
 
 
@@ -21,14 +24,16 @@ def points(room: int, count: int, start: int, end: int, each: int, amount: int =
 
 
 def owe_in_time(c: Character, check: str, count: int, start: int, end: int, each: int, through: int = 0) -> int:
-    """Owes a roll each time that the count comes round, and returns the new count."""
+    """Owes a roll each time that the count comes round, and returns the new count.
+
+    What is owed stays in the order of time, so that it is the same however the time was divided.
+    """
     total = count + end - start
     if due := total // each - count // each:
         first = start + each - count % each
-        for owed in c.owed[-4:]:
-            if (owed.check, owed.cause, owed.last + each, owed.through, owed.every) == (check, 0, first, through, each):
-                owed.count += due
-                break
+        last = next((owed for owed in reversed(c.owed) if owed.check == check and not owed.cause), None)
+        if last and (last.last + each, last.through, last.every) == (first, through, each):
+            last.count += due
         else:
-            c.owed.append(Owed(check, first, 0, due, through, each))
+            insort(c.owed, Owed(check, first, 0, due, through, each), key=attrgetter("time"))
     return total

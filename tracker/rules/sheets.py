@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.pool_events import PoolAdded
 from tracker.rules.words import either
 
 
@@ -43,6 +44,8 @@ class Imported(NamedTuple):
     remarks: tuple[str, ...] = ()
     # Why it cannot be imported. That stops nobody who wants only others from the same file.
     refusal: Refusal | None = None
+    # Each with its `value`.
+    own_pools: tuple[PoolAdded, ...] = ()
 
 
 class SheetFile(NamedTuple):

@@ -12,6 +12,7 @@ from tracker.errors import Refusal
 from tracker.rules import resting
 from tracker.rules.actions import Action, Rule
 from tracker.rules.character import Character, Pool, Sheet
+from tracker.rules.definitions import NOTHING, Definitions
 from tracker.rules.events import Event
 from tracker.rules.hints import Notice
 from tracker.rules.sheets import Field, SheetFile
@@ -87,6 +88,10 @@ class GameSystem[C: Character](ABC):
     # The seconds after which a game time in the state bears on no rule. Give it only if the state's `postpone` moves
     # every such time: an old retime then moves the later snapshots, where otherwise it folds all that follows.
     memory: int | None = None
+    # The pools, values and states that it defines by formulas, and not in Python.
+    defined: Definitions = NOTHING
+    # Whether any of those, now or earlier in the campaign, is refilled by a session's start.
+    by_session: bool = False
     readers = SheetReaders()
     # The script that `demo` plays: a title, a start date or an empty line, and commands.
     story: Path | None = None
@@ -104,6 +109,18 @@ class GameSystem[C: Character](ABC):
     def rest_needed(self, c: C) -> dict[str, str]:
         """For each pool that rest would help: how much it takes. `c` is a copy."""
         return {}
+
+    def halts_recovery(self, c: C) -> bool:
+        """Whether pools that formulas define are kept from recovering."""
+        return False
+
+    def scores(self, c: C) -> dict[str, int]:
+        """The sheet's numbers, by their names in formulas."""
+        return {key.replace("-", "_"): value for key, value in self.sheet(c).attributes.items()}
+
+    def definitions(self, c: C) -> Definitions:
+        """Those that hold where this character stands on the timeline."""
+        return self.defined
 
     def floor(self, c: C, pool: str) -> int | None:
         return 0

@@ -41,6 +41,8 @@ class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False)
     label: str
     value: int | None = None
     sources: tuple[int, ...] = ()
+    # From a script: a number that it read or worked out, which is part of no sum, or something that it said.
+    aside: bool = False
 
 
 class Trace:
@@ -48,10 +50,14 @@ class Trace:
     wordy = True
     # While this is on, recovery steps through each point at which a state may end, and not only the last.
     pointwise = False
+    # It wants a step at each second in which a state that a formula defines may begin or end.
+    follows_states = False
 
     def __init__(self) -> None:
         self.check: Check | None = None
         self.idle = False
+        # If the event only changes a pool that may be secret: the event that defined that pool, or SECRET.
+        self.about = 0
         self.reasons: list[Reason] = []
         # They are never stored.
         self.notices: list[Notice] = []

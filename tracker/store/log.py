@@ -102,9 +102,9 @@ class Log:
         """The kind and the body of those in force, the latest first."""
         return self.db.rows(queries.recent(), kinds=kinds, after=after, upto=upto)
 
-    def campaign_events(self, kinds: Kinds, upto: int) -> list[Record]:
+    def campaign_events(self, kinds: Kinds, upto: int, since: int = 0) -> list[Record]:
         """Those in force, of a kind that belongs to no character."""
-        return self._records(queries.of_kind(), kinds=kinds, upto=upto)
+        return self._records(queries.of_kind(), kinds=kinds, upto=upto, since=since)
 
     def ever_recorded(self, kind: str, upto: int) -> list[Record]:
         """Likewise, whether in force or not."""

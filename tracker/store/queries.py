@@ -100,7 +100,10 @@ def head() -> Select[Any]:
 
 @cache
 def of_kind() -> Select[Any]:
-    return select(events).where(e.who == ZERO, OF_KINDS, in_force())
+    # The sum keeps the planner from the index on time, in which all the campaign's waits would be gone through.
+    return select(events).where(
+        e.who == ZERO, OF_KINDS, e.time + ZERO >= bindparam("since", type_=BigInteger), in_force()
+    )
 
 
 @cache

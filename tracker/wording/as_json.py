@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from tracker.campaign.answers import Battle, Dispute, Explanation, Line, Recorded, Replay, Table, Turn
+from tracker.campaign.answers import Battle, DefinedPool, Dispute, Explanation, Line, Recorded, Replay, Table, Turn
 from tracker.errors import Refusal, without_password
 from tracker.history.refold import Ripple
 from tracker.history.told import Change
@@ -20,20 +20,37 @@ from tracker.wording.events import Wording
 Json = dict[str, Any]
 
 
-def _pools(pools: dict[str, Pool]) -> Json:
-    tallies = {name: pool.now for name, pool in pools.items() if pool.max is None}
-    return tallies | {"pools": {name: pool._asdict() for name, pool in pools.items() if pool.max is not None}}
+def _pools(words: Wording, pools: dict[str, Pool]) -> Json:
+    """A tally of the game's own, such as LSP, stands beside the others."""
+    beside = {
+        name: pool.now for name, pool in pools.items() if pool.max is None and name in words.system.game.pool_names
+    }
+    return beside | {"pools": {name: pool._asdict() for name, pool in pools.items() if name not in beside}}
 
 
-def status(one: Status | None) -> Json | None:
+def own_pool(one: DefinedPool) -> Json:
+    inputs = {
+        "while" if key == "during" else key: value for key, value in asdict(one.definition).items() if key != "value"
+    }
+    return {
+        "character": one.character,
+        "name": inputs.pop("name"),
+        **one.value._asdict(),
+        "definition": inputs,
+        "event": one.event,
+        "secret": one.secret,
+    }
+
+
+def status(words: Wording, one: Status | None) -> Json | None:
     if not one:
         return None
     listed = {"states": one.states, "conditions": one.conditions, "owed": one.owed}
-    return {"name": one.name, "npc": one.npc, "retired": one.retired, **_pools(one.pools), **listed}
+    return {"name": one.name, "npc": one.npc, "retired": one.retired, **_pools(words, one.pools), **listed}
 
 
 def table(words: Wording, found: Table) -> Json:
-    characters = list(map(status, found.characters))
+    characters = [status(words, one) for one in found.characters]
     clock = {"time": found.time, "when": words.when(found.time), "date": found.date and found.date._asdict()}
     return {**clock, "characters": characters, "turn": turn(found.turn)}
 
@@ -42,16 +59,21 @@ def turn(found: Turn | None) -> Json | None:
     return {"name": found.name, "round": found.round} if found else None
 
 
-def battle(found: Battle) -> Json:
+def battle(words: Wording, found: Battle) -> Json:
     order = [
-        {**(status(one.status) or {}), "initiative": one.initiative, "values": one.values, "out": one.out or None}
+        {
+            **(status(words, one.status) or {}),
+            "initiative": one.initiative,
+            "values": one.values,
+            "out": one.out or None,
+        }
         for one in found.fighters
     ]
     return {"turn": turn(found.turn), "order": order}
 
 
-def sheet(one: Sheet) -> Json:
-    numbers = {"derived": one.derived, "points": one.points, **_pools(one.pools)}
+def sheet(words: Wording, one: Sheet) -> Json:
+    numbers = {"derived": one.derived, "points": one.points, **_pools(words, one.pools)}
     return {"name": one.name, "npc": one.npc, "attributes": one.attributes, **one.traits, **numbers}
 
 
@@ -132,7 +154,9 @@ def recorded(words: Wording, done: Recorded) -> Json:
     ]
     return {
         "events": done.events,
-        "changes": [{"name": name, "before": status(a), "after": status(b)} for name, a, b in done.changes],
+        "changes": [
+            {"name": name, "before": status(words, a), "after": status(words, b)} for name, a, b in done.changes
+        ],
         "checks": checks,
         "time": done.time,
         "ripple": done.ripple and ripple(done.ripple),
@@ -140,7 +164,7 @@ def recorded(words: Wording, done: Recorded) -> Json:
         "hints": hints([*done.notices, *owing]),
         "dry_run": done.dry_run,
         "seal": done.seal or None,
-        **(battle(done.battle) if done.battle else {}),
+        **(battle(words, done.battle) if done.battle else {}),
     }
 
 
@@ -153,9 +177,9 @@ def replay(words: Wording, found: Replay) -> Json:
     return {
         "session": found.session,
         "corrected": found.corrected,
-        "start": list(map(status, found.start.values())),
+        "start": [status(words, one) for one in found.start.values()],
         "events": (line(words, step.line) for step in found.steps),
-        "end": list(map(status, found.end.values())),
+        "end": [status(words, one) for one in found.end.values()],
         "added_later": [line(words, one) for one in found.added_later],
         "seal": found.seal,
         "seal_then": found.seal_then,

@@ -52,6 +52,10 @@ class Wording:
         shown = ((name, pool) for name, pool in status.pools.items() if pool.now or pool.max)
         return ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in shown)
 
+    def in_use(self, pools: dict[str, Pool]) -> dict[str, Pool]:
+        """While its maximum is 0, a pool that a formula defines is shown only in JSON."""
+        return {name: pool for name, pool in pools.items() if pool.max != 0 or name in self.system.game.pool_names}
+
     def standing(self, status: Status) -> list[str]:
         if "dead" in status.states:
             return [self.title("dead")]
@@ -116,6 +120,8 @@ class Wording:
 
     def arithmetic(self, line: Line) -> Detail | None:
         told, event, summed = line.told, line.event, terms(line.told.reasons)
+        if told.idle and not isinstance(event, Settled):
+            return Detail("idle, as there is no such pool or action", "dim")
         if not isinstance(event, Checked):
             total = sum(reason.value or 0 for reason in told.reasons)
             return Detail(f"{summed} = {total}") if "," in summed else None
@@ -133,11 +139,13 @@ class Wording:
             if before and after:
                 was = str(before.now) if before.max == after.max else pool_value(before)
                 parts.append(f"{pool_label(name)} {was} -> {pool_value(after)}")
+            elif before and change.stays:
+                parts.append(f"no more {pool_label(name)}")
             elif after and (after.now or after.max):
                 parts.append(f"{pool_label(name)} {pool_value(after)}")
         if why:
             parts = [*parts[:-1], f"{parts[-1]} ({why})"] if parts else [why]
-        if any(after is None for _, after in change.pools.values()):
+        if not change.stays and any(after is None for _, after in change.pools.values()):
             return "no longer in the campaign"
         unsaid = () if in_full else (AWAY, *self.system.activities)
         gained = [state for state in change.gained if state not in unsaid]

@@ -14,8 +14,8 @@ def whose_turn(turn: Turn) -> str:
 
 def _numbers(fighter: Fighter) -> str:
     """The first pool, any other that is not full, and the values that do not depend on the turn."""
-    first, *others = fighter.status.pools.items()
-    pools = [first, *((name, pool) for name, pool in others if pool.max is not None and pool.now != pool.max)]
+    every = list(fighter.status.pools.items())
+    pools = every[:1] + [(name, pool) for name, pool in every[1:] if pool.max is not None and pool.now != pool.max]
     said = [f"{pool_label(name)} {pool_value(pool)}" for name, pool in pools]
     return ", ".join([*said, *(f"{heading} {value}" for heading, value in fighter.values.items())])
 

@@ -8,7 +8,7 @@ from tracker.history.refold import Ripple
 from tracker.history.told import difference
 from tracker.rules.character import Status
 from tracker.rules.clock import duration
-from tracker.rules.events import Retimed, SessionEnded
+from tracker.rules.events import Retimed, SessionEnded, SessionStarted
 from tracker.rules.trace import outcome
 from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
@@ -65,7 +65,8 @@ def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
         yield row((f"... and {count(len(rest), 'more event')}, #{rest[0]} to #{rest[-1]}: {how}.", "dim"))
     elif summed:
         yield row((f"The rolls are summed up: {how}.", "dim"))
-    if long or summed or (done.ripple and _needs_outcome(done.lines)):
+    refilled = isinstance(done.lines[-1].event, SessionStarted) and any(a != b for _, a, b in done.changes)
+    if long or summed or refilled or (done.ripple and _needs_outcome(done.lines)):
         yield from _as_things_stand(words, done, full)
     if done.ripple:
         see = "--full lists them" if done.dry_run else f"`explain {done.lines[0].id} --ripple` lists them"
@@ -102,8 +103,8 @@ def ripple(found: Ripple, see: str | None) -> Iterator[Row]:
     turned = [(t.event, f"{outcome(t.was)}, now {outcome(t.now)}", t.name) for t in found.checks]
     sections = {
         "Checks that now come out differently": turned,
-        "Rolls that now lie idle, as their reason is gone": [(r.event, r.text, r.name) for r in found.idle],
-        "Rolls that count again": [(r.event, r.text, r.name) for r in found.counting],
+        "Events that now lie idle, as their reason is gone": [(r.event, r.text, r.name) for r in found.idle],
+        "Events that count again": [(r.event, r.text, r.name) for r in found.counting],
         "Events that still apply, but would now be refused": [(r.event, r.text, "") for r in found.refused],
     }
     for heading, remarks in sections.items():

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 
-from tracker.campaign.answers import Audit, Table
+from tracker.campaign.answers import Audit, DefinedPool, Table
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.wording import tables
 from tracker.wording.events import Wording, pool_value
-from tracker.wording.rows import Row, Span, pad, row
+from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
 from tracker.wording.show_battle import whose_turn
 
 BAR, CELL = 8, 19
@@ -30,17 +31,29 @@ def _bar(name: str, pool: Pool, length: int, blocks: bool) -> list[Span]:
     return [(label, ""), (full * filled, tone), (empty * (length - filled), "dim"), (value, "bad" * (pool.now <= 0))]
 
 
+def _lines_of(widths: dict[str, int]) -> list[list[str]]:
+    lines: list[list[str]] = []
+    for name, width in widths.items():
+        if not lines or sum(map(widths.__getitem__, lines[-1])) + width > WIDTH - 1:
+            lines.append([])
+        lines[-1].append(name)
+    return lines
+
+
 def _character(words: Wording, status: Status, rest: dict[str, str], blocks: bool) -> Iterator[Row]:
-    bars = {name: pool for name, pool in status.pools.items() if pool.max is not None}
-    tallies = [f"{pool_label(name)} {pool.now}" for name, pool in status.pools.items() if name not in bars and pool.now]
+    bars = {name: pool for name, pool in words.in_use(status.pools).items() if pool.max is not None}
+    tallies = [f"{pool_label(name)} {pool.now}" for name, pool in status.pools.items() if pool.max is None and pool.now]
     kind = " (NPC)" * status.npc + " (retired)" * status.retired
     standing = ", ".join([*tallies, *words.standing(status)])
     yield row((status.name, "name"), (kind, "dim"), (f"  {standing}" * bool(standing), "warn"), hang=4)
     length = BAR if len(bars) > 2 else 3 * BAR
-    yield row("  ", *(span for name, pool in bars.items() for span in _bar(name, pool, length, blocks)))
-    if rest.keys() & bars.keys():
-        needs = "".join(pad(f"rest: {rest[name]}" if name in rest else "", CELL) for name in bars)
-        yield row((f"     {needs.rstrip()}", "dim"))
+    drawn = {name: _bar(name, pool, length, blocks) for name, pool in bars.items()}
+    widths = {name: sum(cells(text) for text, _ in spans) for name, spans in drawn.items()}
+    for names in _lines_of(widths):
+        yield row("  ", *(span for name in names for span in drawn[name]))
+        if rest.keys() & names:
+            needs = (" " * len(pool_label(name)) + f" rest: {rest[name]}" if name in rest else "" for name in names)
+            yield row(("  " + "".join(map(pad, needs, map(widths.__getitem__, names), strict=True)).rstrip(), "dim"))
     if status.owed:
         yield row((f"  owes {words.owed(status)}: ", "warn"), words.system.settle_hint(status), hang=4)
 
@@ -67,7 +80,7 @@ def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
         return ", ".join(f"{words.label(key)} {value}" for key, value in said.items())
 
     yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))
-    pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in one.pools.items())
+    pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in words.in_use(one.pools).items())
     points = ", ".join(f"{pool_label(name)} {cost:+}" for name, cost in one.points.items() if cost)
     for heading, text in (
         ("Attributes", pairs(one.attributes)),
@@ -78,6 +91,16 @@ def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
     ):
         if text:
             yield row((f"  {heading:14}", "dim"), text, hang=16)
+
+
+def own_pools(found: list[DefinedPool]) -> Iterator[Row]:
+    for character, theirs in groupby(found, lambda one: one.character):
+        yield row((character, "name"))
+        for one in theirs:
+            said = f"{pool_label(one.definition.name)} {pool_value(one.value)}: {one.definition.described()}"
+            yield row((f"  #{one.event} ", "id"), said, (" [secret]" * one.secret, "warn"), hang=4)
+    if not found:
+        yield row("Nobody has a pool of their own: `pool add` gives one.")
 
 
 def ledger(words: Wording, audit: Audit) -> Iterator[Row]:

@@ -26,7 +26,7 @@ class Heard(NamedTuple):
 
 
 class Course(Trace):
-    wordy = False
+    wordy, follows_states = False, True
 
     def __init__(self, view: View, member: Member, after: Position, kinds: Container[type[Event]] = ()) -> None:
         """It begins after a position. `follow` hands out what came of the events of these `kinds`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tracker.campaign.answers import Episode, Line, Session
-from tracker.campaign.read import sessions
+from tracker.campaign.read import own_pools, sessions
 from tracker.campaign.read.course import Course
 from tracker.campaign.read.explaining import as_it_stands
 from tracker.campaign.read.view import View
@@ -13,15 +13,19 @@ from tracker.errors import Refusal
 from tracker.history.record import START, Record
 from tracker.history.told import Told
 from tracker.rules import limits
-from tracker.rules.engine import Engine
+from tracker.rules.formulas import plain_name
 from tracker.rules.words import either
 from tracker.store.cache import Member
 
 
-def state_named(system: Engine, typed: str) -> str:
-    if state := system.state_named(limits.text(typed, "state", limits.NAME)):
+def state_named(view: View, typed: str) -> str:
+    system, typed = view.timeline.system, limits.text(typed, "state", limits.NAME)
+    known = [state for state in system.states if not (view.for_players and f"state:{state}" in system.secret_tags)]
+    if (state := system.state_named(typed)) in known:
         return state
-    hint = f"Use {either(system.states)}. --search finds a condition."
+    if plain_name(typed) in (own := own_pools.states(view)):
+        return plain_name(typed)
+    hint = f"Use {either([*known, *own])}. --search finds a condition."
     raise Refusal(f"The {system.name} system has no lasting state called {typed!r}.", hint)
 
 

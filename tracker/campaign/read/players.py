@@ -15,11 +15,11 @@ from tracker.campaign.read.view import NEAREST, Tag, View, name_pattern
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.commitments import to_the_second
 from tracker.history.family import Family
-from tracker.history.fold import Fold
+from tracker.history.fold import Fold, Page
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import START, Entry, Position, Record, in_order
 from tracker.history.told import Change, Told, decode_told
-from tracker.rules.character import Character, Sheet, Status
+from tracker.rules.character import Character, Condition, Pool, Secrets, Sheet, Status
 from tracker.rules.events import CharacterAdded, Event, PoolSet, Renamed, SessionMark, SheetEdited, Switch
 from tracker.rules.limits import folded
 from tracker.rules.trace import Check
@@ -97,12 +97,41 @@ class PlayersView(View):
         if state.name:
             shown.name = next((name for name, source in reversed(state.names) if self.shows(source)), self.name(who))
         shown.npc, shown.retired = False, self.has_retired(state)
-        shown.conditions = {key: held for key, held in state.conditions.items() if self.shows(held.source)}
+        shown.conditions = {key: held for key, held in state.conditions.items() if self._shows_condition(held)}
         shown.marks = {mark: source for mark, source in state.marks.items() if self.shows(source)}
         shown.owed = [owed for owed in shown.owed if self.shows(owed.cause) and self.shows(owed.through)]
         shown.groups = {name: source for name, source in state.groups.items() if self.shows(source)}
         shown.in_turns = state.in_turns if self.shows(state.in_turns) else 0
+        self.timeline.system.veil(shown, self.shows)
         return shown
+
+    def _shows_condition(self, held: Condition) -> bool:
+        return all(map(self.shows, (held.source, *held.drew)))
+
+    def _hidden(self, secrets: Secrets) -> set[str]:
+        """Their tags."""
+        hidden = {tag for tag, sources in secrets.items() if any(map(self.secrecy.hides_event, sources))}
+        return hidden | self.timeline.system.secret_tags
+
+    def pools(self, state: Character) -> dict[str, Pool]:
+        return self._open_pools(super().pools(state), self.timeline.system.secrets(state))
+
+    def _open_pools(self, pools: dict[str, Pool], secrets: Secrets) -> dict[str, Pool]:
+        if not (hidden := self._hidden(secrets)):
+            return pools
+        return {
+            name: Pool(pool.now, None) if f"max:{name}" in hidden else pool
+            for name, pool in pools.items()
+            if f"pool:{name}" not in hidden
+        }
+
+    def levels(self, state: Character) -> dict[str, int]:
+        levels = super().levels(state)
+        hidden = self._hidden(self.timeline.system.secrets(state)) if state.numbers else None
+        return {name: level for name, level in levels.items() if f"pool:{name}" not in hidden} if hidden else levels
+
+    def pool_states(self, state: Character) -> list[str]:
+        return self._from_pools(super().pool_states(state), self.timeline.system.secrets(state))
 
     def unseen_retirees(self, at: Position) -> dict[int, Status]:
         timeline = self.timeline
@@ -119,29 +148,55 @@ class PlayersView(View):
         records = [timeline.family(who).current, *(edit for edit in edits if not self.is_secret(edit.id))]
         fold = Fold(timeline.shared)
         entries = (replace(e, event=e.event.for_players()) for e in map(timeline.entry, records))
-        fold.run(in_order(entries))
+        fold.run(fold.weave(Page(in_order(entries), []), timeline.now))
         known, pools = fold.state, system.pools(shown)
-        for name, pool in pools.items() if PoolSet in system.rules else ():
+        for name, pool in pools.items():
             if pool.max is not None:
                 system.rules[PoolSet](known, PoolSet(name, pool.now), 0, None)
         known.name, known.npc, known.conditions, known.marks = shown.name, False, shown.conditions, shown.marks
+        system.veil(known, self.shows)
         return replace(system.sheet(known), pools=pools)
 
     def open_tags(self, state: Character) -> set[Tag]:
         tags = {("state", mark) for mark, source in state.marks.items() if self.shows(source)}
-        return tags | {("condition", held.name) for held in state.conditions.values() if self.shows(held.source)}
+        return tags | {("condition", held.name) for held in state.conditions.values() if self._shows_condition(held)}
 
     def glance(self, who: int, status: Status, open_tags: Collection[Tag] = ()) -> Status:
-        from_pools = self.timeline.system.from_pools
+        from_pools, hidden = self._from_pools(status.states, status.secrets), self._hidden(status.secrets)
         states = [state for state in status.states if state in from_pools or ("state", state) in open_tags]
         conditions = [name for name in status.conditions if ("condition", name) in open_tags]
-        return Status(self.name(who), False, False, status.pools, states, conditions, {})
+        pools = self._open_pools(status.pools, status.secrets)
+        return Status(
+            self.name(who),
+            False,
+            False,
+            pools,
+            _less(states, "state", hidden),
+            _less(conditions, "condition", hidden),
+            {},
+        )
 
-    def _from_pools(self, states: list[str]) -> list[str]:
-        return [state for state in states if state in self.timeline.system.from_pools]
+    def _from_pools(self, states: list[str], secrets: Secrets) -> list[str]:
+        from_pools = self.timeline.system.from_pools
+        return _less([s for s in states if s in from_pools or f"state:{s}" in secrets], "state", self._hidden(secrets))
+
+    def _open_changes(self, change: Change) -> dict[str, tuple[Pool | None, Pool | None]]:
+        if not self._hidden(change.secrets):
+            return change.pools
+        before, after = (
+            self._open_pools(
+                {name: pool for name, pair in change.pools.items() if (pool := pair[side])}, change.secrets
+            )
+            for side in (0, 1)
+        )
+        return {
+            name: (before.get(name), after.get(name)) for name in change.pools if before.get(name) != after.get(name)
+        }
 
     def _pools_only(self, who: int, change: Change) -> Change:
-        return Change(who, change.pools, self._from_pools(change.gained), self._from_pools(change.lost))
+        gained, lost = (self._from_pools(states, change.secrets) for states in (change.gained, change.lost))
+        pools = self._open_changes(change)
+        return Change(who, pools, gained, lost, stays=change.stays and bool(pools))
 
     # Ledgers and lines.
 
@@ -228,11 +283,13 @@ class PlayersView(View):
 
     def _told(self, told: Told, changes: list[Change], draws_on_secret: bool) -> Told:
         """An open event may show what it gave. What it ended or settled may have come from a secret."""
+        hidden, pools = self._hidden(told.secrets), self._open_changes(told)
         return Told(
-            pools=told.pools,
-            gained=told.gained,
-            lost=self._from_pools(told.lost),
-            put_on=told.put_on,
+            pools=pools,
+            stays=told.stays and bool(pools),
+            gained=_less(told.gained, "state", hidden),
+            lost=self._from_pools(told.lost, told.secrets),
+            put_on=_less(told.put_on, "condition", hidden),
             owed={
                 check: (0, after - before)
                 for check, (before, after) in told.owed.items()
@@ -263,3 +320,7 @@ class PlayersView(View):
             record.who, timeline.system.versions(timeline.event(record).kind), 1
         )
         return bool(unnamed) or secrecy.may_show_in_arithmetic(record)
+
+
+def _less(names: list[str], kind: str, hidden: set[str]) -> list[str]:
+    return [name for name in names if f"{kind}:{name}" not in hidden] if hidden else names

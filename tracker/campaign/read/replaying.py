@@ -120,7 +120,7 @@ def _heard(view: View, party: Party, record: Record, told: Told) -> Party:
         return party
     party = {} if record.is_a(*MARKS) and record.origin == record.id else dict(party)
     for who, change in changes:
-        arrives = any(before is None for before, _ in change.pools.values())
+        arrives = not change.stays and any(before is None for before, _ in change.pools.values())
         if who in party or (arrives and not view.member(who).npc):
             party[who] = applied(party.get(who) or replace(NOBODY, name=view.name(who)), change)
     return {who: status for who, status in party.items() if status.pools}

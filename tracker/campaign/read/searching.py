@@ -49,7 +49,7 @@ def log(
     first, last = (stretch.first, stretch.last) if stretch else (1, view.timeline.upto)
     wanted, pages = LogFilter(view, who, kind, search), view.timeline.log.pages
     if state is not None:
-        return iter(list(_latest(_episodes(wanted, episodes.state_named(view.timeline.system, state), stretch), limit)))
+        return iter(list(_latest(_episodes(wanted, episodes.state_named(view, state), stretch), limit)))
     newest_first, length = limit is not None, last - first
     if wanted.text:
         found = _promising(wanted, first, last, newest_first)

@@ -8,6 +8,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Entry, Position, Record
 from tracker.history.told import decode_told
+from tracker.rules.character import SECRET
 from tracker.rules.events import (
     CharacterAdded,
     ConditionAdded,
@@ -21,15 +22,11 @@ from tracker.rules.events import (
     Switch,
     Waited,
 )
+from tracker.rules.pool_events import OnAPool
 from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined
 
 # Releases 1.0.0 and 2.0.0 copied a command's note to these events, if it recorded them beside someone's own.
 GIVEN_COPIES = (Waited, RoundBegun, RoundEnded, TurnsJoined, ConditionAdded)
-
-
-def _may_follow(event: Event) -> bool:
-    """Whether it is as secret as an earlier event that it follows from."""
-    return event.ending or isinstance(event, Settled)
 
 
 class Secrecy:
@@ -46,7 +43,7 @@ class Secrecy:
 
     def learn(self, numbers: Iterable[int]) -> None:
         """Loads the events that will be asked about, in few queries."""
-        if wanted := {number for number in numbers if number and number not in self._records}:
+        if wanted := {number for number in numbers if number > 0 and number not in self._records}:
             self.families(self.timeline.log.numbered(wanted))
 
     def families(self, records: Iterable[Record]) -> Mapping[int, Family]:
@@ -73,14 +70,14 @@ class Secrecy:
         """
         numbers = [entry.id for entry in entries]
         found = set(self.timeline.log.secret_numbers(who, min(numbers), max(numbers))) if entries else set()
-        found |= {entry.id for entry in entries if entry.origin < entry.id or _may_follow(entry.event)}
+        found |= {entry.id for entry in entries if entry.origin < entry.id or self._may_follow(entry.event)}
         self.learn(found)
         return found
 
     def hides_event(self, origin: int, as_of: int = END[0]) -> bool:
         """Whether the version that is in force is hidden, or the one that was in force at an earlier event."""
-        if not origin:
-            return False
+        if origin <= 0:
+            return origin == SECRET
         family = self.family(origin)
         holds = family.holds
         if family.records[-1].id > as_of:
@@ -89,7 +86,7 @@ class Secrecy:
 
     def hides_part(self, origin: int) -> bool:
         """Whether any version is hidden. What the table was told may have drawn on any of them."""
-        return bool(origin and self._hidden_in(self.family(origin)))
+        return origin == SECRET or bool(origin and self._hidden_in(self.family(origin)))
 
     def hides_reason(self, record: Record) -> bool:
         """One reason serves a whole correction, and may be about any part of it that is hidden."""
@@ -141,6 +138,10 @@ class Secrecy:
 
         return plain(self.timeline.event(one)) == plain(self.timeline.event(other))
 
+    def _may_follow(self, event: Event) -> bool:
+        """Whether it is as secret as an earlier event that it follows from."""
+        return event.ending or isinstance(event, Settled) or self.timeline.system.may_be_secret(event)
+
     def _follows_from_secret(self, version: Record) -> bool:
         event = self.timeline.event(version)
         if isinstance(event, Retimed):
@@ -149,10 +150,17 @@ class Secrecy:
             return self.hides(event.event)
         if isinstance(event, DisputeClosed):
             return self.hides_event(event.dispute)
-        if not _may_follow(event):
+        if not self._may_follow(event):
+            return False
+        told = decode_told(version.told)
+        if self.hides_event(told.about) or (
+            isinstance(event, OnAPool) and f"pool:{event.pool}" in self.timeline.system.secret_tags
+        ):
+            return True
+        if not (event.ending or isinstance(event, Settled)):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
-        remarks = (reason for reason in decode_told(version.told).reasons if reason.value is None)
+        remarks = (reason for reason in told.reasons if reason.value is None and not reason.aside)
         sources = [source for remark in remarks for source in remark.sources]
         # An ending names what it ends, in the words of whichever version that had then.
         hides = self.hides_part if event.ending else self.hides_event

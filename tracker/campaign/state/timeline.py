@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tracker.campaign.state.sealing import Sealer
+from tracker.campaign.state.session_starts import SessionStarts
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.fold import STRIDE, Fold, Page, Shared, Snapshot
@@ -27,6 +28,7 @@ from tracker.rules.events import (
     EditionBegun,
     Event,
     RuleSet,
+    SessionStarted,
     Setting,
     Shifting,
     Shifts,
@@ -57,6 +59,8 @@ class Timeline(Struct, frozen=True, dict=True):
     # The events in force that change the rules, in order.
     settings: Sequence[Entry] = ()
     retimes: Retimes = NO_RETIMES
+    # For a command that is not written yet: the sessions' starts that it brings into force, or None for those it drops.
+    new_starts: Mapping[int, Entry | None] = {}
     # How many rows the roster has.
     members: int = 0
     # As of an earlier event, the snapshots hold only before these stored seconds: by character, and for everyone.
@@ -74,7 +78,17 @@ class Timeline(Struct, frozen=True, dict=True):
     @cached_property
     def shared(self) -> Shared:
         editions = sorted((e.origin, e.event.edition) for e in self.settings if isinstance(e.event, EditionBegun))
-        return Shared(self.system, self.settings, self.retimes.timescale, self.began.edition, editions)
+        starts = SessionStarts(self.session_starts).between
+        return Shared(self.system, self.settings, self.retimes.timescale, self.began.edition, editions, starts)
+
+    def session_starts(self, since: int = 0) -> list[Entry]:
+        """Those in force from a stored second on. One that a retime has moved may be stored at any."""
+        with self.log.db.transaction(write=False):
+            kinds = self.system.versions(SessionStarted.kind)
+            stored = self.log.campaign_events(kinds, self.upto, 0 if self.retimes.moves_of.get(CAMPAIGN) else since)
+        return list(
+            filter(None, ({record.id: self.entry(record) for record in stored} | dict(self.new_starts)).values())
+        )
 
     def at(self, time: int) -> Position:
         """After all that happened at a game time."""
@@ -119,7 +133,11 @@ class Timeline(Struct, frozen=True, dict=True):
         differences += [record.time for record, _ in self.retimes.steps if record.id > number]
         past = replace(past, clock=past.read_clock())
         differs_from = min([past.now[0], *differences])
-        return replace(past, touched_since=self.log.touched_since(number, differs_from), differs_from=differs_from)
+        touched = self.log.touched_since(number, differs_from)
+        if CAMPAIGN in touched:
+            starts = {*self.session_starts(touched[CAMPAIGN])} ^ {*past.session_starts(touched[CAMPAIGN])}
+            differs_from = min([differs_from, *(entry.time for entry in starts)])
+        return replace(past, touched_since=touched, differs_from=differs_from)
 
     def counting(self, doing: str, items: Sequence[T]) -> Iterator[T]:
         """Hands out the items, and reports progress if there are thousands."""

@@ -15,7 +15,7 @@ from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.effects import Effects, Folded
 from tracker.history.fold import Fold
 from tracker.history.record import Entry, Position, just_before, within_slot
-from tracker.history.told import Change, Told, describe, difference
+from tracker.history.told import Change, Told, difference
 from tracker.rules.events import SessionMark, Unretired
 from tracker.rules.trace import Trace
 from tracker.rules.turns import TurnTaken
@@ -105,8 +105,8 @@ def _tell(draft: Draft, one: _Character, who: int, entry: Entry, effects: Effect
         raise refusal
     fold.run([entry], trace)
     fold.count(1)
-    told, one.status = Told(check=trace.check, reasons=trace.reasons, idle=trace.idle), fold.status()
-    describe(told, known, one.status)
+    one.status = fold.status()
+    told = Told.of(trace, known, one.status)
     if isinstance(entry.event, Unretired):
         # A replay as played has no other way to learn their pools.
         told.now.append(difference(who, None, one.status))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tracker.campaign.options import SheetValues, Who
+from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.who import Chooser
 from tracker.campaign.write import updating
 from tracker.campaign.write.work import Work
@@ -13,7 +14,8 @@ from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
-from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values
+from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values, pool_label
+from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import Imported
 from tracker.rules.words import listed
 from tracker.store.cache import Member
@@ -23,20 +25,47 @@ def add(
     work: Work, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
 ) -> None:
     name, values = limits.name(name), work.system.sheet_values(sheet)
+    own: list[tuple[PoolAdded, bool]] = []
     if like is not None:
         model = work.chooser.one(like).state
         npc = model.npc if npc is None else npc
         values = _sheet_like(work, replace(model, npc=npc), values, force)
+        secrecy = Secrecy(work.timeline)
+        own = [
+            (replace(one.definition, value=None), _is_secret(secrecy, one.source)) for one in model.own_pools.values()
+        ]
     # Whatever was waived for the model is waived for a copy.
-    _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, waive=like is not None)
+    _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, own, waive=like is not None)
 
 
-def _join(work: Work, name: str, count: int | None, values: Values, waive: bool) -> None:
+def _is_secret(secrecy: Secrecy, source: int) -> bool:
+    return (family := secrecy.family(source)).holds in family.secret
+
+
+def _join(
+    work: Work, name: str, count: int | None, values: Values, own: list[tuple[PoolAdded, bool]], waive: bool
+) -> None:
+    """`own` has their own pools, each with whether it is secret."""
     for each in [name] if count is None else _numbered(work, name, count):
-        values = {**values, "name": each}
+        values, who = {**values, "name": each}, work.draft.next
         if waive:
             values = _waived(work, _nobody(work), CharacterAdded, values)
         work.add(None, work.system.event(CharacterAdded, values))
+        for definition, secret in own:
+            work.system.validate(definition)
+            work.draft.add(who, definition, work.moment, secret=secret)
+        if not values["npc"]:
+            _mention_missing(work, each, [definition.name for definition, _ in own])
+
+
+def _mention_missing(work: Work, name: str, own: list[str]) -> None:
+    others = [state.own_pools for _, state in work.chooser.in_play(npcs=False) if not state.dead]
+    shared = [
+        pool for pool in (others[0] if others else ()) if pool not in own and all(pool in theirs for theirs in others)
+    ]
+    if shared:
+        lacks = f"{name} lacks {listed(list(map(pool_label, shared)))}, which all the others have"
+        work.draft.notices.append(f"{lacks}. `pool list` shows how each is defined, and `pool add` gives one.")
 
 
 def _sheet_like(work: Work, model: Character, changes: dict[str, int], force: bool) -> dict[str, int]:
@@ -104,7 +133,8 @@ def import_all(work: Work, characters: Sequence[Imported], update: bool, count: 
                 _update(work, name, character)
             else:
                 values = {"npc": character.npc, "sheet": character.sheet, "pools": character.pools}
-                _join(work, name, count, values, waive=True)
+                own = [(pool, False) for pool in character.own_pools]
+                _join(work, name, count, values, own, waive=True)
         except Refusal as refusal:
             raise refusal.within(character.source) from None
     if not work.draft.records:
@@ -132,6 +162,12 @@ def _update(work: Work, name: str, character: Imported) -> None:
         one = work.chooser.one([name])
         values = _waived(work, one.state, SheetImported, updating.changes(work, one, character.sheet))
         work.add(one, work.system.event(SheetImported, values))
+        for pool in character.own_pools:
+            # One that the GM has defined stays as it is.
+            old = held.definition if (held := one.state.own_pools.get(pool.name)) else None
+            if not old or (old.value is not None and old.max != pool.max):
+                work.system.validate(pool)
+                work.add(one, pool)
         if character.pools:
             work.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
 

@@ -24,6 +24,7 @@ from tracker.rules.events import (
     Redone,
     RetimeRedone,
     RetimeUndone,
+    SessionStarted,
     Setting,
     Settled,
     Shifting,
@@ -148,6 +149,10 @@ class Draft:
     def is_setting(self, record: Record) -> bool:
         return not record.who and issubclass(self.timeline.system.decoders.classes[record.kind], Setting)
 
+    def session_starts(self) -> list[Record]:
+        """Those that come into force, or go out of it."""
+        return [r for r in (*self.added.values(), *self.dropped.values()) if not r.who and r.is_a(SessionStarted)]
+
     def rules_after(self) -> Timeline:
         """With the rules and the retimes that the draft leaves. Its log is still the one before the draft."""
         timeline = self.timeline
@@ -155,6 +160,10 @@ class Draft:
         if added or any(entry.id in self.dropped for entry in timeline.settings):
             kept = [entry for entry in timeline.settings if entry.id not in self.dropped]
             timeline = replace(timeline, settings=in_order(kept + added))
+        if starts := self.session_starts():
+            timeline = replace(
+                timeline, new_starts={r.id: self.entry(r) if r.id in self.added else None for r in starts}
+            )
         return timeline if self.retimes is timeline.retimes else timeline.with_retimes(self.retimes)
 
     def calendar_after(self, after: Timeline) -> Calendar:
@@ -171,12 +180,12 @@ class Draft:
         """As this command has left it so far, since one command can correct an event twice."""
         return self.families.get(family.current.origin, family)
 
-    def add(self, who: int, event: Event, at: Moment, acts: bool = True) -> None:
+    def add(self, who: int, event: Event, at: Moment, acts: bool = True, secret: bool = False) -> None:
         """The note belongs to whoever acts. What only follows from that may be open while the act is not."""
         number = self.next
         who = number if isinstance(event, CharacterAdded) else who
         position, note = (at.time, place(at.prefix, number)), self.note if acts else ""
-        record = self._append(event, number, number, who, position, note, self.secret)
+        record = self._append(event, number, number, who, position, note, self.secret or secret)
         self.families[number] = Family([record])
         self.added[number] = record
         self.judged.add(number)

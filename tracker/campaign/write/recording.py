@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
-from tracker.campaign.read import sessions
+from tracker.campaign.read import own_pools, sessions
 from tracker.campaign.read.spelling import rolls_by_character
 from tracker.campaign.read.who import Chosen
 from tracker.campaign.write import rolling, seated, turns
@@ -18,6 +18,7 @@ from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
+from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.words import listed
 
 
@@ -25,7 +26,7 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     """An event for each character. With `wait`, one that lasts moves the clock too."""
     action, given = _called_or_not(work.system.action(kind), given)
     cls = action.event
-    given, for_second = _split(action, _amount_and_pool(work, _in_seconds(work, cls, given)))
+    given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
     values = work.system.values(cls, given)
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, work.system.event(cls, values))
@@ -61,11 +62,13 @@ def _in_seconds(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
     return timeline.calendar.with_length(given, timeline.time(position))
 
 
-def _amount_and_pool(work: Work, given: ev.Values) -> ev.Values:
+def _amount_and_pool(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
     """`3fp` is an amount and a pool."""
-    amount, pools = given.get("amount"), "|".join(map(re.escape, work.system.pool_names))
-    found = re.fullmatch(rf"(.*[0-9d]) ?({pools})", amount.lower()) if isinstance(amount, str) else None
-    return {**given, "amount": found[1], "pool": found[2]} if found and not given.get("pool") else given
+    if not (issubclass(cls, OnAPool) and isinstance(amount := given.get("amount"), str)) or given.get("pool"):
+        return given
+    pools = "|".join(map(re.escape, own_pools.names(work.chooser)))
+    found = re.fullmatch(rf"(.*?[0-9d]) ?({pools})", amount.lower())
+    return {**given, "amount": found[1], "pool": found[2]} if found else given
 
 
 def _one_by_one(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[ev.Values]:
@@ -118,9 +121,11 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
             raise Refusal(f"`{action.command}` needs to know who.", "Name a character or a group.")
         who = action.default_who
     # Whoever is away rests with the party, and is not left behind in what the party comes out of.
-    with_away = issubclass(action.event, ev.Lasting) or action.event.ending
+    with_away = issubclass(action.event, ev.Lasting) or action.event.ending or action.event is PoolAdded
     chosen = [work.chooser.one(who)] if action.single else work.choose(who, with_away)
     seated.must_play(work, chosen)
+    if issubclass(action.event, OnAPool) and (pool := values.get("pool")) and pool not in work.system.pool_names:
+        return [one for one in chosen if pool in one.state.own_pools] or chosen[:1]
     # If it applies to none of a group, the first one's objection stands.
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 

@@ -41,6 +41,12 @@ def refold(draft: Draft, after: Timeline) -> dict[int, Refolded]:
         if member.who <= before.upto and (member.head.position > min(everywhere) or before.is_past):
             members[member.who] = member
             touches[member.who].positions += everywhere
+    if sessions := [draft.retimes.position(record) for record in draft.session_starts()]:
+        for member in before.cache.busy(min(sessions)[0], END[0]):
+            behind = member.who <= before.upto and (member.head.position > min(sessions) or before.is_past)
+            if behind and before.system.thaw(member.state).by_session:
+                members[member.who] = member
+                touches[member.who].positions += sessions
     starts = ((who, min(touch.positions)) for who, touch in touches.items() if who <= before.upto)
     before.prefetch_folds({who: at for who, at in starts if who not in members or at <= members[who].head.position})
     members |= {member.who: member for member in before.cache.members(touches.keys() - members.keys())}

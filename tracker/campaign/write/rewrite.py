@@ -27,7 +27,8 @@ def rewrite(draft: Draft) -> Effects:
     before, after = draft.timeline, draft.rules_after()
     characters = refold(draft, after)
     after = replace(after, clock=_clock(draft, after), calendar=draft.calendar_after(after))
-    shown = _shown(draft, characters, whole_party=after.clock != before.clock or after.settings is not before.settings)
+    for_everyone = after.clock != before.clock or after.settings is not before.settings or bool(after.new_starts)
+    shown = _shown(draft, characters, whole_party=for_everyone)
     effects = Effects(
         after=after,
         characters={who: one.folded for who, one in characters.items()},

@@ -11,7 +11,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft, Moment, moment
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
-from tracker.rules.events import CampaignEvent, Event
+from tracker.rules.events import CampaignEvent, Event, RuleSet
 
 
 class Player(NamedTuple):
@@ -40,7 +40,7 @@ class Work:
             # The players' view may know them by another name, which must not be stored.
             stored = self.timeline.cache.members([one.member.who])[0] if self.player else one.member
             self.draft.members[one.member.who] = stored
-        elif isinstance(event, CampaignEvent) and not at:
+        elif isinstance(event, CampaignEvent) and not (at or isinstance(event, RuleSet)):
             self.refuse_placing(event)
         self.draft.add(one.member.who if one else CAMPAIGN, event, at or self.moment, acts and not event.quiet)
         if self.player:

@@ -90,11 +90,13 @@ ACTIONS = [
     Action(
         own.Spent,
         "who amount pool",
-        "Spend fp or qp by choice. QP cannot be overspent.",
+        "Spend fp, qp or an own pool by choice. Only FP can be overspent.",
         "spend ines 3 qp\nspend ada 3fp",
         players=(),
     ),
-    Action(own.Lost, "who amount pool", "Impose a loss of sp, fp or qp.", "lose party 1d sp --except bram"),
+    Action(
+        own.Lost, "who amount pool", "Impose a loss of sp, fp, qp or an own pool.", "lose party 1d sp --except bram"
+    ),
     Action(own.Scarred, "who amount", "Give LSP, which lowers maximum SP.", "scar ada 1"),
     Action(
         ev.Healed,
@@ -193,7 +195,7 @@ ACTIONS = [
         ev.RuleSet,
         "name value",
         "Change a house rule, from this game time on.",
-        "rules set rule-of-14 fail-only",
+        "rules set rule-of-14 fail-only\nrules set fp-every 5m --at 'day 1 00:00' --dry-run",
         topic="Setting up",
     ),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tracker.rules.character import Character
+from tracker.rules.clock import MINUTE
 from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
 # The rows of the SP recovery table, which are also how deep a character is.
@@ -77,6 +78,9 @@ class Hero(Character):
     # Empty until the GM chooses, as the default depends on the edition.
     crisis_recovery: str = ""
     dread_stops_all: bool = True
+    fp_every: int = 10 * MINUTE
+    qp_every: int = 10 * MINUTE
+    sp_every: int = 10 * MINUTE
 
     def postpone(self, moved: Callable[[int], int]) -> None:
         lag = moved(self.time) - self.time

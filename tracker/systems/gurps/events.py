@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from tracker.errors import Refusal
 from tracker.rules import events as ev
-from tracker.rules import turns
+from tracker.rules import pool_events, turns
 from tracker.rules.dice import Dice
 from tracker.rules.events import (
     AMOUNT,
@@ -39,7 +39,6 @@ ROLL_NAMES = {
     "survival": "survival",
 }
 AGAINST_THE_SHEET = ("intrusion", "st", "dx", "iq", "ht", "will", "per", "qn", "dodge")
-DRAINED = Input("The pool.", "POOL", hint="`injure` takes HP.")
 
 Horror = Annotated[Modifier, Input("The horror's own modifier.")]
 Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
@@ -191,24 +190,14 @@ class SpellCast(Measured, frozen=True, kw_only=True):
         return f"casts {self.name}, for {self.amount_words()} QP"
 
 
-class Spent(Measured, frozen=True, kw_only=True):
-    kind = "spend"
+class Spent(pool_events.Spent, frozen=True):
     public = (*AMOUNT, "pool")
-    rule = "QP stops at 0. Each FP lost below 0 also costs 1 HP."
-    pool: Annotated[Literal["fp", "qp"], DRAINED]
-
-    def words(self) -> str:
-        return f"spends {self.amount_words()} {self.pool.upper()}"
+    rule = "QP stops at 0, and an own pool at its floor. Each FP lost below 0 also costs 1 HP."
 
 
-class Lost(Measured, frozen=True, kw_only=True):
-    kind = "lose"
+class Lost(pool_events.Lost, frozen=True):
     public = (*AMOUNT, "pool")
     rule = f"Each mark that SP drops below (half the maximum, 0, and each half below) gives 1 LSP. {Spent.rule}"
-    pool: Annotated[Literal["sp", "fp", "qp"], DRAINED]
-
-    def words(self) -> str:
-        return f"loses {self.amount_words()} {self.pool.upper()}"
 
 
 class Scarred(Measured, frozen=True):

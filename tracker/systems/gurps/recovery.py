@@ -1,7 +1,7 @@
 """How each pool of `gurps` recovers, and what disturbs it. rules/recovery.py has the arithmetic."""
 
 from tracker.rules import resting
-from tracker.rules.clock import DAY, HOUR, MINUTE
+from tracker.rules.clock import DAY, HOUR, MINUTE, duration
 from tracker.rules.hints import WHO, Notice
 from tracker.rules.recovery import owe_in_time, points
 from tracker.rules.trace import Trace
@@ -9,7 +9,7 @@ from tracker.systems.gurps import stability
 from tracker.systems.gurps.character import BREAKING, CRISIS, MENDED, Hero
 from tracker.systems.gurps.events import Indulged, Rested
 
-POINT, HALF_HOUR = 10 * MINUTE, 30 * MINUTE
+BETWEEN_INDULGENCES, HALF_HOUR = 10 * MINUTE, 30 * MINUTE
 
 
 def advance(c: Hero, time: int, trace: Trace | None) -> None:
@@ -52,7 +52,7 @@ def _can_recover(c: Hero) -> tuple[bool, bool]:
 
 
 def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> None:
-    gained, c.fp_count, last = points(top - c.fp, c.fp_count, start, end, POINT)
+    gained, c.fp_count, last = points(top - c.fp, c.fp_count, start, end, c.fp_every)
     fp = c.fp + gained
     if trace and trace.pointwise:
         _climb(c, "fp", fp, last, trace)
@@ -60,7 +60,7 @@ def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> 
     if fp > 0:
         c.fainted = False
     if trace:
-        trace.step(c, "recovery, 1 in 10 minutes", last)
+        trace.step(c, _rate(c.fp_every), last)
 
 
 def _cling_to_life(c: Hero, time: int) -> None:
@@ -77,10 +77,10 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     else:
         c.fp_count = 0
     if body and c.qp < c.max_qp and not c.noisy:
-        gained, c.qp_count, last = points(c.max_qp - c.qp, c.qp_count, start, end, POINT)
+        gained, c.qp_count, last = points(c.max_qp - c.qp, c.qp_count, start, end, c.qp_every)
         c.qp += gained
         if trace:
-            trace.step(c, "recovery, 1 in 10 minutes", last)
+            trace.step(c, _rate(c.qp_every), last)
     else:
         c.qp_count = 0
     if mind and c.sp < c.max_sp:
@@ -111,20 +111,24 @@ def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) 
     if not relaxing:
         c.sp_count = 0
         return
-    gained, c.sp_count, last = points(c.max_sp - c.sp, c.sp_count, start, end, POINT)
+    gained, c.sp_count, last = points(c.max_sp - c.sp, c.sp_count, start, end, c.sp_every)
     sp = c.sp + gained
     if trace and trace.pointwise:
         _climb(c, "sp", sp, last, trace)
     stability.raise_to(c, sp)
     if trace:
-        trace.step(c, "recovery, 1 in 10 minutes", last)
+        trace.step(c, _rate(c.sp_every), last)
+
+
+def _rate(every: int) -> str:
+    return f"recovery, 1 in {duration(every) if every % MINUTE or every == MINUTE else f'{every // MINUTE} minutes'}"
 
 
 def _climb(c: Hero, pool: str, top: int, last: int, trace: Trace) -> None:
     """Steps through the points before the last one, for as long as the listener wants them."""
     while trace.pointwise and (value := getattr(c, pool) + 1) < top:
         setattr(c, pool, value)
-        trace.step(c, time=last - (top - value) * POINT)
+        trace.step(c, time=last - (top - value) * getattr(c, f"{pool}_every"))
 
 
 def _days(c: Hero, check: str, count: int, start: int, end: int, needs_rest: bool = True) -> int:
@@ -197,7 +201,7 @@ def indulge(c: Hero, event: Indulged, number: int, trace: Trace | None) -> None:
         why, source = "in a fight", c.marks["fighting"]
     elif "dread" in c.marks:
         why, source = "in a place of dread", c.marks["dread"]
-    elif c.indulged and c.time - c.indulged[0] < POINT:
+    elif c.indulged and c.time - c.indulged[0] < BETWEEN_INDULGENCES:
         why, source = "less than 10 minutes after the last indulgence", c.indulged[1]
     else:
         c.indulged = (c.time, number)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from tracker.errors import Refusal
 from tracker.rules.character import Pool, Sheet
+from tracker.rules.clock import parse_duration
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.hints import WHO, Notice
 from tracker.rules.sheets import Field
@@ -147,6 +148,15 @@ def set_rule(c: Hero, event: RuleSet, number: int, trace: Trace | None) -> None:
             c.crisis_recovery = event.value
         case "dread":
             c.dread_stops_all = event.value == "all"
+        case "fp-every":
+            c.fp_every = parse_duration(event.value)
+            c.fp_count = min(c.fp_count, c.fp_every - 1)
+        case "qp-every":
+            c.qp_every = parse_duration(event.value)
+            c.qp_count = min(c.qp_count, c.qp_every - 1)
+        case "sp-every":
+            c.sp_every = parse_duration(event.value)
+            c.sp_count = min(c.sp_count, c.sp_every - 1) if c.sp > 0 else c.sp_count
 
 
 def begin_edition(c: Hero, event: EditionBegun, number: int, trace: Trace | None) -> None:

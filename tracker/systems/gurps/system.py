@@ -7,8 +7,10 @@ from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules.clock import DAY, HOUR, duration
 from tracker.rules.hints import Notice
+from tracker.rules.pool_events import Moved
 from tracker.rules.system import GameSystem, RollKind, SheetReaders, State
 from tracker.rules.thresholds import Threshold
+from tracker.rules.words import either
 from tracker.systems.gurps import actions, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import MENDED, Hero
@@ -19,6 +21,8 @@ SHAKEN = "to fear, self-control, focus, skills, influence and steady hands; Will
 HALVED = "Move and Dodge are halved"
 # The commonest events, which a long correction would otherwise try against every case.
 NEVER_REFUSED = {own.Frightened, own.Injured, own.Attacked, own.Lost, own.Indulged, own.RolledV2, ev.Healed}
+# The pools of the game's own that each of these commands is for.
+MOVED = {"spend": ("fp", "qp"), "lose": ("sp", "fp", "qp"), "gain": ("hp", "fp", "qp", "sp")}
 TIMED = {"stability": DAY, "lsp": DAY, "healing": DAY, "survival": recovery.HALF_HOUR}
 
 
@@ -38,6 +42,7 @@ class Gurps(GameSystem[Hero]):
         "rule-of-14": ("cap", "fail-only"),
         "crisis-recovery": ("daily", "relaxing", "anytime"),
         "dread": ("all", "stability"),
+        **{f"{pool}-every": ("10m", "DURATION") for pool in ("fp", "qp", "sp")},
     }
     states = {
         "shock": State("Mental Shock", f"-3 {SHAKEN}", "from pools"),
@@ -98,6 +103,12 @@ class Gurps(GameSystem[Hero]):
     def thresholds(self, pool: str) -> Sequence[Threshold]:
         return {"sp": stability.STATES[:2], "hp": harm.HP_STATES, "fp": harm.FP_STATES[:2]}.get(pool, ())
 
+    def halts_recovery(self, c: Hero) -> bool:
+        return "dread" in c.marks and c.dread_stops_all
+
+    def scores(self, c: Hero) -> dict[str, int]:
+        return {key: getattr(c, key) for key in (*sheet.ATTRIBUTES, "fearlessness")}
+
     def counted(self, c: Hero, check: str) -> int:
         if check == "survival":
             return c.time - c.dying[0] if c.dying else 0
@@ -117,6 +128,9 @@ class Gurps(GameSystem[Hero]):
                 )
             if check not in own.AGAINST_THE_SHEET and event.target is None:
                 raise Refusal(f"A {check} check needs its target.", f"Give it after the kind: `check WHO {check} 12`.")
+        elif isinstance(event, Moved) and event.pool in self.pool_names and event.pool not in MOVED[event.kind]:
+            hint = f"Use {either([*MOVED[event.kind], 'an own pool'])}. `injure` takes HP, and `scar` gives LSP."
+            raise Refusal(f"`{event.kind}` knows no pool {event.pool!r}.", hint)
         elif isinstance(event, own.Rolled) and (event.check == "breaking") != (event.die is not None):
             raise Refusal("Only a Breaking Point roll has one more die.", "Give --die with --kind breaking alone.")
 
