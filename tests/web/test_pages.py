@@ -184,7 +184,7 @@ def test_a_check_that_an_undo_turned_round_is_flagged(gm, page):
     gm("session start", "condition add ada blessed --mod fright=2", "fright ada --roll 11", "fright bram --roll 11")
     gm("session end", "undo 5")
     report(gm, page, place="#e6")
-    expect(page.get_by_role("dialog").locator("em")).to_have_text("passed then, fails now")
+    expect(page.get_by_role("dialog").locator("em")).to_have_text("passed then, now failed")
     for mode in ("As played", "Corrected"):
         page.get_by_role("button", name=mode).click()
         expect(page.locator(".event", has_text="then,").locator(".id")).to_have_text(["#6"])

@@ -81,7 +81,7 @@ def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     option("--who", "WHO", "Only these characters' events.", WHO),
     SESSION,
     option("--kind", "KIND", "Only this kind, named as its command is.", Completed(lambda call: call.system.kinds)),
-    option("--search", "TEXT", "Only events with this in a name, text, result, note, reason or author."),
+    option("--search", "TEXT", "Only events that show these words, or a number such as '#160'."),
     option(
         "--state", "STATE", "Each episode in this state, with all corrections.", Completed(lambda c: c.system.states)
     ),

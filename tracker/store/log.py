@@ -62,12 +62,17 @@ class Log:
         with self.db.transaction(write=False):
             return self.db.rows(queries.page(False), first=first, last=last, size=2**31 - 1)
 
-    def texts(self, first: int, last: int) -> list[str]:
-        """All the text of a stretch, a column at a time, for a glance at whether its rows are worth reading."""
-        return [text or "" for text in self.db.rows(queries.texts(), first=first, last=last)[0]]
+    def columns(self, first: int, last: int) -> list[list[str]]:
+        """A stretch as four lists in step, which is far quicker to fetch than its rows.
 
-    def who_within(self, first: int, last: int) -> set[int]:
-        return {who for (who,) in self.db.rows(queries.who_within(), first=first, last=last)}
+        They are: id; who; kind, 1 if it may be secret, body and told; note, reason and author. `FIELD` parts an item.
+        """
+        (joined,) = self.db.rows(queries.columns(), first=first, last=last)
+        return [text.split(queries.ITEM) if text else [] for text in joined]
+
+    def in_corrections(self) -> set[int]:
+        """The numbers of all corrections, and of the events that they correct."""
+        return {number for pair in self.db.rows(queries.in_corrections()) for number in pair}
 
     def numbered(self, numbers: Collection[int]) -> list[Record]:
         return self._in_batches(queries.numbered(), numbers)

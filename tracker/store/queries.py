@@ -13,8 +13,11 @@ from sqlalchemy import (
     ColumnElement,
     Executable,
     Select,
+    Text,
     and_,
     bindparam,
+    case,
+    cast,
     func,
     literal_column,
     select,
@@ -29,6 +32,8 @@ e = events.c
 # A partial index is used only if the query spells its condition out.
 ZERO: ColumnElement[int] = literal_column("0")
 OF_KINDS = e.kind.in_(bindparam("kinds", expanding=True))
+# They part what `columns` joins. Neither JSON nor anyone's text can hold them.
+ITEM, FIELD = "\x1e", "\x1f"
 
 
 @cache
@@ -188,14 +193,27 @@ def latest_time() -> Select[Any]:
 
 
 @cache
-def texts() -> Executable:
-    columns = (func.aggregate_strings(column, "\n") for column in (e.body, e.told, e.note, e.reason, e.author))
-    return select(*columns).where(e.id.between(bindparam("first"), bindparam("last")))
+def columns() -> Executable:
+    def joined(*fields: ColumnElement[Any]) -> ColumnElement[str]:
+        first, *others = (field if isinstance(field.type, Text) else cast(field, Text) for field in fields)
+        for other in others:
+            first = first + literal_column(f"'{FIELD}'", Text) + other
+        return func.aggregate_strings(first, ITEM)
+
+    # A result is as secret as what called for it.
+    may_be_secret = case((e.secret + e.cause > ZERO, literal_column("1")), else_=ZERO)
+    lists = (
+        joined(e.id),
+        joined(e.who),
+        joined(e.kind, may_be_secret, e.body, e.told),
+        joined(e.note, e.reason, e.author),
+    )
+    return select(*lists).where(e.id.between(bindparam("first"), bindparam("last")))
 
 
 @cache
-def who_within() -> Select[Any]:
-    return select(e.who + ZERO).distinct().where(e.id.between(bindparam("first"), bindparam("last")))
+def in_corrections() -> Select[Any]:
+    return select(e.origin, e.id).where(e.origin < e.id)
 
 
 @cache

@@ -15,6 +15,9 @@ from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
 
+# The flag for a check that a later correction has turned round, by whether it passed at the table.
+TURNED = {True: "passed then, now failed", False: "failed then, now passed"}
+
 
 class Detail(NamedTuple):
     text: str
@@ -99,6 +102,8 @@ class Wording:
             flags.append(f"{line.standing}: {later}" if later else line.standing)
         if line.retimed:
             flags.append(f"retimed to {duration(line.retimed)}")
+        if line.turned and line.told.check:
+            flags.append(TURNED[line.told.check.success])
         return flags
 
     def amendment(self, line: Line) -> str:

@@ -6,7 +6,7 @@ from tracker.campaign.answers import Line, Part
 from tracker.rules.character import Sheet
 from tracker.rules.clock import DAY, HOUR, WEEK, duration
 from tracker.rules.events import pool_label
-from tracker.wording.events import Wording
+from tracker.wording.events import TURNED, Wording
 from tracker.wording.sessions import session_title
 
 
@@ -39,7 +39,7 @@ def turned(then: Line | None, now: Line | None) -> str:
     """The flag for a check that a later correction has turned round."""
     if not (then and now and then.told.check and now.told.check) or then.told.check.success == now.told.check.success:
         return ""
-    return "failed then, passes now" if now.told.check.success else "passed then, fails now"
+    return TURNED[then.told.check.success]
 
 
 def derived(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:

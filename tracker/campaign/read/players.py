@@ -230,9 +230,23 @@ class PlayersView(View):
         self.secrecy.learn(record.who for record in records)
         return known if self.timeline.upto == self.secrecy.timeline.upto else super().families(records)
 
+    def event_forms(self, event: Event) -> list[Event]:
+        veiled = event.veiled()
+        return [form for one in ([event] if veiled is event else [event, veiled]) if (form := one.for_players())]
+
+    def line_forms(self, line: Line) -> list[Line]:
+        changes = self._open_changes(line.told)
+        tolds = [self._told(line.told, changes, draws_on_secret) for draws_on_secret in (False, True)]
+        events = self.event_forms(line.event) if line.event else []
+        now = [(self.name(change.who), change) for change in changes]
+        return [Line(time=line.time, event=event, told=told, now=now) for event in events for told in tolds]
+
+    def _open_changes(self, told: Told) -> list[Change]:
+        changes = (self._pools_only(change.who, change) for change in told.now if self.sees(self.member(change.who)))
+        return [change for change in changes if change]
+
     def line(self, record: Record, family: Family, told: Told) -> Line | None:
-        changes = [self._pools_only(change.who, change) for change in told.now if self.sees(self.member(change.who))]
-        changes = [change for change in changes if change]
+        changes = self._open_changes(told)
         event = self.timeline.event(record)
         draws_on_secret = self._draws_on_secret(record, told)
         if self.is_secret(record.id) or (draws_on_secret and event.ending):

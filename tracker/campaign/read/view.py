@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Self
 
+from msgspec.structs import replace
+
 from tracker.campaign.answers import Line
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
@@ -133,6 +135,14 @@ class View:
     def events(self, who: int, entries: list[Entry]) -> list[Event | None]:
         """One for each of a character's entries, or None where the view leaves it out."""
         return [entry.event for entry in entries]
+
+    def event_forms(self, event: Event) -> list[Event]:
+        """Each form in which this view might show an event, whatever else the log holds."""
+        return [event]
+
+    def line_forms(self, line: Line) -> list[Line]:
+        """Likewise for a line that has only an event and what the table was told."""
+        return [replace(line, now=[(self.name(change.who), change) for change in line.told.now])]
 
     def lines(self, records: list[Record], told: Mapping[int, Told] | None = None) -> list[Line | None]:
         """One for each record, or None where the view leaves it out. `told` stands in for what the table was told."""

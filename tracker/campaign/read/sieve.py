@@ -1,0 +1,89 @@
+"""A search's quick pass: which stored rows may show a word. It lets too many through, but never too few.
+
+Wording every event would be slow, but a long log says the same few things over and over. So each distinct event is
+worded once, and so is each distinct thing that the table was told, by the same code that words the log. No word is
+listed here. A row whose words depend on other rows, or on its date, is let through unread.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import compress
+
+from tracker.campaign.answers import Line
+from tracker.campaign.read.view import View
+from tracker.campaign.read.words import Phrase, Shown
+from tracker.history.told import Told, decode_told
+from tracker.rules.events import Checked, Event
+from tracker.store.queries import FIELD
+
+# In a stored `told`, the numbers that differ most and decide no word: a pool's move, and a reason's value and sources.
+# All else counts, so a new key needs nothing here.
+POOL = r"\[[-0-9]+,(?:[0-9]+|null)\]"
+FIGURES = re.compile(rf'"(?::\[{POOL},{POOL}\]|,(?:[-0-9]+|(null)),\[[0-9,]*\]\])')
+
+
+def _clue(phrase: Phrase) -> Phrase:
+    """A piece that cannot span two parts of a line, such as a name and what follows it."""
+    pieces = (re.findall(pattern, phrase.text) for pattern in ("#[0-9]+", r"[^\W\d_]+", "[0-9]+", "."))
+    return Phrase(max(next(filter(None, pieces)), key=len))
+
+
+class Sieve:
+    def __init__(self, view: View, shown: Shown, phrase: Phrase, any_check: bool) -> None:
+        """`any_check` lets every check through."""
+        self.view, self.shown, self.clue, self.any_check = view, shown, _clue(phrase), any_check
+        self._unread = view.timeline.log.in_corrections() | view.present.retimes.lengths.keys()
+        self._is_word = self.clue.text.isalpha()
+        self._row_fits, self._event = cache(self._try_row), cache(self._try_event)
+        self._name_fits = cache(self._try_name)
+        self._outline_fits: dict[object, bool] = {}
+
+    def numbers(self, first: int, last: int) -> list[int]:
+        """The events of a stretch that are worth wording, in order."""
+        numbers, whose, rows, texts = self.view.timeline.log.columns(first, last)
+        self.view.meet(map(int, set(whose)))
+        found = self._unread.intersection(range(first, last + 1))
+
+        def sift(column: list[str], fits: Callable[[str], bool]) -> None:
+            if fitting := set(filter(fits, set(column))):
+                found.update(map(int, compress(numbers, map(fitting.__contains__, column))))
+
+        sift(whose, self._name_fits)
+        sift(rows, self._row_fits)
+        sift(texts, self._try_texts)
+        if not self._is_word:
+            sift(numbers, lambda number: self.clue.text in f"#{number}")
+        return sorted(found)
+
+    def _try_name(self, stored: str) -> bool:
+        who = int(stored)
+        return who > 0 and self.view.sees(self.view.member(who)) and self.clue.is_in(self.view.name(who))
+
+    def _try_texts(self, texts: str) -> bool:
+        note, reason, author = texts.split(FIELD)
+        line = Line(time=0, told=Told(), note=note, reason=reason, author=author)
+        return self.clue.is_in(self.shown.details(line))
+
+    def _try_event(self, kind: str, body: str) -> tuple[Event, bool]:
+        system = self.view.timeline.system
+        event = system.decoders[kind](body)
+        return event, self.clue.is_in("\n".join(map(system.words, self.view.event_forms(event))))
+
+    def _try_row(self, row: str) -> bool:
+        kind, secret, body, told = row.split(FIELD)
+        event, fits = self._event(kind, body)
+        if fits or not self._is_word:
+            return fits or self._try_line(event, told, secret)
+        # Beside an event's own words, a line shows only its dice and what the table was told.
+        outline = kind, secret, isinstance(event, Checked) and event.roll, FIGURES.sub(r'"\1', told)
+        if outline not in self._outline_fits:
+            self._outline_fits[outline] = self._try_line(event, told, secret)
+        return self._outline_fits[outline]
+
+    def _try_line(self, event: Event, stored: str, secret: str) -> bool:
+        told = decode_told(stored)
+        if told.past or (self.any_check and told.check):
+            return True
+        line = Line(time=0, event=event, told=told, secret=secret == "1")
+        return any(self.clue.is_in(self.shown.line(form)) for form in self.view.line_forms(line))
