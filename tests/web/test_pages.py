@@ -116,6 +116,22 @@ def test_a_long_stretch_is_divided_and_loses_nothing(gm, page, monkeypatch):
     expect(page.locator("h1")).to_have_text("Outside any session, part 4")
 
 
+@pytest.mark.parametrize("view", ["--gm", ""])
+def test_a_report_finds_what_the_log_finds(gm, page, view):
+    gm("character add 'Inés Ø’Dea'", "session start One", "condition add ada blessed --mod fright=2")
+    gm("fright ada 'the “Straße” thing' --roll 11", "lose inés* 7 sp", "note 'a (secret) thing' --secret", "undo 6")
+    gm("rest 1h --by Zoë", "session end")
+    report(gm, page, view)
+    phrases = ("fright", "loses", "LSP", "failed", "ines o'dea", "ZOË", '"strasse"', "thing", "#1", "#6", "0 -> 1", "(")
+    for phrase in phrases:
+        with Campaign.open(gm.db) as campaign:
+            expected = [f"#{line.id}" for line in campaign.log(search=phrase, players=not view)]
+        assert expected
+        page.get_by_role("searchbox").fill(phrase)
+        expect(page.locator("h1")).to_have_text(f"“{phrase}”")
+        expect(page.locator("#found .id")).to_have_text(expected[::-1])
+
+
 def test_it_can_be_narrowed_to_a_character_and_searched(gm, page):
     gm("session start One", "fright ada ghoul --roll 15", "session end", "session start Two")
     gm("fright party Ghoul --roll ada=9,bram=16", "injure bram 3", "note 'a ghoul is near' --secret")

@@ -33,6 +33,9 @@ class Row(Struct, omit_defaults=True, gc=False):
     cites: list[int] = []
     # The first version of the event, if this is another.
     origin: int = 0
+    # For a report's search: whose own event it is, and who recorded it.
+    whose: int = 0
+    author: str = ""
 
 
 class Step(Struct, omit_defaults=True, gc=False):
@@ -122,6 +125,8 @@ def row(words: Wording, line: Line, flag: str = "") -> Row:
         [who for who in dict.fromkeys([line.who, *(change.who for _, change in line.now)]) if who],
         [*line.corrections[:5], line.subject.id] if line.subject else line.corrections[:5],
         line.origin if line.origin != line.id else 0,
+        line.who,
+        line.author,
     )
 
 

@@ -9,6 +9,7 @@ import msgspec
 from tracker.campaign.answers import Part
 from tracker.campaign.api import Campaign
 from tracker.campaign.options import Id
+from tracker.campaign.read.words import PLAIN
 from tracker.campaign.state.timeline import event_number, no_such_event
 from tracker.web import data
 from tracker.web.page import template
@@ -67,5 +68,5 @@ def make_report(campaign: Campaign, gm: bool = False, session: int | None = None
             left_out.insert(0, pages.did_not_fit(wanted[:-done], MOST_BYTES / 1e6, session, gm))
             break
         blocks |= both
-    overview |= {"leftOut": left_out, "opensOn": session}
+    overview |= {"leftOut": left_out, "opensOn": session, "plain": PLAIN}
     return Report(html(blocks), left_out)

@@ -33,15 +33,19 @@ class FileSource {
     return (await this.block(`events-${listed.first}`))?.[number] ?? null;
   }
 
+  // It compares what campaign/read/words.py does.
   async search(overview, text, who, most, stillWanted) {
-    const found = [], wanted = text.toLowerCase();
+    const plain = (said) =>
+      said.normalize("NFKD").toUpperCase().replace(/[\u0300-\u036f]/g, "").replace(/[^ -~]/g, (sign) => overview.plain[sign] ?? sign);
+    const found = [], phrase = plain(text), wholeNumber = /#\d+$/.test(phrase) ? "(?!\\d)" : "";
+    const wanted = new RegExp(phrase.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") + wholeNumber);
     for (const listed of [...overview.parts].reverse()) {
       if (found.length >= most || !stillWanted()) break;
       const part = await this.inflate(`part-${listed.first}`);
       for (const { key, row } of part?.played.reverse() ?? []) {
-        const said = [row.what, ...(row.flags ?? []), ...(row.details ?? []).map(([detail]) => detail)];
-        const concerns = !who || row.who?.includes(who);
-        if (isNumber(key) && concerns && said.join("\n").toLowerCase().includes(wanted)) found.push({ key, row });
+        const headline = [`#${key}`, row.what, ...(row.flags ?? []).map((flag) => `[${flag}]`)].join(" ");
+        const said = [headline, ...(row.details ?? []).map(([detail]) => detail), row.author].join("\n");
+        if (isNumber(key) && (!who || row.whose === who) && wanted.test(plain(said))) found.push({ key, row });
       }
     }
     return found.slice(0, most);
