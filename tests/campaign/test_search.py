@@ -1,6 +1,9 @@
 """`log --search` finds every word that a view shows, and nothing else."""
 
+import ast
+import inspect
 import re
+import textwrap
 from random import Random
 
 import pytest
@@ -9,8 +12,10 @@ from hypothesis import strategies as st
 
 from tests.campaigns import Story, a_correction, started, take
 from tracker import Campaign
+from tracker.campaign.read.traces import OWN_WORDS
+from tracker.rules.trace import outcome
 from tracker.wording import pages, show_events
-from tracker.wording.events import Wording
+from tracker.wording.events import TURNED, Wording
 
 TEXTS = ("rats", "Brume d’été", "“Ødegård”", "Жуть")
 
@@ -96,6 +101,34 @@ def test_rows_that_differ_only_in_their_numbers_may_show_different_words(gm):
     assert found(gm, "critically") == [best]
     assert found(gm, "passed by") == [plain, best]
     assert found(gm, "passed") == [plain, best, bare_pass]
+
+
+def test_every_word_that_the_wording_adds_is_listed():
+    methods = ("headline", "flags", "amendment", "arithmetic", "change", "result", "details", "rolls")
+    texts = list(TURNED.values())
+    for function in (outcome, *(getattr(Wording, name) for name in methods)):
+        nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function))))
+        texts += [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        texts = [text for text in texts if text != function.__doc__]
+    words = set(re.findall("[a-z]+", " ".join(texts).lower()))
+    tones_and_keys = {"good", "bad", "warn", "dim", "dead", "mod", "sheet"}
+    assert {word for word in words if word not in OWN_WORDS} == tones_and_keys
+
+
+def test_a_correction_is_found_by_what_it_quotes_from_far_back(gm):
+    fright = gm.event('fright ada --roll 3 --threat "a wyvern"')
+    for name in ("Rat", "Bat", "Cat", "Gnat", "Stoat"):
+        gm(f"character add {name} --npc --count 500")
+    amendment = gm.event(f'amend {fright} --threat "a gryphon" --who bram')
+    undo = gm.event(f"undo {amendment}")
+    assert found(gm, "wyvern") == [fright, amendment]
+    assert found(gm, "gryphon") == [amendment, undo]
+    assert amendment in found(gm, "for ada")
+
+
+def test_a_correction_is_found_by_a_state_that_only_a_correction_names(gm):
+    undo = gm.event(f"undo {gm.json('battle start ada')['events'][0]}")
+    assert found(gm, "fighting") == [undo]
 
 
 def test_a_limit_gives_the_latest_across_a_long_log(gm):

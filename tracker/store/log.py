@@ -70,9 +70,13 @@ class Log:
         (joined,) = self.db.rows(queries.columns(), first=first, last=last)
         return [text.split(queries.ITEM) if text else [] for text in joined]
 
-    def in_corrections(self) -> set[int]:
-        """The numbers of all corrections, and of the events that they correct."""
-        return {number for pair in self.db.rows(queries.in_corrections()) for number in pair}
+    def texts(self, first: int, last: int) -> list[str]:
+        """Quicker still, for a glance: kind, body, told, note, reason and author, each joined by `ITEM`."""
+        return [text or "" for text in self.db.rows(queries.texts(), first=first, last=last)[0]]
+
+    def in_corrections(self) -> dict[int, int]:
+        """The origin of each correction, and of each event that has one."""
+        return {number: pair[0] for pair in self.db.rows(queries.in_corrections()) for number in pair}
 
     def numbered(self, numbers: Collection[int]) -> list[Record]:
         return self._in_batches(queries.numbered(), numbers)

@@ -32,7 +32,7 @@ e = events.c
 # A partial index is used only if the query spells its condition out.
 ZERO: ColumnElement[int] = literal_column("0")
 OF_KINDS = e.kind.in_(bindparam("kinds", expanding=True))
-# They part what `columns` joins. Neither JSON nor anyone's text can hold them.
+# They part what `columns` and `texts` join. Neither JSON nor anyone's text can hold them.
 ITEM, FIELD = "\x1e", "\x1f"
 
 
@@ -209,6 +209,12 @@ def columns() -> Executable:
         joined(e.note, e.reason, e.author),
     )
     return select(*lists).where(e.id.between(bindparam("first"), bindparam("last")))
+
+
+@cache
+def texts() -> Executable:
+    columns = (func.aggregate_strings(column, ITEM) for column in (e.kind, e.body, e.told, e.note, e.reason, e.author))
+    return select(*columns).where(e.id.between(bindparam("first"), bindparam("last")))
 
 
 @cache

@@ -53,7 +53,7 @@ def log(
 def _promising(wanted: LogFilter, first: int, last: int, newest_first: bool) -> Iterator[list[Record]]:
     """The records that may show the words. A reader who wants only the latest will stop early."""
     log, every = wanted.view.timeline.log, list(stretches(first, last))
-    with log.db.transaction(write=False):
+    with log.db.transaction(write=False), decoding():
         sieve = Sieve(wanted.view, wanted.shown, wanted.phrase, any_check=wanted.fits_turned)
 
     def sift(stretch: tuple[int, int]) -> list[int]:
