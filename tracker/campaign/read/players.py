@@ -180,7 +180,7 @@ class PlayersView(View):
         from_pools = self.timeline.system.from_pools
         return _less([s for s in states if s in from_pools or f"state:{s}" in secrets], "state", self._hidden(secrets))
 
-    def _open_changes(self, change: Change) -> dict[str, tuple[Pool | None, Pool | None]]:
+    def _open_moves(self, change: Change) -> dict[str, tuple[Pool | None, Pool | None]]:
         if not self._hidden(change.secrets):
             return change.pools
         before, after = (
@@ -195,7 +195,7 @@ class PlayersView(View):
 
     def _pools_only(self, who: int, change: Change) -> Change:
         gained, lost = (self._from_pools(states, change.secrets) for states in (change.gained, change.lost))
-        pools = self._open_changes(change)
+        pools = self._open_moves(change)
         return Change(who, pools, gained, lost, stays=change.stays and bool(pools))
 
     # Ledgers and lines.
@@ -297,7 +297,7 @@ class PlayersView(View):
 
     def _told(self, told: Told, changes: list[Change], draws_on_secret: bool) -> Told:
         """An open event may show what it gave. What it ended or settled may have come from a secret."""
-        hidden, pools = self._hidden(told.secrets), self._open_changes(told)
+        hidden, pools = self._hidden(told.secrets), self._open_moves(told)
         return Told(
             pools=pools,
             stays=told.stays and bool(pools),

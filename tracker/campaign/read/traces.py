@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable
 
 from tracker.campaign.read.words import Phrase, plain
 from tracker.rules.clock import Calendar
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 from tracker.store.queries import ITEM
 
 # What `Wording` adds to a line, and any word of an event's own that turns on a number. test_search.py checks them.
 OWN_WORDS = """
     a against amended amends as at by campaign cause change character clock critically d day due ends failed false for
     given h idle in is longer m more moves no none note now owed owes passed placed reason retimed rolled rolls s secret
-    such the then to true undone was with
+    such the then to true undone was with action or pool there
 """
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 
 
-def leaves_traces(clue: Phrase, system: System, calendar: Calendar) -> bool:
+def leaves_traces(clue: Phrase, system: Engine, calendar: Calendar) -> bool:
     words = [OWN_WORDS, *(word for field in system.fields.values() for word in field.words or ())]
     if calendar.anchor:
         words += [month.name for month in calendar.anchor.definition.months]
@@ -31,8 +31,8 @@ def leaves_traces(clue: Phrase, system: System, calendar: Calendar) -> bool:
 
 
 class Traces:
-    def __init__(self, clue: Phrase, system: System, in_a_name: bool, event_fits: Callable[[str, str], bool]) -> None:
-        titles = [*((state, system.title(state)) for state in system.meanings), *system.rolls.items()]
+    def __init__(self, clue: Phrase, system: Engine, in_a_name: bool, event_fits: Callable[[str, str], bool]) -> None:
+        titles = [*((state, system.title(state)) for state in system.game.states), *system.rolls.items()]
         # JSON may spell a letter as an escape. `now` has other characters by number, where a line has their names.
         stored = [clue.text, "\\u", *['"now"'] * in_a_name, *(key for key, title in titles if clue.is_in(title))]
         self._stored, self._event_fits = set(map(plain, stored)), event_fits

@@ -8,7 +8,7 @@ import unicodedata
 
 from tracker.campaign.answers import Line
 from tracker.rules.clock import Calendar
-from tracker.rules.system import System
+from tracker.rules.engine import Engine
 from tracker.wording.events import TURNED, Wording
 
 # What stands for each capital or sign that is hard to type, and has no accent to take off.
@@ -33,7 +33,7 @@ class Shown:
     # Those of a check that a later correction has turned round.
     TURNED = "\n".join(f"[{flag}]" for flag in TURNED.values())
 
-    def __init__(self, system: System, calendar: Calendar) -> None:
+    def __init__(self, system: Engine, calendar: Calendar) -> None:
         self._words = Wording(system, calendar)
 
     def line(self, line: Line) -> str:
