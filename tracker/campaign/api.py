@@ -75,6 +75,7 @@ lazy from tracker.campaign.write import (
     recurring,
     retiming,
     rewrite,
+    rulebooks,
     running,
     turns,
     undoing,
@@ -140,7 +141,7 @@ class Campaign:
         where: str | Path,
         name: str,
         *,
-        system: str = DEFAULT,
+        system: str | Path = DEFAULT,
         start: str = "",
         calendar: Definition | Values | None = None,
         today: str = "",
@@ -210,7 +211,8 @@ class Campaign:
 
     @property
     def system(self) -> Engine:
-        return self._connection.premise().system
+        """The game, with the rulebook that is in force."""
+        return self._connection.engine()
 
     @property
     def calendar(self) -> Calendar:
@@ -350,7 +352,9 @@ class Campaign:
         wait: bool = True,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self.record("rest", who, {"seconds": duration, "noisy": noisy, "tense": tense}, wait=wait, **options)
+        return self.record(
+            "rest", who, {"seconds": duration, "noisy": noisy or None, "tense": tense or None}, wait=wait, **options
+        )
 
     def indulge(self, who: Who, what: str = "", **options: Unpack[Placed]) -> Recorded:
         return self.record("indulge", who, {"what": what}, **options)
@@ -418,6 +422,14 @@ class Campaign:
 
     def set_rule(self, name: str, value: str | int, **options: Unpack[Placed]) -> Recorded:
         return self.record("rules-set", None, {"name": name, "value": value}, **options)
+
+    def set_rulebook(self, file: str | Path, **options: Unpack[Options]) -> Recorded:
+        """The file's text holds from now on."""
+        return self._write(options, rulebooks.set_rulebook, file)
+
+    def amend_rulebook(self, file: str | Path, **options: Unpack[Correction]) -> Recorded:
+        """As though the text in force had read as the file does, ever since it was set."""
+        return self._correct(options, rulebooks.amend_rulebook, file)
 
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
         return self.record("note", None, {"text": text}, **options)

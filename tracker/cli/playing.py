@@ -17,8 +17,7 @@ from tracker.commands.call import Answer, Asker
 from tracker.commands.declare import BY, DRY_RUN, Topic, argument, flag
 from tracker.errors import Refusal
 from tracker.exchange import script
-from tracker.rules import limits
-from tracker.rules.registry import system_named
+from tracker.rules import limits, registry
 from tracker.wording.rows import Row, row
 
 topic = Topic("Many commands at once")
@@ -127,7 +126,7 @@ def demo(terminal: Terminal, system: str, table: bool, port: int) -> Answer | No
     new = terminal.load()
     from tracker.exchange.text import read_lines
 
-    if not (story := system_named(system.lower()).game.story):
+    if not (story := registry.story(system.lower())):
         raise Refusal(
             f"The {system} system has no story to show.", "Leave out --system, or start a campaign with `init`."
         )

@@ -7,12 +7,13 @@ from tracker.commands.call import Answer, Misuse
 from tracker.commands.declare import BY, DRY_RUN, NOTE, Completed, Topic, argument, flag, option
 from tracker.rules import registry
 from tracker.wording.rows import row
+lazy from tracker.rules.rulebook.reading import read
 
 topic = Topic("Setting up")
 SYSTEM = option(
     "--system",
     "SYSTEM",
-    f"The game system (default: {registry.DEFAULT}).",
+    f"The game: {registry.DEFAULT} (the default), prime, percentile, d20, or a rulebook's file.",
     Completed(lambda call: registry.names()),
     default=registry.DEFAULT,
 )
@@ -76,10 +77,19 @@ def init(
         secret=secret,
     )
     events = [1, 2] if definition else [1]
+    doubts = read(began.rulebook).doubts if began.rulebook else []
     return Answer(
-        lambda: {"events": events, "changes": [], "name": made.name, "system": began.system, "db": made.location},
+        lambda: {
+            "events": events,
+            "changes": [],
+            "name": made.name,
+            "system": began.system,
+            "db": made.location,
+            "notices": doubts,
+        },
         lambda: [
             row(("#1 ", "id"), f"{began.words()}, in {made.location}. It is {made.calendar.show(0)}."),
+            *(row((doubt, "warn")) for doubt in doubts),
             row("It will hold everything, secrets too. Next: `character add NAME`."),
         ],
     )

@@ -93,7 +93,7 @@ class Terminal(Call):
     def system(self) -> Engine:
         """With no campaign to open, the default one's commands can still be read about."""
         try:
-            return self.campaign.system
+            return super().system
         except Refusal as refusal:
             self._unopened = refusal
             return system_named(DEFAULT)

@@ -10,6 +10,7 @@ from tracker.campaign.answers import Recorded
 from tracker.errors import Forbidden, Refusal
 from tracker.rules.clock import Calendar
 from tracker.rules.engine import Engine
+from tracker.rules.events import RulebookSet
 from tracker.wording import as_json, show_events
 from tracker.wording.events import Wording
 from tracker.wording.rows import Row, plain
@@ -65,6 +66,7 @@ class Call:
         self.asker = Asker(asker.seat.name, asker.seat) if asker.seat else asker
         # The line has --json in it. Only a front end that prints has a use for that.
         self.json = False
+        self._system: Engine | None = None
 
     @property
     def campaign(self) -> Campaign:
@@ -74,7 +76,12 @@ class Call:
     @property
     def system(self) -> Engine:
         """The game system whose commands are offered."""
-        return self.campaign.system
+        self._system = self._system or self.campaign.system
+        return self._system
+
+    def begin_line(self) -> None:
+        """The rulebook may have changed since the last one."""
+        self._system = None
 
     @property
     def words(self) -> Wording:
@@ -82,7 +89,7 @@ class Call:
 
     def words_by(self, calendar: Calendar) -> Wording:
         """For an answer that brings its calendar, which spares reading the campaign again."""
-        return Wording(self.campaign.system, calendar)
+        return Wording(self.system, calendar)
 
     @property
     def latest_in_log(self) -> int | None:
@@ -103,6 +110,8 @@ class Call:
         )
 
     def recorded(self, done: Recorded, full: bool) -> Answer:
+        if done.ripple or isinstance(done.lines and done.lines[-1].event, RulebookSet):
+            self.begin_line()
         return Answer(
             lambda: as_json.recorded(self.words_by(done.calendar), done),
             lambda: show_events.recorded(self.words_by(done.calendar), done, full),

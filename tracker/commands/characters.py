@@ -14,12 +14,15 @@ from tracker.commands.declare import (
     PLAYERS,
     RECORDING,
     WHO,
+    Completed,
     Inputs,
     Topic,
     argument,
     flag,
     option,
 )
+from tracker.errors import Refusal
+from tracker.rules import registry
 from tracker.rules.events import CharacterAdded, SheetEdited
 from tracker.rules.inputs import parameters
 from tracker.rules.words import either
@@ -30,6 +33,7 @@ topic = Topic("Setting up")
 topic.groups = {
     "character": "Add, import, edit, rename or retire characters.",
     "pool": "Add, list or remove the characters' own pools, such as Luck or ammunition.",
+    "rulebook": "Show, check, set or amend the file that defines a game.",
     "rules": "List the house rules, or set one.",
 }
 
@@ -104,3 +108,19 @@ def list_pools(call: Call, who: str | None, players: bool) -> Answer:
     """List the characters' own pools, with their definitions."""
     found = call.campaign.own_pools(who, players=players)
     return Answer(lambda: {"pools": list(map(as_json.own_pool, found))}, lambda: show_party.own_pools(found))
+
+
+@topic.command(
+    "rulebook show",
+    "rulebook show\nrulebook show d20",
+    argument("[name]", Completed(lambda call: registry.shelved())),
+    players=(),
+)
+def show_rulebook(call: Call, name: str | None) -> Answer:
+    """Print the campaign's rulebook, or one that comes with the program, to copy and edit."""
+    shelved = either(registry.shelved())
+    if name and name.lower() not in registry.shelved():
+        raise Refusal(f"No rulebook called {name[:40]!r} comes with the program.", f"Name {shelved}.")
+    if not (lines := registry.shelved_text(name.lower()) if name else call.campaign.system.game.text):
+        raise Refusal(f"The {call.system.name} system is written in Python, and has no rulebook.", f"Name {shelved}.")
+    return Answer(lambda: {"text": "\n".join(lines) + "\n"}, lambda: (row(line, hang=None) for line in lines))

@@ -61,6 +61,7 @@ def told_to(asker: Asker) -> Iterator[None]:
 
 def answer(vocabulary: Vocabulary, call: Call, words: list[str]) -> Answer | None:
     """None from a command that has done its own printing."""
+    call.begin_line()
     try:
         with vocabulary.root.make_context("tracker", list(words), obj=call) as context:
             given: Answer | None = vocabulary.root.invoke(context)
@@ -129,6 +130,7 @@ def complete(campaign: Campaign, asker: Asker, beginning: str) -> list[Completio
 
 def completions(vocabulary: Vocabulary, call: Call, beginning: str) -> Iterator[Completion]:
     """Asks Click, so that every front end and the shell complete alike."""
+    call.begin_line()
     try:
         # The mark stands for the cursor, so that there is a last word even after a space.
         *words, last = split(f"{beginning}\0", unfinished=True) or ["#"]

@@ -31,7 +31,7 @@ from tracker.rules.events import (
     Switch,
     Waited,
 )
-from tracker.rules.registry import system_named
+from tracker.rules.registry import engine_for
 
 # A family needs only the numbers of its records.
 BLANK = Record(0, 0, 0, 0, 0, 0, "", 0, 0, 0, "", "", "", "", "", "", b"")
@@ -146,7 +146,7 @@ class Index:
             named = (found[number].fields.get("event") for number in retimes)
             found |= self._read(reader, {number for number in named if isinstance(number, int)})
             began = msgspec.convert(found[1].fields, Began)
-            maker = LineMaker(self, system_named(began.system), found, naming)
+            maker = LineMaker(self, engine_for(began), found, naming)
             times = CopiedTimes(retimes, waits, maker.plain, self.family)
             lines, set_by = ([maker.line(number, times) for number in some] for some in (numbers, dating))
             calendar = _calendar(began, *set_by)

@@ -57,7 +57,7 @@ class Ledger(Trace):
     def post(self, entries: list[Entry]) -> None:
         for entry in entries:
             self._recover(entry.position)
-            self._entry, self.check, self.reasons = entry, None, []
+            self._entry, self.check, self.reasons, self.asides = entry, None, [], []
             self.fold.run([entry], self)
             self.step(self.fold.state)
             self._entry = None

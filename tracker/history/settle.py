@@ -17,7 +17,7 @@ from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled
 
 # Gives the result of a roll that is owed.
-Roller = Callable[[Owed], Event]
+Roller = Callable[[Character, Owed], Event]
 # Whether whoever is rolling knows of a roll. The others stay owed.
 Known = Callable[[Owed], bool]
 
@@ -86,7 +86,9 @@ class _Pass:
                     if cause
                     else at_slot(self.fold.timescale.first(state.time), place(f"{FIRST}.", number))
                 )
-                entry = Entry(*where, number, number, self.roll(Owed(check, state.time, cause, 1, step=due.step)))
+                entry = Entry(
+                    *where, number, number, self.roll(state, Owed(check, state.time, cause, 1, step=due.step))
+                )
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct, field
 
 from tracker.rules.character import Pool, Secrets, Status
+from tracker.rules.events import Checked, Event
 from tracker.rules.trace import Check, Reason, Trace
 
 
@@ -32,6 +33,10 @@ class Told(Change, omit_defaults=True, gc=False):
 
     check: Check | None = field(default=None, name="c")
     reasons: list[Reason] = field(default=[], name="r")
+    # See Trace for these three.
+    best: bool = False
+    bonus: int = 0
+    asides: list[Reason] = field(default=[], name="a")
     idle: bool = False
     # See Trace.about.
     about: int = 0
@@ -42,9 +47,15 @@ class Told(Change, omit_defaults=True, gc=False):
     # Where a correction left the clock, if it moved it.
     clock: int | None = None
 
+    def is_critical_success(self, event: Event | None) -> bool:
+        if self.check and isinstance(event, Checked):
+            return self.best or event.is_critical_success(self.check.success, self.check.target)
+        return False
+
     @classmethod
     def of(cls, trace: Trace, before: Status | None, after: Status | None) -> Told:
         told = cls(check=trace.check, reasons=trace.reasons, idle=trace.idle, about=trace.about)
+        told.best, told.bonus, told.asides = trace.best, trace.bonus, trace.asides
         describe(told, before, after)
         return told
 

@@ -16,17 +16,20 @@ from tracker.rules.clock import parse_duration, read_today
 from tracker.rules.inputs import Parameter
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import SheetForm, must_be_known
-from tracker.rules.system import GameSystem
+from tracker.rules.system import GameSystem, Scripting
 from tracker.rules.words import either
 
 
 class Decoders(dict[str, Callable[[str], ev.Event]]):
     """By the name under which each kind of event is stored. A command needs few, so each is made on first use."""
 
-    def __init__(self, events: Sequence[type[ev.Event]]) -> None:
+    def __init__(self, events: Sequence[type[ev.Event]], scripting: Scripting | None) -> None:
+        self.scripting = scripting
         self.classes = {name: cls for cls in events for name in cls.stored_names()}
 
     def __missing__(self, kind: str) -> Callable[[str], ev.Event]:
+        if self.scripting and (decoder := self.scripting.decoder(kind)):
+            return self.setdefault(kind, decoder)
         if kind not in self.classes:
             raise Refusal(f"This program does not know events of the kind {kind!r}.", "Upgrade it to a newer release.")
         return self.setdefault(kind, msgspec.json.Decoder(self.classes[kind]).decode)
@@ -41,13 +44,16 @@ class Catalogue:
         self.form = SheetForm(game.name, game.fields)
         self.events: list[type[ev.Event]] = [*folded, *common.UNFOLDED]
         self.events += [turns.RoundBegun] if turns.TurnTaken in folded else []
-        self.decoders = Decoders(self.events)
+        self.decoders = Decoders(self.events, game.scripting)
         # The newest version of each kind.
         self.kinds = {cls.kind: cls for cls in sorted(self.events, key=lambda cls: cls.version)}
         own = {action.event.kind: action for action in game.own_actions}
         self.actions = own | {
             a.event.kind: a for a in common.ACTIONS if a.event in self.events and a.event.kind not in own
         }
+
+        if turns.BattleStarted.kind not in self.actions:
+            self.kinds.pop(turns.TurnTaken.kind, None)
 
         self.from_pools, self.removable, self.activities = (
             tuple(name for name, state in game.states.items() if state.kind == kind)
@@ -74,6 +80,8 @@ class Catalogue:
 
     def choices(self, parameter: Parameter) -> Iterable[str]:
         lists = {"pools": self.pool_names, "house rules": self.game.house_rules, "rolls": self.rolls}
+        if parameter.input.choices == "scores":
+            return self.game.scores_to_roll()
         return parameter.literals or lists.get(parameter.input.choices, ())
 
     def words(self, event: ev.Event) -> str:
@@ -144,6 +152,9 @@ class Catalogue:
         if isinstance(event, ev.CharacterAdded | ev.Renamed | ev.GroupJoined):
             _check_name(event.name)
         match event:
+            # A rulebook's names depend on the event's place, and what they lack there only lies idle.
+            case ev.CharacterAdded() | ev.SheetEdited() | ev.Settled() | ev.Waived() if self.game.scripting:
+                pass
             case ev.CharacterAdded(sheet=sheet, pools=pools):
                 self.form.validate(sheet)
                 for pool in pools:

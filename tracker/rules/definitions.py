@@ -21,9 +21,21 @@ from tracker.rules.pool_definitions import PoolDefinition, StateDefinition
 
 # It takes the numbers, the conditions that are held, and the sum of their modifiers by key.
 Step = Callable[[dict[str, int], Container[str], Mapping[str, int]], None]
-# A rulebook's script. It takes a character, their definitions, the event that set it off, a listener, and its inputs.
-Hook = Callable[[Any, "Definitions", int, Any, dict[str, int]], None]
 ZERO = Formula.of(ast.Constant(0))
+
+
+class Occasion(NamedTuple):
+    """What sets a script off."""
+
+    cause: int
+    # That of the rolls which it owes. See Owed.step.
+    step: int = 1
+    # It comes with time, and the `cause` is only the rest in which it does.
+    in_time: bool = False
+
+
+# A rulebook's script. It takes the game, a character, the occasion, a listener, and its inputs.
+Hook = Callable[[Any, Any, Occasion, Any, dict[str, int]], None]
 
 
 class TimedRoll(NamedTuple):

@@ -1,6 +1,7 @@
 """Dice, rolled once when a command is recorded. An event that holds `faces` was generated; any other was typed."""
 
 import re
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -20,6 +21,16 @@ class Dice(NamedTuple):
     number: int
     sides: int
     plus: int = 0
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def read(typed: str) -> Dice:
+        words = limits.folded(typed[: limits.NAME]).replace("−", "-").replace(" ", "").replace("d%", "d100")
+        if not (found := re.fullmatch(r"([0-9]{0,3})d([0-9]{0,3})([-+][0-9]{1,4})?", words)):
+            raise Refusal(f"{typed[:40]!r} is not one kind of dice.", "Write them like 1d20, 3d6, 1d100 or 4d3-8.")
+        number, sides = int(found[1] or 1), int(found[2] or 6)
+        _must_be_in_range(words, number, sides)
+        return Dice(number, sides, int(found[3] or 0))
 
     def __str__(self) -> str:
         return f"{self.number}d{self.sides}" + (f"{self.plus:+}" if self.plus else "")
@@ -87,6 +98,10 @@ def amount(dice: Random | None, typed: object) -> dict[str, object]:
 def _throw(dice: Random | None, words: str, count: int, sides: int, so_far: int) -> list[int]:
     if dice is None:
         raise Refusal("A correction never rolls a die.", f"Roll {words} yourself, and give the total.")
+    _must_be_in_range(words, count, sides, so_far)
+    return [dice.randint(1, sides) for _ in range(count)]
+
+
+def _must_be_in_range(words: str, count: int, sides: int, so_far: int = 0) -> None:
     if not (1 <= count <= limits.DICE - so_far and 2 <= sides <= limits.SIDES):
         raise Refusal(f"{words} is out of range.", f"Roll 1 to {limits.DICE} dice, of 2 to {limits.SIDES} sides.")
-    return [dice.randint(1, sides) for _ in range(count)]

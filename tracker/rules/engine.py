@@ -1,5 +1,6 @@
 """A game system with all that every game shares. The fold runs its rules, and readers ask it about a character."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from tracker.rules import common, objections, passage, pool_objections, pools, t
 from tracker.rules import events as ev
 from tracker.rules.catalogue import Catalogue
 from tracker.rules.character import Character, Pool, Secrets, Sheet, Status
+from tracker.rules.definitions import Occasion
 from tracker.rules.hints import Hint, Notice, hint
 from tracker.rules.pool_events import Gained, Lost, OnAPool, PoolAdded, PoolRemoved, Spent
 from tracker.rules.system import GameSystem
@@ -47,6 +49,8 @@ class Engine(Catalogue):
         self._built_in = tuple(cls for cls in self.rules if issubclass(cls, OnAPool))
         self._add_pool_rules(game)
         super().__init__(game, self.rules)
+        if scripting := game.scripting:
+            self.rules = defaultdict(lambda: scripting.rule, self.rules)
         # What the rulebook keeps from the players, as in Status.secrets.
         self.secret_tags = pools.secret_tags(game.defined)
         self.thaw: Callable[[bytes], Character] = msgspec.msgpack.Decoder(game.state).decode
@@ -75,9 +79,13 @@ class Engine(Catalogue):
         if (edited := isinstance(event, ev.SheetEdited)) or c.conditions != held:
             pools.refresh(self.game, c, resize=edited)
         if dormant and not isinstance(event, ev.CampaignEvent):
-            cause = event.cause or number if isinstance(event, ev.Settled) else number
+            occasion = (
+                Occasion(event.cause or number, event.order() + 1)
+                if isinstance(event, ev.Settled)
+                else Occasion(number)
+            )
             for key in [key for key in dormant if c.numbers[key]]:
-                become[key](c, pools.definitions_of(self.game, c), cause, trace, {})
+                become[key](self.game, c, occasion, trace, {})
 
     def copy(self, c: Character) -> Character:
         return self.thaw(self.freeze(c))
@@ -144,7 +152,16 @@ class Engine(Catalogue):
             event = event.as_edit()
         if isinstance(event, OBJECTED_TO) and (refusal := self._shared_objection(c, event)):
             return refusal
-        return self.game.objection(c, event)
+        if (refusal := self.game.objection(c, event)) or not self.game.scripting:
+            return refusal
+        return self._scripts_objection(c, event) if self.game.scripting.may_refuse(c, event) else None
+
+    def _scripts_objection(self, c: Character, event: ev.Event) -> Refusal | None:
+        trial, trace = self.copy(c), Trace()
+        trace.wordy = False
+        (self.apply if c.numbers else self.rules[type(event)])(trial, event, 0, trace)
+        way_out = "That is the rulebook's word, and `rulebook show` prints it."
+        return Refusal(f"{trial.name}: {trace.refusal}", way_out) if trace.refusal else None
 
     def _shared_objection(self, c: Character, event: ev.Event) -> Refusal | None:
         game = self.game
@@ -194,10 +211,10 @@ def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[...,
     def apply(c: Character, event: OnAPool, number: int, trace: Trace | None) -> None:
         if own and event.pool in built_in:
             own(c, event, number, trace)
-        elif c.numbers and (pool := (defined := pools.definitions_of(game, c)).pools.get(event.pool)):
+        elif c.numbers and (pool := pools.definitions_of(game, c).pools.get(event.pool)):
             if trace:
                 trace.about = pools.source_of(c, pool)
-            shared(c, defined, pool, event, number, trace)
+            shared(game, c, pool, event, number, trace)
         elif trace:
             trace.idle = True
 

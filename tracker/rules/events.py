@@ -138,13 +138,15 @@ class Began(CampaignEvent, frozen=True):
     kind = "init"
     version = 2
     upcasts = (1,)
-    public = ("name", "system", "start", "edition")
+    public = ("name", "system", "start", "edition", "rulebook")
     shows = "its name heads every page"
 
     name: Annotated[str, Meta(min_length=1, max_length=limits.TITLE)]
     system: str
     start: str = ""
     edition: Edition = 1
+    # Its lines, if the game is a rulebook's.
+    rulebook: tuple[str, ...] = ()
 
     def words(self) -> str:
         return f"{self.name} begins ({self.system})"
@@ -238,6 +240,18 @@ class SessionEnded(SessionMark, frozen=True):
 
     def words(self) -> str:
         return "Session ends"
+
+
+class RulebookSet(Setting, frozen=True):
+    kind = "rulebook-set"
+    public = ("text",)
+    shows = "it shows in everyone's pools and commands"
+    rule = "Each event goes by the rulebook of its place. Pools and stats carry over by name, and new ones start."
+
+    text: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+    def words(self) -> str:
+        return "The rulebook has a new text"
 
 
 class RuleSet(Setting, frozen=True):

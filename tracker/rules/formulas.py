@@ -83,8 +83,18 @@ def parse(text: str, mode: str) -> Any:
         raise at_line(Refusal(problem, hint), error.lineno or 1, mode) from None
 
 
+class InScript(Refusal):
+    """It is about one line of a script, counted from 1."""
+
+    line = 1
+
+
 def at_line(refusal: Refusal, line: int, mode: str = "exec") -> Refusal:
-    return refusal.within(f"line {line}") if mode == "exec" else refusal
+    if mode != "exec" or isinstance(refusal, InScript):
+        return refusal
+    placed = InScript(*refusal.typed)
+    placed.line = line
+    return placed
 
 
 def _refuse_unsafe(text: str, mode: str) -> None:
@@ -181,7 +191,7 @@ def excerpt(node: ast.AST) -> str:
 def function(parameters: str, body: str) -> Any:
     """Of source that a `Translator` wrote. It can reach nothing but these few functions."""
     scope: dict[str, Any] = {"cut": cut, "divide": _divide, "remainder": _remainder, "min": min, "max": max}
-    exec(f"def made({parameters}):\n{body}", {"__builtins__": {}, **scope}, scope)
+    exec(f"def made({parameters}):\n{body}", scope := {"__builtins__": {}, **scope})
     return scope["made"]
 
 

@@ -49,6 +49,14 @@ BRACKETS = 20
 DEPTH = 50  # operations, each on the result of another
 REST_MARKS = 1_000  # times that a refill or a rest's script comes in one rest
 
+RULEBOOK = 50_000  # characters
+NAMES = 300  # stats, traits, values, pools and states together
+ACTIONS = 100
+INPUTS = 20  # of one action
+STATEMENTS = 200  # of one script
+IFS = 10  # each within another
+STEPS = 20_000  # operations that one event, or one day of rest, can run
+
 Name = Annotated[str, Meta(min_length=1, max_length=NAME)]
 Title = Annotated[str, Meta(max_length=TITLE)]
 Amount = Annotated[int, Meta(ge=0, le=AMOUNT)]

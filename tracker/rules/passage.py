@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from tracker.rules import limits, pools
 from tracker.rules.character import Character
 from tracker.rules.clock import DAY, duration
-from tracker.rules.definitions import Definitions, TimedRoll
+from tracker.rules.definitions import Definitions, Occasion, TimedRoll
 from tracker.rules.pool_definitions import PoolDefinition
 from tracker.rules.pools import Game
 from tracker.rules.recovery import owe_in_time, points
@@ -43,7 +43,7 @@ def advance(game: Game, c: Character, time: int, trace: Trace | None) -> None:
                 trace.step(c, "a condition ends", end)
         for length in marks:
             if hook := defined.hooks.rest.get(length):
-                hook(c, defined, rest, None, {})
+                hook(game, c, Occasion(rest, in_time=True), None, {})
                 if trace:
                     trace.step(c, f"a rest of {duration(length)}", end)
 

@@ -95,19 +95,19 @@ def define_pool(
         key_of(name),
         f"max_{key_of(name)}",
         part("max", formula, max) if max else None,
-        part("start", formula, _with_own_max(start, name)) if start else None,
+        part("start", formula, with_own_max(start, name)) if start else None,
         floor,
         -pace if drains else pace,
         every,
         resting,
-        part("while", formula, _with_own_max(during, name)) if during else None,
+        part("while", formula, with_own_max(during, name)) if during else None,
         by_session,
         part("refills", _rest_length, refills) if refills and not by_session else 0,
         secret,
     )
 
 
-def _with_own_max(text: str, name: str) -> str:
+def with_own_max(text: str, name: str) -> str:
     return re.sub(r"""("[^"]*"|'[^']*')|\bmax\b(?!\s*\()""", lambda found: found[1] or f"max_{key_of(name)}", text)
 
 
@@ -130,6 +130,6 @@ def define_state(typed: str, pool: str) -> StateDefinition:
         raise Refusal(f"The state {typed[:40]!r} is unclear.", 'Give a name, a comparison and a formula: "empty<=0".')
     must_be_a_name(name := plain_name(found[1]))
     part(f"state {name}", formula, found[3])
-    when = f"{key_of(pool)} {'==' if found[2] == '=' else found[2]} ({_with_own_max(found[3], pool)})"
+    when = f"{key_of(pool)} {'==' if found[2] == '=' else found[2]} ({with_own_max(found[3], pool)})"
     # Two pools may each have a state of one name.
     return StateDefinition(name, f"{pool}: {name}", part(f"state {name}", formula, when), pool=pool)

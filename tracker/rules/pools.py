@@ -1,14 +1,15 @@
 """Spending, gaining and refilling the pools that formulas define, and keeping what follows from them up to date."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from tracker.rules import limits
 from tracker.rules.character import SECRET, Character, OwnPool, Pool, Secrets
-from tracker.rules.definitions import Definitions, Reading
+from tracker.rules.definitions import Definitions, Occasion, Reading
 from tracker.rules.events import FULL, Healed, PoolSet, SessionStarted
-from tracker.rules.formulas import key_of
+from tracker.rules.formulas import Formula, key_of
 from tracker.rules.pool_definitions import PoolDefinition, StateDefinition, define_pool, define_state
 from tracker.rules.pool_events import Gained, Moved, PoolAdded, PoolRemoved
 from tracker.rules.system import GameSystem
@@ -115,31 +116,30 @@ def stand_between_rests(c: Character) -> None:
 # The rules. Those about one pool are given its definition.
 
 
-def lose(
-    c: Character, defined: Definitions, pool: PoolDefinition, event: Moved, number: int, trace: Trace | None
-) -> None:
-    before = c.numbers[pool.key]
+def lose(game: Game, c: Character, pool: PoolDefinition, event: Moved, number: int, trace: Trace | None) -> None:
+    defined, before = definitions_of(game, c), c.numbers[pool.key]
     stand_between_rests(c)
     put(c, defined, pool, before - event.amount)
     if event.amount and (hook := defined.hooks.lose.get(pool.name)):
-        hook(c, defined, number, trace, {"amount": event.amount, "before": before})
+        hook(game, c, Occasion(number), trace, {"amount": event.amount, "before": before})
 
 
 def gain(
-    c: Character, defined: Definitions, pool: PoolDefinition, event: Gained | Healed, number: int, trace: Trace | None
+    game: Game, c: Character, pool: PoolDefinition, event: Gained | Healed, number: int, trace: Trace | None
 ) -> None:
     in_full = event.dice == FULL and pool.max
-    put(c, defined, pool, limits.POOL if in_full else c.numbers[pool.key] + event.amount)
+    put(c, definitions_of(game, c), pool, limits.POOL if in_full else c.numbers[pool.key] + event.amount)
 
 
-def override(
-    c: Character, defined: Definitions, pool: PoolDefinition, event: PoolSet, number: int, trace: Trace | None
-) -> None:
-    put(c, defined, pool, event.to)
+def override(game: Game, c: Character, pool: PoolDefinition, event: PoolSet, number: int, trace: Trace | None) -> None:
+    put(c, definitions_of(game, c), pool, event.to)
 
 
 def add(game: Game, c: Character, event: PoolAdded, number: int, trace: Trace | None) -> None:
     is_new = event.name not in c.own_pools
+    if is_new and event.name not in game.definitions(c).pools:
+        # Another pool's `while` may have named it while it was gone.
+        c.numbers.pop(key_of(event.name), None)
     c.own_pools[event.name] = OwnPool(event, number)
     refresh(game, c, resize=True)
     defined = definitions_of(game, c)
@@ -182,6 +182,16 @@ def holding(c: Character, defined: Definitions) -> list[StateDefinition]:
     return [
         state for state in defined.states if c.numbers[state.key] and not (c.veiled and state.key in defined.secret)
     ]
+
+
+def top_of(pool: PoolDefinition, when: Formula, maximum: int) -> int:
+    """The highest value at which a state holds, if it holds for the lowest values and names only this pool."""
+    values = range(pool.floor, maximum + 1)
+    return (
+        pool.floor
+        - 1
+        + bisect_left(values, True, key=lambda value: not when.evaluate({pool.key: value, pool.max_key: maximum}, ()))
+    )
 
 
 def source_of(c: Character, pool: PoolDefinition) -> int:

@@ -6,14 +6,14 @@ engine.py adds all that every game shares, and the rest of the program asks only
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import resting
 from tracker.rules.actions import Action, Rule
-from tracker.rules.character import Character, Pool, Sheet
+from tracker.rules.character import Character, Owed, Pool, Sheet
 from tracker.rules.definitions import NOTHING, Definitions
-from tracker.rules.events import Event
+from tracker.rules.events import Event, Values
 from tracker.rules.hints import Notice
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.thresholds import Threshold
@@ -49,6 +49,18 @@ class SheetReaders(NamedTuple):
     sheets: Callable[[str, str], SheetFile | None] = lambda text, file: None
     # It is asked only if the text is not a table.
     stat_blocks: Callable[[str, str], SheetFile | None] = lambda text, file: None
+
+
+class Scripting(NamedTuple):
+    """For a game whose actions and sheet can change in the course of a campaign, as a rulebook's do."""
+
+    # What reads a kind of event, if it is one of an action; and the rule for all of those.
+    decoder: Callable[[str], Callable[[str], Event] | None]
+    rule: Callable[[Any, Any, int, Trace | None], None]
+    # Whether an event's scripts can refuse it. They do so by Trace.refusal.
+    may_refuse: Callable[[Any, Event], bool]
+    # What the result of a roll must be made with, for a character who has just come to owe it.
+    result_of: Callable[[Any, Owed], Values]
 
 
 class GameSystem[C: Character](ABC):
@@ -92,6 +104,9 @@ class GameSystem[C: Character](ABC):
     defined: Definitions = NOTHING
     # Whether any of those, now or earlier in the campaign, is refilled by a session's start.
     by_session: bool = False
+    scripting: Scripting | None = None
+    # A rulebook's lines.
+    text: tuple[str, ...] = ()
     readers = SheetReaders()
     # The script that `demo` plays: a title, a start date or an empty line, and commands.
     story: Path | None = None
@@ -117,6 +132,10 @@ class GameSystem[C: Character](ABC):
     def scores(self, c: C) -> dict[str, int]:
         """The sheet's numbers, by their names in formulas."""
         return {key.replace("-", "_"): value for key, value in self.sheet(c).attributes.items()}
+
+    def scores_to_roll(self) -> list[str]:
+        """What an action's score completes to."""
+        return []
 
     def definitions(self, c: C) -> Definitions:
         """Those that hold where this character stands on the timeline."""

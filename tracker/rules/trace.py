@@ -5,7 +5,6 @@ from typing import Literal
 from msgspec import Struct
 
 from tracker.rules.character import Character
-from tracker.rules.events import Checked, Event
 from tracker.rules.hints import Notice
 
 Verdict = Literal["passed", "failed", "critical"]
@@ -14,25 +13,22 @@ Verdict = Literal["passed", "failed", "critical"]
 SOURCES = 20
 
 
-class Check(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
+class Check(Struct, array_like=True, frozen=True, gc=False):
     # None where the players' view withholds it, and the margin with it.
     target: int | None
     # `critical` is a critical failure.
     verdict: Verdict
     margin: int
-    # A critical success, where the event's own dice do not tell. See Checked.is_critical_success.
-    best: bool = False
 
     @property
     def success(self) -> bool:
         return self.verdict == "passed"
 
 
-def outcome(check: Check, event: Event | None = None) -> str:
-    best = event.is_critical_success(check.success, check.target) if isinstance(event, Checked) else False
+def outcome(check: Check, best: bool = False) -> str:
+    """`best` is a critical success."""
     margin = f" by {check.margin}" if check.margin else ""
-    critical = check.verdict == "critical" or check.best or best
-    return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * critical
+    return f"{'passed' if check.success else 'failed'}{margin}" + ", critically" * (best or check.verdict == "critical")
 
 
 class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False):
@@ -41,8 +37,6 @@ class Reason(Struct, array_like=True, frozen=True, omit_defaults=True, gc=False)
     label: str
     value: int | None = None
     sources: tuple[int, ...] = ()
-    # From a script: a number that it read or worked out, which is part of no sum, or something that it said.
-    aside: bool = False
 
 
 class Trace:
@@ -55,9 +49,15 @@ class Trace:
 
     def __init__(self) -> None:
         self.check: Check | None = None
+        # Whether that is a critical success, where the event's own dice do not tell; and what was added to its roll.
+        self.best, self.bonus = False, 0
+        # From a script: the numbers that it read or worked out and, with no value, what it said.
+        self.asides: list[Reason] = []
         self.idle = False
         # If the event only changes a pool that may be secret: the event that defined that pool, or SECRET.
         self.about = 0
+        # What a script said to refuse it with.
+        self.refusal = ""
         self.reasons: list[Reason] = []
         # They are never stored.
         self.notices: list[Notice] = []

@@ -12,7 +12,7 @@ from tracker.history.refold import Ripple
 from tracker.history.told import Change
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
-from tracker.rules.events import Checked, Event, Measured
+from tracker.rules.events import Checked
 from tracker.rules.hints import commands_in
 from tracker.rules.trace import Check
 from tracker.wording.events import Wording
@@ -77,18 +77,15 @@ def sheet(words: Wording, one: Sheet) -> Json:
     return {"name": one.name, "npc": one.npc, "attributes": one.attributes, **one.traits, **numbers}
 
 
-def _check(check: Check, event: Event | None = None) -> Json:
+def _check(check: Check) -> Json:
     margin = None if check.target is None else check.margin
-    best = {}
-    if isinstance(event, Checked):
-        best = {"critical_success": check.best or event.is_critical_success(check.success, check.target)}
-    return {
-        "target": check.target,
-        "success": check.success,
-        "margin": margin,
-        "critical": check.verdict == "critical",
-        **best,
-    }
+    return {"target": check.target, "success": check.success, "margin": margin, "critical": check.verdict == "critical"}
+
+
+def _own_check(one: Line) -> Json:
+    assert one.told.check
+    bonus = {"bonus": one.told.bonus} if one.told.bonus else {}
+    return _check(one.told.check) | {"critical_success": one.told.is_critical_success(one.event)} | bonus
 
 
 def _change(name: str, change: Change) -> Json:
@@ -116,9 +113,13 @@ def line(words: Wording, one: Line) -> Json:
         "time": one.time,
         "text": words.headline(one),
         "inputs": {name: value for name, value in asdict(one.event).items() if name != "shifts"},
-        "dice": one.event.dice_were if isinstance(one.event, Checked | Measured) else None,
-        "check": told.check and _check(told.check, one.event),
-        "modifiers": [asdict(reason) for reason in told.reasons],
+        "dice": one.event.dice_were or None,
+        "check": told.check and _own_check(one),
+        "modifiers": [
+            {"label": r.label, "value": r.value, "sources": [n for n in r.sources if n >= 0]}
+            for r in (*told.reasons, *told.asides)
+            if r.label
+        ],
         "change": _change(one.name, told) if told else None,
         "idle": told.idle,
         "now": now,
@@ -148,7 +149,7 @@ def hints(texts: Iterable[str]) -> list[Json]:
 def recorded(words: Wording, done: Recorded) -> Json:
     owing = (words.system.settle_hint(after) for _, _, after in done.changes if after and after.owed)
     checks = [
-        {"event": one.id, "name": one.name, "roll": one.event.roll, **_check(one.told.check, one.event)}
+        {"event": one.id, "name": one.name, "roll": one.event.roll, **_own_check(one)}
         for one in done.lines
         if one.told.check and isinstance(one.event, Checked)
     ]

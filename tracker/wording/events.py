@@ -11,6 +11,7 @@ from tracker.rules.clock import Calendar, duration
 from tracker.rules.engine import Engine
 from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.inputs import parameters
+from tracker.rules.pool_events import OnAPool
 from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
@@ -32,6 +33,11 @@ def pool_value(pool: Pool) -> str:
 def terms(reasons: list[Reason]) -> str:
     summed = [reason for reason in reasons if reason.value is not None]
     return ", ".join(f"{r.label} {r.value:{'+' if index else ''}}" for index, r in enumerate(summed))
+
+
+def worked_out(reasons: list[Reason]) -> str:
+    """The numbers that a script read or worked out."""
+    return ", ".join(dict.fromkeys(f"{r.label} {r.value}" for r in reasons if r.label and r.value is not None))
 
 
 class Wording:
@@ -133,8 +139,11 @@ class Wording:
         rolled = f"rolled {event.roll}" + (f" ({'+'.join(map(str, event.faces))})" if event.faces else "")
         if not told.check:
             return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")
+        rolled += f" {told.bonus:+}" if told.bonus else ""
         against = "" if told.check.target is None else f" against {told.check.target}"
-        said = f"{rolled}{against}: {outcome(told.check, event)}" + (f" ({summed})" if summed else "")
+        said = f"{rolled}{against}: {outcome(told.check, told.is_critical_success(event))}" + (
+            f" ({summed})" if summed else ""
+        )
         return Detail(said, "good" if told.check.success else "bad")
 
     def change(self, change: Change, in_full: bool = False, why: str = "", names_conditions: bool = False) -> str:
@@ -174,8 +183,15 @@ class Wording:
         # For these, a remark only links to an earlier event.
         links = isinstance(line.event, Renamed | Settled | TurnTaken) or (line.event and line.event.ending)
         remarks = [r.label for r in told.reasons if r.value is None and not links]
-        said = self.change(told, why="; ".join(remarks), names_conditions=isinstance(line.event, Settled))
-        return [detail for detail in (self.arithmetic(line), Detail(said)) if detail and detail.text]
+        scripted = (
+            bool(line.event and line.event.scripted)
+            or bool(told.asides)
+            or bool(told.put_on and isinstance(line.event, OnAPool))
+        )
+        said = self.change(told, why="; ".join(remarks), names_conditions=scripted or isinstance(line.event, Settled))
+        found = [self.arithmetic(line), Detail(worked_out(told.asides), "dim"), Detail(said)]
+        found += [Detail(r.label, "warn") for r in told.asides if r.value is None]
+        return [detail for detail in found if detail and detail.text]
 
     def details(self, line: Line, with_now: bool = True) -> list[Detail]:
         found = [Detail(amends, "warn")] if (amends := self.amendment(line)) else []

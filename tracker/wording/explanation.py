@@ -3,7 +3,7 @@
 from datetime import UTC, tzinfo
 
 from tracker.campaign.answers import Dispute, Explanation, Line
-from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, Measured, SessionMark, Settled
+from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, SessionMark, Settled
 from tracker.rules.trace import Reason
 from tracker.wording.events import Wording
 
@@ -28,7 +28,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         holds = ["The same."] if told else []
     check = (now or line).told.check
     dice = []
-    if isinstance(event, Checked | Measured):
+    if event.dice_were:
         dice = [{"typed": "Typed in.", "generated": "Rolled by the program."}[event.dice_were]]
     if check and check.target is not None:
         dice.append(f"Target {check.target}, margin {check.margin}.")
@@ -43,6 +43,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         "Told then": told,
         "Holds now": holds,
         "Modifiers": [text for reason in (now or line).told.reasons for text in _modifier(words, found, reason)],
+        "Script": [text for reason in (now or line).told.asides for text in _aside(words, found, reason)],
         "Rule": [cause.event.rule if cause and isinstance(cause.event, Called) else event.rule],
         "Corrections": [_correction(words, other, zone) for other in found.corrections],
         "Disputes": [text for one in found.disputes for text in dispute(words, one)],
@@ -77,6 +78,13 @@ def _modifier(words: Wording, found: Explanation, reason: Reason) -> list[str]:
     sources = [f"  from {_cited(words, found.sources[number])}" for number in reason.sources if number in found.sources]
     earlier = ["  from earlier ones, and:"] if 0 in reason.sources else []
     return [reason.label if reason.value is None else f"{reason.value:+} {reason.label}", *earlier, *sources]
+
+
+def _aside(words: Wording, found: Explanation, reason: Reason) -> list[str]:
+    cited = [_cited(words, found.sources[number]) for number in reason.sources if number in found.sources]
+    if not reason.label:
+        return [f"It draws on {one}" for one in cited]
+    return [] if reason.value is None else [f"{reason.label} is {reason.value}"]
 
 
 def _correction(words: Wording, line: Line, zone: tzinfo | None) -> str:

@@ -36,6 +36,9 @@ def turn(words: Wording, done: Recorded) -> Iterator[Row]:
     yield row(
         (tag, "id"), f"Round {begun.round}: ", (status.name, "name"), f", {_numbers(fighter)}", *troubles, hang=len(tag)
     )
+    for detail in words.result(done.lines[-1]) if done.lines and words.system.game.scripting else ():
+        if not detail.text.startswith("owes "):
+            yield row(" " * len(tag), detail, hang=len(tag) + 2)
     if status.owed:
         yield row(
             " " * len(tag),

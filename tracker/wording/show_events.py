@@ -52,6 +52,9 @@ def recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
 
 
 def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
+    if not done.lines:
+        yield row("It is recorded, and changes nothing that you can see.")
+        return
     lines = [line for line in done.lines if full or not words.is_quiet(line)] or done.lines
     items = lines if full else summing.rolls(words, lines, with_now=False)
     summed = any(isinstance(item, Summed) for item in items)

@@ -53,6 +53,7 @@ class Course(Trace):
         for page in self.view.timeline.pages(self.who, fold.position, until):
             fold.run(fold.weave(page), self, self._applied)
             heard, self._heard, self.reasons, self.notices = self._heard, [], [], []
+            self.asides = []
             yield heard
         fold.run(fold.settings_up_to(until), self, self._applied)
         fold.pass_time(fold.timescale.time(until), self)

@@ -70,4 +70,7 @@ def explanations(
 def _sources(explanation: Explanation) -> list[int]:
     lines = [line for line in (explanation.line, explanation.now) if line]
     causes = [line.event.cause for line in lines if isinstance(line.event, Settled)]
-    return sorted({*causes, *(source for line in lines for r in line.told.reasons for source in r.sources)} - {0})
+    return sorted(
+        {*causes, *(source for line in lines for r in (*line.told.reasons, *line.told.asides) for source in r.sources)}
+        - {0}
+    )

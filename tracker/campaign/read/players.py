@@ -310,9 +310,11 @@ class PlayersView(View):
                 if after > before and not draws_on_secret
             },
             # With one term left out, the target would give it away.
-            check=told.check
-            and (Check(None, told.check.verdict, 0, told.check.best) if draws_on_secret else told.check),
+            check=told.check and (Check(None, told.check.verdict, 0) if draws_on_secret else told.check),
             reasons=[] if draws_on_secret else told.reasons,
+            asides=[] if draws_on_secret else told.asides,
+            best=told.best,
+            bonus=0 if draws_on_secret else told.bonus,
             idle=told.idle,
             past=told.past,
             now=changes,
@@ -320,13 +322,13 @@ class PlayersView(View):
         )
 
     def _draws_on_secret(self, record: Record, told: Told) -> bool:
-        if not told.reasons or self.is_secret(record.id):
+        if not (reasons := told.reasons + told.asides) or self.is_secret(record.id):
             return False
         secrecy, timeline = self.secrecy, self.timeline
-        sources = [source for reason in told.reasons for source in reason.sources]
+        sources = [source for reason in reasons for source in reason.sources]
         if any(map(secrecy.hides_part, sources)):
             return True
-        if not any(reason.value is not None for reason in told.reasons):
+        if not any(reason.value is not None for reason in reasons):
             # A new name is told with the one before it, which may be the first.
             return record.is_a(Renamed) and secrecy.hides_part(record.who)
         # A 0 stands for events too many to be named.

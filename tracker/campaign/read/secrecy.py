@@ -160,7 +160,7 @@ class Secrecy:
         if not (event.ending or isinstance(event, Settled)):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
-        remarks = (reason for reason in told.reasons if reason.value is None and not reason.aside)
+        remarks = (reason for reason in told.reasons if reason.value is None)
         sources = [source for remark in remarks for source in remark.sources]
         # An ending names what it ends, in the words of whichever version that had then.
         hides = self.hides_part if event.ending else self.hides_event

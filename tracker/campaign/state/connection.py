@@ -16,7 +16,7 @@ from tracker.history.record import Seal
 from tracker.rules.clock import Calendar
 from tracker.rules.engine import Engine
 from tracker.rules.events import BEGINNINGS, Began
-from tracker.rules.registry import system_named
+from tracker.rules.registry import engine_for
 from tracker.store.cache import Cache
 from tracker.store.database import Database
 from tracker.store.log import Log
@@ -35,7 +35,7 @@ class Premise:
 
     @cached_property
     def system(self) -> Engine:
-        system = system_named(self.began.system)
+        system = engine_for(self.began)
         system.validate(self.began)
         return system
 
@@ -73,6 +73,13 @@ class Connection:
             self._premise = Premise(began)
         self._premise_opening = self.db.openings
         return self._premise
+
+    def engine(self) -> Engine:
+        """With the rulebook that is in force, whoever set it."""
+        if not (first := self.premise().system).game.scripting:
+            return first
+        with self.timeline() as timeline:
+            return timeline.system
 
     def refuse_own_file(self, target: Path) -> None:
         if not (own := self.db.path):

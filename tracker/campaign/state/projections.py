@@ -1,7 +1,7 @@
 """Making the projections from the log, and telling whether the stored ones are still good."""
 
 import zlib
-from functools import partial
+from functools import lru_cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -41,10 +41,10 @@ class Summary(msgspec.Struct):
 _decode = msgspec.msgpack.Decoder(Summary).decode
 
 
+@lru_cache(maxsize=16)
 def projector(system: Engine) -> int:
-    return zlib.crc32(
-        " ".join([str(PROJECTOR), *system.game.state.__struct_fields__, *system.decoders.classes]).encode()
-    )
+    kinds = (cls.stored_as() for cls in system.events if not cls.scripted)
+    return zlib.crc32(" ".join([str(PROJECTOR), *system.game.state.__struct_fields__, *kinds]).encode())
 
 
 def stored_summary(timeline: Timeline) -> Summary | None:
@@ -72,13 +72,14 @@ def load(bare: Timeline) -> Timeline | None:
     settings = [Entry(*row[:4], decoders[row[4]](row[5])) for row in summary.settings]
     if summary.calendar:
         bare = replace(bare, calendar=bare.calendar.anchored(summary.calendar))
-    return replace(bare, clock=summary.clock, members=summary.members, settings=settings, retimes=log.retimes)
+    timeline = replace(bare, clock=summary.clock, members=summary.members, retimes=log.retimes)
+    return timeline.with_settings(settings) if settings else timeline
 
 
 def from_the_log(bare: Timeline) -> Timeline:
     """The timeline with its calendar, house rules and retimes, trusting no projection. Its clock needs the roster."""
     timeline = replace(bare, retimes=bare.read_retimes())
-    return replace(timeline, settings=timeline.read_settings(), calendar=timeline.read_calendar())
+    return replace(timeline.with_settings(timeline.read_settings()), calendar=timeline.read_calendar())
 
 
 def summary_of(timeline: Timeline) -> Summary:

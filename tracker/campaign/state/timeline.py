@@ -27,12 +27,14 @@ from tracker.rules.events import (
     CalendarSet,
     EditionBegun,
     Event,
+    RulebookSet,
     RuleSet,
     SessionStarted,
     Setting,
     Shifting,
     Shifts,
 )
+from tracker.rules.registry import engine_for
 from tracker.store.cache import Cache, Member
 from tracker.store.log import Log
 
@@ -128,7 +130,7 @@ class Timeline(Struct, frozen=True, dict=True):
         if number == self.upto:
             return self
         past = replace(self, upto=number, head=self.record(number).hash, retimes=self.retimes.as_of(number))
-        past = replace(past, settings=past.read_settings(), calendar=past.read_calendar())
+        past = replace(past.with_settings(past.read_settings()), calendar=past.read_calendar())
         differences = [entry.time for entry in {*self.settings} ^ {*past.settings}]
         differences += [record.time for record, _ in self.retimes.steps if record.id > number]
         past = replace(past, clock=past.read_clock())
@@ -145,6 +147,12 @@ class Timeline(Struct, frozen=True, dict=True):
             yield item
             if not done % LARGEST_PAGE:
                 self.progress(doing, done, len(items))
+
+    def with_settings(self, settings: Sequence[Entry]) -> Timeline:
+        if not self.system.game.scripting:
+            return replace(self, settings=settings)
+        texts = tuple(entry.event.text for entry in settings if isinstance(entry.event, RulebookSet))
+        return replace(self, settings=settings, system=engine_for(self.began, texts))
 
     def read_settings(self) -> list[Entry]:
         kinds = [stored for stored, cls in self.system.decoders.classes.items() if issubclass(cls, Setting)]

@@ -11,17 +11,24 @@ from tracker.history.record import CAMPAIGN
 from tracker.rules import inputs, limits
 from tracker.rules.clock import Calendar
 from tracker.rules.events import Began, CalendarSet
-from tracker.rules.registry import system_named
+from tracker.rules.registry import of_rulebooks, system_named
 from tracker.store import schema
+lazy from tracker.campaign.write import rulebooks
 
 
-def beginning(name: str, system: str, start: str) -> Began:
+def is_a_file(system: str | Path) -> bool:
+    return isinstance(system, Path) or any(sign in system for sign in "./\\")
+
+
+def beginning(name: str, system: str | Path, start: str) -> Began:
     """The first event of such a campaign, or a refusal."""
-    calendar, rules = Calendar(start), system_named(system.lower())
+    calendar = Calendar(start)
+    rules = of_rulebooks((rulebooks.read_file(system),)) if is_a_file(system) else system_named(str(system).lower())
     values = {
         "name": limits.name(name, limit=limits.TITLE),
         "system": rules.name,
         "edition": rules.game.edition,
+        "rulebook": rules.game.text,
         "start": calendar.show(0) if start else "",
     }
     return inputs.build(Began, Began.command(), values)

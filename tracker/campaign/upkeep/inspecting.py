@@ -19,7 +19,7 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
 from tracker.rules.engine import Engine
-from tracker.rules.registry import system_named
+from tracker.rules.registry import engine_for
 
 Rows = Sequence[tuple[Any, ...]]
 
@@ -128,7 +128,7 @@ class Inspection:
         if first.kind not in ev.BEGINNINGS:
             raise Refusal(f"The log begins with an event of the kind {first.kind[:40]!r}.", "Upgrade the program.")
         began = msgspec.json.decode(first.body, type=ev.Began)
-        self._system = system_named(began.system)
+        self._system = engine_for(began)
         Calendar(began.start)
 
     def _check_event(self, record: Record) -> tuple[bool, int]:

@@ -159,7 +159,7 @@ class Draft:
         added = [self.entry(record) for record in self.added.values() if self.is_setting(record)]
         if added or any(entry.id in self.dropped for entry in timeline.settings):
             kept = [entry for entry in timeline.settings if entry.id not in self.dropped]
-            timeline = replace(timeline, settings=in_order(kept + added))
+            timeline = timeline.with_settings(in_order(kept + added))
         if starts := self.session_starts():
             timeline = replace(
                 timeline, new_starts={r.id: self.entry(r) if r.id in self.added else None for r in starts}

@@ -9,7 +9,7 @@ from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of
 from tracker.history.settle import Roller, oldest, settle
-from tracker.rules.character import Owed
+from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled, Values
 from tracker.rules.words import either, listed
 
@@ -25,8 +25,9 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
     if other_dice and len(chosen) > 1:
         raise Refusal(f"One {min(other_dice)} cannot stand for several characters.", "Settle them one at a time.")
 
-    def result(owed: Owed, total: object = None) -> Event:
+    def result(state: Character, owed: Owed, total: object = None) -> Event:
         given = {**values, "check": owed.check, "cause": owed.cause, "roll": total}
+        given |= scripting.result_of(state, owed) if (scripting := system.game.scripting) else {}
         return system.event(cls, cls.with_dice(given, work.dice))
 
     for done, one in enumerate(chosen):
@@ -35,7 +36,10 @@ def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -
         first = oldest(one.state, kinds)
         if one.member.who in typed or other_dice:
             owed = _called_out(work, one, _only_kind(one, kinds, first))
-            work.add(one, result(owed, typed.get(one.member.who)), _beside(owed.cause, _due_at(work, owed)))
+            due = _due_at(work, owed)
+            # The dice are those of the rulebook that held then.
+            state = work.timeline.state(one.member, due) if system.game.scripting else one.state
+            work.add(one, result(state, owed, typed.get(one.member.who)), _beside(owed.cause, due))
         elif first:
             _roll_all(work, one, first, kinds, result)
     if not work.draft.records:

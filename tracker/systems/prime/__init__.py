@@ -1,1 +1,0 @@
-"""Eight prime stats. docs/rules.md states the rules, with each ruling marked."""
