@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tracker.cli.main import VOCABULARY
-from tracker.commands.call import Asker, Call
+from tracker.commands.context import Asker, Call
 from tracker.rules.registry import DEFAULT, system_named
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"

@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from tests.campaign.test_players import everything_for_players
 from tests.support import ROOT, Gm, connection, sql
 from tracker import Campaign
-from tracker.campaign.state import sealing
+from tracker.campaign.state import seals
 from tracker.store import sqlite
 
 FROZEN = ROOT / "tests/frozen"
@@ -31,8 +31,8 @@ def lengthen(gm, events):
 @pytest.fixture
 def sealed_events(monkeypatch):
     """The numbers of the events that are hashed from here on."""
-    numbers, real = [], sealing.commitment_to
-    monkeypatch.setattr(sealing, "commitment_to", lambda key, record: numbers.append(record.id) or real(key, record))
+    numbers, real = [], seals.commitment_to
+    monkeypatch.setattr(seals, "commitment_to", lambda key, record: numbers.append(record.id) or real(key, record))
     return numbers
 
 

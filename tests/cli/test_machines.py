@@ -132,7 +132,7 @@ class WindowsDatetime(datetime):
 
 
 def test_as_of_takes_dates_for_which_windows_has_no_local_time(gm, monkeypatch):
-    monkeypatch.setattr("tracker.campaign.read.standing.datetime", WindowsDatetime)
+    monkeypatch.setattr("tracker.campaign.read.status.datetime", WindowsDatetime)
     for date in ("0001-01-01", "1923-11-02", "1970-01-01"):
         assert f"Nothing had been recorded by {date}" in gm.refused(f"status --as-of {date}")
     assert "as the log stood at #3" in gm("status --as-of 3500-01-01")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.campaigns import Story, started, take
 from tracker import Campaign, Refusal
 from tracker.commands import Asker, complete, forms, interpret
-from tracker.commands.call import Call
+from tracker.commands.context import Call
 
 SEAL = re.compile("[0-9a-f]{32}")
 LINES = [

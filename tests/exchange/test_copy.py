@@ -19,7 +19,7 @@ from tests.exchange import check_copy
 from tests.support import ROOT, TRACKER, Gm, invoke, sql, tamper
 from tracker import Refusal
 from tracker.exchange import copyfile
-from tracker.exchange.checking import check
+from tracker.exchange.copy_check import check
 from tracker.history.record import NO_HASH, Record, link
 from tracker.systems.gurps.events import Frightened
 from tracker.wording.events import Wording

@@ -19,8 +19,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="helpers are for
 EAGER = """
 import os, sys
 from tracker.store import cores
-from tracker.campaign.upkeep import verifying
-cores.WORTHWHILE, verifying.STRETCH, os.sched_getaffinity = 0, 7, lambda pid: {0, 1, 2}
+from tracker.campaign.upkeep import verify
+cores.WORTHWHILE, verify.STRETCH, os.sched_getaffinity = 0, 7, lambda pid: {0, 1, 2}
 os.register_at_fork(after_in_child=lambda: open(f"helper-{os.getpid()}", "w").close())
 """
 COMMAND = EAGER + "from tracker.__main__ import main; main()"

@@ -50,39 +50,39 @@ lazy from tracker.campaign.read import (
     battles,
     chronicle,
     disputes,
-    explaining,
+    explain,
+    filters,
     own_pools,
     recap,
     repeats,
-    replaying,
-    searching,
+    replay,
     sessions,
-    standing,
     stats,
+    status,
 )
 lazy from tracker.campaign.read.players import PlayersView
-lazy from tracker.campaign.read.who import Chooser
-lazy from tracker.campaign.upkeep import copying, creating, opening, seating, verifying
-lazy from tracker.campaign.upkeep.copying import Pages
-lazy from tracker.campaign.upkeep.opening import Copied
+lazy from tracker.campaign.read.selection import Chooser
+lazy from tracker.campaign.upkeep import connect, create, players_copy, seats, verify
+lazy from tracker.campaign.upkeep.connect import Pages
+lazy from tracker.campaign.upkeep.players_copy import Copied
 lazy from tracker.campaign.write import (
-    amending,
+    actions,
+    amend,
     calendars,
     characters,
-    disputing,
+    dispute,
     groups,
-    recording,
-    recurring,
-    retiming,
+    recurring_text,
+    retime,
     rewrite,
     rulebooks,
-    running,
+    transaction,
     turns,
-    undoing,
+    undo,
 )
 lazy from tracker.campaign.write.characters import import_all
 lazy from tracker.campaign.write.draft import Draft
-lazy from tracker.campaign.write.work import Work
+lazy from tracker.campaign.write.unit_of_work import Work
 
 P = ParamSpec("P")
 J = TypeVar("J")
@@ -103,14 +103,14 @@ class Campaign:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> Recorded:
-        return running.record(
+        return transaction.record(
             self._connection, self.dice, self._seat, Placed(**options), lambda work: decide(work, *args, **kwargs)
         )
 
     def _correct(
         self, options: Correction, decide: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> Recorded:
-        return running.correct(self._connection, options, lambda draft: decide(draft, *args, **kwargs))
+        return transaction.correct(self._connection, options, lambda draft: decide(draft, *args, **kwargs))
 
     def _catch_up(self, players: bool) -> None:
         """For an answer with a seal in it. Its own transaction only reads, and so can keep no checkpoint."""
@@ -133,7 +133,7 @@ class Campaign:
         announce: Callable[[str], None] = lambda message: None,
     ) -> Self:
         """`announce` is told if an older schema is backed up and upgraded, or a stray journal is set aside."""
-        return cls(copying.open_existing(where, progress, announce), dice)
+        return cls(connect.open_existing(where, progress, announce), dice)
 
     @classmethod
     def create(
@@ -151,7 +151,7 @@ class Campaign:
         dice: Random | None = None,
     ) -> Self:
         own = calendars.setting(calendar or {}, today) if calendar is not None or today else None
-        creating.create(where, creating.beginning(name, system, start), Options(by=by, note=note, secret=secret), own)
+        create.create(where, create.beginning(name, system, start), Options(by=by, note=note, secret=secret), own)
         return cls.open(where, dice=dice)
 
     @classmethod
@@ -170,7 +170,7 @@ class Campaign:
         With `kept` it may take the place of a file, which is set aside once the new one has verified. Without the
         old campaign's `seal_key` it has other players' seals. A new file is as private as the `source` file.
         """
-        copying.restore(where, pages, seal, progress, kept, key, source)
+        connect.restore(where, pages, seal, progress, kept, key, source)
         return cls.open(where, progress=progress)
 
     @classmethod
@@ -178,7 +178,7 @@ class Campaign:
         cls, where: str | Path, file: Path, progress: Progress | None, kept: Kept, announce: Callable[[str], None]
     ) -> Self:
         """The same, from the log in a campaign's file, which is left as it is."""
-        copying.restore_backup(where, file, progress, kept, announce)
+        connect.restore_backup(where, file, progress, kept, announce)
         return cls.open(where, progress=progress)
 
     def __enter__(self) -> Self:
@@ -241,7 +241,7 @@ class Campaign:
 
         With `wait`, an action that lasts moves the clock. Without `sure`, likely slips in typing are refused.
         """
-        return self._write(options, recording.record, kind, who, inputs, wait, sure)
+        return self._write(options, actions.record, kind, who, inputs, wait, sure)
 
     def fright(
         self,
@@ -435,10 +435,10 @@ class Campaign:
         return self.record("note", None, {"text": text}, **options)
 
     def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, disputing.open_dispute, event, text)
+        return self._write(options, dispute.open_dispute, event, text)
 
     def close_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, disputing.close_dispute, event, text)
+        return self._write(options, dispute.close_dispute, event, text)
 
     # Characters, time and sessions.
 
@@ -488,7 +488,7 @@ class Campaign:
         return self._write(options, import_all, characters, update, count)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, recording.wait, duration)
+        return self._write(options, actions.wait, duration)
 
     def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
         """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
@@ -499,20 +499,20 @@ class Campaign:
         return self._write(options, calendars.set_calendar, calendar, today)
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
-        return self._write(options, recording.start_session, title)
+        return self._write(options, actions.start_session, title)
 
     def end_session(self, **options: Unpack[Options]) -> Recorded:
-        return self._write(options, recording.end_session)
+        return self._write(options, actions.end_session)
 
     # Correcting. Each correction is a new event, and none rolls a die.
 
     def undo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Takes back those events or, with none, the latest command in force."""
-        return self._correct(options, undoing.undo, events)
+        return self._correct(options, undo.undo, events)
 
     def redo(self, *events: Id, **options: Unpack[Correction]) -> Recorded:
         """Brings back those events or, with none, what the latest undo took back."""
-        return self._correct(options, undoing.redo, events)
+        return self._correct(options, undo.redo, events)
 
     def amend(
         self,
@@ -528,12 +528,12 @@ class Campaign:
         **options: Unpack[Correction],
     ) -> Recorded:
         """Puts a corrected event in this one's place. `inputs` are the event's own fields, such as `roll`."""
-        change = amending.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
-        return self._correct(options, amending.amend, event, change)
+        change = amend.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
+        return self._correct(options, amend.amend, event, change)
 
     def retime(self, event: Id, duration: Duration, *, absorb: bool = False, **options: Unpack[Correction]) -> Recorded:
         """That wait or rest lasted this long instead. All that follows moves, unless the next wait `absorb`s it."""
-        return self._correct(options, retiming.retime, event, duration, absorb)
+        return self._correct(options, retime.retime, event, duration, absorb)
 
     def ripple(self, event: Id) -> Ripple:
         """What the command that recorded this event did to the events after it, at the time."""
@@ -542,14 +542,14 @@ class Campaign:
     # Seats.
 
     def add_seat(self, name: str, who: Who) -> Seat:
-        return seating.add(self._connection, name, who)
+        return seats.add(self._connection, name, who)
 
     def relink_seat(self, name: str) -> Seat:
         """Gives it a new token, and ends the old one."""
-        return seating.relink(self._connection, name)
+        return seats.relink(self._connection, name)
 
     def remove_seat(self, name: str) -> Seat:
-        return seating.remove(self._connection, name)
+        return seats.remove(self._connection, name)
 
     def seats(self) -> list[Seat]:
         return self._connection.seats.of(PLAYER)
@@ -592,14 +592,14 @@ class Campaign:
         as_of: Id | datetime | None = None,
         players: bool = False,
     ) -> Table:
-        return self._read(players, standing.status, who, exclude, at, as_of)
+        return self._read(players, status.status, who, exclude, at, as_of)
 
     def sheets(self, who: Who, *, exclude: Who = ()) -> list[Sheet]:
-        return self._read(False, standing.sheets, who, exclude)
+        return self._read(False, status.sheets, who, exclude)
 
     def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
         """Names and scores, the first to act first."""
-        return self._read(False, standing.initiative, who, exclude)
+        return self._read(False, status.initiative, who, exclude)
 
     def battle(self, *, players: bool = False) -> Battle:
         """Those who are fighting, in their order, and whose turn it is."""
@@ -607,14 +607,14 @@ class Campaign:
 
     def forecast(self, kind: str, who: Who, inputs: Values, *, exclude: Who = ()) -> list[Odds]:
         """The exact chance of each outcome of an action. It takes what `record` takes, less the roll."""
-        return self._read(False, standing.odds, kind, who, inputs, exclude)
+        return self._read(False, status.odds, kind, who, inputs, exclude)
 
     def odds(self, who: Who, threat: str = "", *, exclude: Who = (), **circumstances: int | bool) -> list[Odds]:
         return self.forecast("fright", who, {"threat": threat, **circumstances}, exclude=exclude)
 
     def rules(self) -> dict[str, str]:
         """The house rules as they stand."""
-        return self._read(False, standing.house_rules)
+        return self._read(False, status.house_rules)
 
     def own_pools(self, who: Who | None = None, *, players: bool = False) -> list[DefinedPool]:
         """With their definitions. By default everyone's."""
@@ -625,19 +625,19 @@ class Campaign:
         return self._read(False, lambda view: own_pools.names(Chooser(view, view.timeline.now)))
 
     def groups(self) -> dict[str, list[str]]:
-        return self._read(False, standing.groups)
+        return self._read(False, status.groups)
 
     def party(self, *, players: bool = False) -> dict[int, str]:
         """The names of the player characters in play, by their numbers."""
-        return self._read(players, standing.party)
+        return self._read(players, status.party)
 
     def names(self) -> list[str]:
         """Of the characters in play."""
-        return self._read(False, standing.names)
+        return self._read(False, status.names)
 
     def recent(self, kind: str, field: str) -> list[str]:
         """The values that a field has lately been given, the latest first."""
-        return self._read(False, lambda view: recurring.recent(view.timeline, kind, field))
+        return self._read(False, lambda view: recurring_text.recent(view.timeline, kind, field))
 
     def open_session(self, *, players: bool = False) -> Session | None:
         return self._read(players, sessions.current)
@@ -664,7 +664,7 @@ class Campaign:
 
         With a `state` there is a line for each `episode` in it, worked out as things stand.
         """
-        return self._read(players, searching.log, who, session, kind, search, state, limit)
+        return self._read(players, filters.log, who, session, kind, search, state, limit)
 
     def audit(
         self,
@@ -703,18 +703,18 @@ class Campaign:
 
     def calls(self, *, players: bool = False) -> list[Line]:
         """Those of `--ask` whose rolls are still owed."""
-        return self._read(players, standing.calls)
+        return self._read(players, status.calls)
 
     def disputes(self, *, players: bool = False) -> list[Dispute]:
         """Those that are open."""
         return self._read(players, disputes.still_open)
 
     def explain(self, event: Id, *, players: bool = False) -> Explanation:
-        return self._read(players, explaining.explain, event)
+        return self._read(players, explain.explain, event)
 
     def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
         self._catch_up(players)
-        return self._read(players, replaying.replay, session, corrected)
+        return self._read(players, replay.replay, session, corrected)
 
     def chronicle(
         self, session: int | None = None, *, players: bool = True, earlier: Chronicle | None = None
@@ -735,27 +735,27 @@ class Campaign:
 
     def seal_key(self) -> bytes:
         """The secret behind the players' seal. A whole copy of the campaign must keep it."""
-        return copying.key_of(self._connection)
+        return connect.key_of(self._connection)
 
     def records(self, seal: str) -> Iterator[list[Record]]:
         """The log as it is stored, up to a seal, a page at a time. No lock is held between pages."""
-        return copying.records(self._connection, seal)
+        return connect.records(self._connection, seal)
 
     def players_copy(self, seal: str) -> Iterator[list[Copied]]:
         """The same up to a players' seal, with what their view shows opened and all else withheld."""
-        return opening.players_copy(self._connection, seal)
+        return players_copy.players_copy(self._connection, seal)
 
     def verify(self, seal: str | None = None) -> Verified:
         """The seal may be of either kind."""
-        return verifying.verify(self._connection, seal)
+        return verify.verify(self._connection, seal)
 
     def rebuild(self) -> int:
         """Makes all projections again from the log, and puts back any missing guard. Returns the number of events."""
-        return verifying.rebuild(self._connection)
+        return verify.rebuild(self._connection)
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> str:
         """A SQLite copy, whichever database this is, verified before it takes its name. Returns its seal."""
-        return copying.backup(self._connection, file, overwrite)
+        return connect.backup(self._connection, file, overwrite)
 
     def spread(self, work: Callable[[J], T], jobs: Iterable[J], cost: int) -> Iterator[T]:
         """`map`, on several cores, for a long report. See store/cores.py."""

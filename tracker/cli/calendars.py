@@ -5,7 +5,7 @@ from typing import Unpack
 from tracker.campaign.options import Options
 from tracker.cli.paths import PATH
 from tracker.cli.terminal import Terminal
-from tracker.commands.call import Answer
+from tracker.commands.context import Answer
 from tracker.commands.declare import RECORDING, Topic, argument, option
 
 topic = Topic("Setting up")

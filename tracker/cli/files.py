@@ -8,7 +8,7 @@ from tracker.campaign.options import Placed
 from tracker.cli.paths import PATH, matching
 from tracker.cli.terminal import Terminal
 from tracker.commands.actions import options_of
-from tracker.commands.call import Answer, Misuse
+from tracker.commands.context import Answer, Misuse
 from tracker.commands.declare import AFTER, AT, FORCE, FULL, NUMBER, RECORDING, Topic, argument, flag, option
 from tracker.errors import Refusal, without_password
 from tracker.rules.events import CharacterAdded
@@ -85,7 +85,7 @@ def _verify_copy(terminal: Terminal, file: str, seal: str | None, session: int |
     if seal is None:
         raise Misuse("A copy proves nothing without a seal.", "Give --seal with a players' seal that you kept.")
     terminal.load()
-    from tracker.exchange.checking import check
+    from tracker.exchange.copy_check import check
     from tracker.wording import show_copy
 
     found = check(file, seal, session, terminal.progress)

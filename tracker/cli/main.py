@@ -7,7 +7,7 @@ from random import Random
 
 import click
 
-from tracker.cli import calendars, files, playing, rulebooks, serving, starting
+from tracker.cli import calendars, files, init, play, rulebooks, servers
 from tracker.cli.paths import PATH
 from tracker.cli.terminal import INTERRUPTED, Terminal
 from tracker.commands.declare import HelpWanted, flag, option
@@ -37,14 +37,14 @@ def _want_version(context: click.Context, _: click.Parameter, wanted: bool) -> N
 
 VOCABULARY = Vocabulary(
     [
-        playing.topic,
-        starting.topic,
+        play.topic,
+        init.topic,
         *TOPICS,
         files.sheets,
         calendars.topic,
         rulebooks.topic,
         files.topic,
-        serving.topic,
+        servers.topic,
     ],
     [
         # It is read first, since the campaign's game system decides what the other words can be.

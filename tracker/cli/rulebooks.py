@@ -5,12 +5,12 @@ from typing import Unpack
 from tracker.campaign.options import Correction, Options
 from tracker.cli.paths import PATH
 from tracker.cli.terminal import Terminal
-from tracker.commands.call import Answer
+from tracker.commands.context import Answer
 from tracker.commands.declare import BY, CORRECTING, DRY_RUN, FULL, NOTE, Topic, argument
 from tracker.rules.words import count
 from tracker.wording.rows import row
 lazy from tracker.campaign.write.rulebooks import text_of
-lazy from tracker.rules.rulebook import reading
+lazy from tracker.rules.rulebook import reader
 
 topic = Topic("Setting up")
 
@@ -20,8 +20,8 @@ def check(terminal: Terminal, file: str) -> Answer:
     """Name each fault in a rulebook, with its place. It needs no campaign."""
     text = text_of(file)
     try:
-        book = reading.read(reading.as_stored(text))
-    except reading.Unsound as unsound:
+        book = reader.read(reader.as_stored(text))
+    except reader.Unsound as unsound:
         faults = [str(fault.for_commands()) for fault in unsound.faults]
         summary = f"{file} has {count(len(faults), 'fault')}."
         data = {"ok": False, "error": f"{summary} {' '.join(faults)}", "faults": faults}

@@ -12,7 +12,7 @@ import msgspec
 
 from tracker.cli import screen
 from tracker.cli.paths import expanded
-from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands.context import Answer, Asker, Call, Misuse
 from tracker.commands.interpreter import answer
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal, without_password

@@ -1,6 +1,6 @@
 """The one interpreter: a campaign, who is asking and a line go in, and an answer comes out."""
 
-from tracker.commands.call import Answer, Asker
+from tracker.commands.context import Answer, Asker
 from tracker.commands.interpreter import complete, interpret
 from tracker.commands.once import interpret_once
 

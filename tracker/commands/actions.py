@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import click
 
 from tracker.campaign.options import Placed
-from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.context import Answer, Call, Misuse
 from tracker.commands.declare import (
     AFTER,
     AT,

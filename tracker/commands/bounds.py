@@ -1,6 +1,6 @@
 """How much of the log a seat may read at once. The whole table waits while a long reading is worked out."""
 
-from tracker.commands.call import Call
+from tracker.commands.context import Call
 from tracker.errors import Refusal
 from tracker.history.record import Seal
 

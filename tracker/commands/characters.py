@@ -4,7 +4,7 @@ from typing import Unpack
 
 from tracker.campaign.options import Placed
 from tracker.commands.actions import options_of, sheet_options
-from tracker.commands.call import Answer, Call
+from tracker.commands.context import Answer, Call
 from tracker.commands.declare import (
     AFTER,
     AT,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.context import Answer, Call, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.engine import Engine

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from tracker.campaign.options import Options
-from tracker.commands.call import Answer, Call
+from tracker.commands.context import Answer, Call
 from tracker.commands.declare import PLAYERS, RECORDING, Topic, argument
 from tracker.wording import as_json, show_events
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tracker.campaign.answers import Line, Repeat
 from tracker.commands.actions import SURE
-from tracker.commands.call import Call, Misuse
+from tracker.commands.context import Call, Misuse
 from tracker.commands.declare import WHO, Completed
 from tracker.commands.interpreter import vocabulary_of
 from tracker.commands.lengths import LENGTH_AND_WHO

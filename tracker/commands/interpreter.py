@@ -8,8 +8,8 @@ from typing import NamedTuple
 import click
 from click.shell_completion import ShellComplete
 
-from tracker.commands import asking, characters, correcting, disputes, groups, reading, recording, seats
-from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands import characters, clock, corrections, disputes, groups, queries, seats, summaries
+from tracker.commands.context import Answer, Asker, Call, Misuse
 from tracker.commands.declare import HelpWanted
 from tracker.commands.players import PlayersVocabulary
 from tracker.commands.vocabulary import Vocabulary
@@ -24,11 +24,11 @@ lazy from tracker.campaign.api import Campaign
 TOPICS = (
     characters.topic,
     groups.topic,
-    recording.topic,
-    correcting.topic,
+    clock.topic,
+    corrections.topic,
     disputes.topic,
-    reading.topic,
-    asking.topic,
+    queries.topic,
+    summaries.topic,
     seats.topic,
 )
 VOCABULARY, PLAYERS_VOCABULARY = Vocabulary(TOPICS), PlayersVocabulary(TOPICS)

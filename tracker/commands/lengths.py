@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.commands.call import Call, Misuse
+from tracker.commands.context import Call, Misuse
 from tracker.commands.declare import WHO
 from tracker.errors import Refusal
 from tracker.rules.clock import Calendar

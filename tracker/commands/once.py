@@ -10,8 +10,8 @@ from typing import Any
 
 from msgspec import json
 
-from tracker.commands import reading
-from tracker.commands.call import Answer, Asker, Misuse
+from tracker.commands import queries
+from tracker.commands.context import Answer, Asker, Misuse
 from tracker.commands.interpreter import VOCABULARY, interpret, told_to
 from tracker.errors import Refusal
 from tracker.exchange.script import split
@@ -28,7 +28,7 @@ def interpret_once(campaign: Campaign, asker: Asker, line: str | list[str], key:
         words = split(line) if isinstance(line, str) else line
         name = next((word.lower() for word in words if word.lower() != "--json"), "")
         declared = VOCABULARY.offered(campaign.system).get(name)
-        only_reads = bool(declared and declared.topic == reading.topic.title)
+        only_reads = bool(declared and declared.topic == queries.topic.title)
         return once(campaign, asker, key, words, lambda: interpret(campaign, asker, words), only_reads)
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from tracker.commands.call import Call
+from tracker.commands.context import Call
 from tracker.commands.declare import Declared, flag
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Forbidden

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from tracker.commands.call import Answer, Call
+from tracker.commands.context import Answer, Call
 from tracker.commands.declare import WHO, Completed, Topic, argument
 from tracker.commands.links import link
 from tracker.rules.words import listed

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import click
 
 from tracker.commands import actions
-from tracker.commands.call import Answer, Call
+from tracker.commands.context import Answer, Call
 from tracker.commands.declare import HELP, JSON, Command, Declared, HelpWanted, Topic, examples
 from tracker.rules.engine import Engine
 

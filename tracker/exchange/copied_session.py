@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from tracker.campaign.answers import Line
 from tracker.campaign.read.view import NEAREST
-from tracker.campaign.upkeep.inspecting import LATEST_RECORDING
+from tracker.campaign.upkeep.log_checks import LATEST_RECORDING
 from tracker.errors import Refusal
 from tracker.exchange.copied_times import CopiedTimes
 from tracker.exchange.copyfile import ASK_AGAIN, CopiedEvent, Reader

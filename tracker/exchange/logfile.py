@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 
 from tracker.campaign.api import Campaign
 from tracker.campaign.state.timeline import Progress
-from tracker.campaign.upkeep.copying import NEW_KEY
+from tracker.campaign.upkeep.connect import NEW_KEY
 from tracker.errors import Refusal
 from tracker.exchange.text import SAVE_AS_UTF8, unreadable
 from tracker.history.record import Seal

@@ -10,7 +10,7 @@ from tracker.campaign.api import Campaign
 from tracker.campaign.options import Placed
 from tracker.errors import Refusal
 from tracker.exchange import logfile, spreadsheet
-from tracker.exchange.picking import picked, typable
+from tracker.exchange.selection import picked, typable
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
 from tracker.rules import limits, registry
 from tracker.rules.engine import Engine

@@ -11,7 +11,7 @@ from tracker.rules.events import Began
 from tracker.rules.system import GameSystem
 from tracker.rules.words import either
 lazy from tracker.rules.rulebook.game import RulebookGame
-lazy from tracker.rules.rulebook.reading import as_stored
+lazy from tracker.rules.rulebook.reader import as_stored
 
 GROUP = "tracker.systems"
 DEFAULT = "gurps"

@@ -14,8 +14,8 @@ from tracker.web.chart import chart
 from tracker.wording import pages
 from tracker.wording.events import Detail, Wording
 from tracker.wording.explanation import explain
+from tracker.wording.runs import worth_reading
 from tracker.wording.show_battle import whose_turn
-from tracker.wording.summing import worth_reading
 
 Data = dict[str, Any]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from tracker.campaign.answers import Audit, Line, Replay
 from tracker.rules.character import Status
-from tracker.wording import summing
+from tracker.wording import runs
 from tracker.wording.events import Wording
+from tracker.wording.runs import Summed
 from tracker.wording.sessions import replay_title, seals
-from tracker.wording.summing import Summed
 
 
 def escaped(text: str) -> str:
@@ -38,7 +38,7 @@ def markdown(words: Wording, replay: Replay, full: bool = False) -> Iterator[str
     yield f"## {escaped(replay_title(replay))}"
     yield from party("At the start", replay.start.values())
     time = None
-    for clock, items in summing.commands(words, replay.steps, full):
+    for clock, items in runs.commands(words, replay.steps, full):
         if clock != time:
             yield from ("", f"**{escaped(words.when(time := clock))}**")
         yield from (_item(words, item) for item in items)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from tracker.exchange.checking import CheckedCopy, Revealed, Runs
 from tracker.exchange.copied_session import CopiedSession
+from tracker.exchange.copy_check import CheckedCopy, Revealed, Runs
 from tracker.rules.words import count
 from tracker.wording import as_json, show_events
 from tracker.wording.events import Wording

@@ -12,12 +12,12 @@ from tracker.rules.events import Retimed, SessionEnded, SessionStarted
 from tracker.rules.trace import outcome
 from tracker.rules.turns import RoundBegun
 from tracker.rules.words import count
-from tracker.wording import show_battle, summing
+from tracker.wording import runs, show_battle
 from tracker.wording.events import Wording
 from tracker.wording.explanation import dispute, explain
 from tracker.wording.rows import Row, cells, pad, row
+from tracker.wording.runs import Summed
 from tracker.wording.sessions import replay_title, seals, session_title
-from tracker.wording.summing import Summed
 
 # Past these, an answer is summed up.
 MOST_EVENTS, MOST_RIPPLES = 24, 8
@@ -56,7 +56,7 @@ def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
         yield row("It is recorded, and changes nothing that you can see.")
         return
     lines = [line for line in done.lines if full or not words.is_quiet(line)] or done.lines
-    items = lines if full else summing.rolls(words, lines, with_now=False)
+    items = lines if full else runs.rolls(words, lines, with_now=False)
     summed = any(isinstance(item, Summed) for item in items)
     long = len(items) > MOST_EVENTS and not full
     shown = items[: MOST_EVENTS // 3] if long else items
@@ -64,7 +64,7 @@ def _recorded(words: Wording, done: Recorded, full: bool) -> Iterator[Row]:
         yield from _item(words, item, with_now=not (done.ripple or long or summed))
     how = "--full lists them" if done.dry_run else f"`log --limit {len(done.lines)}` lists them"
     if long:
-        rest = sorted(line.id for item in items[len(shown) :] for line in summing.lines_of(item))
+        rest = sorted(line.id for item in items[len(shown) :] for line in runs.lines_of(item))
         yield row((f"... and {count(len(rest), 'more event')}, #{rest[0]} to #{rest[-1]}: {how}.", "dim"))
     elif summed:
         yield row((f"The rolls are summed up: {how}.", "dim"))
@@ -187,9 +187,9 @@ def replay(words: Wording, found: Replay, full: bool = False) -> Iterator[list[R
     """In parts: the opening, each command, and the close."""
     part = [row((replay_title(found), "name")), *_party(words, "At the start", found.start)]
     time = command = None
-    for clock, items in summing.commands(words, found.steps, full):
+    for clock, items in runs.commands(words, found.steps, full):
         for item in items:
-            line = summing.lines_of(item)[0]
+            line = runs.lines_of(item)[0]
             if line.command != command or not line.id:
                 yield part
                 part, command = [], line.command

@@ -3,8 +3,8 @@
 from tracker.campaign.answers import Audit
 from tracker.campaign.options import Who
 from tracker.campaign.read import sessions
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
 from tracker.history.record import START, Position

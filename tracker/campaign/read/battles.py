@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tracker.campaign.answers import Battle, Fighter, Turn
+from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import Position
 from tracker.rules.character import Character, LastTurn

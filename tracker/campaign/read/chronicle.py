@@ -5,9 +5,9 @@ from itertools import chain, pairwise, takewhile
 from msgspec.structs import replace
 
 from tracker.campaign.answers import Chapter, Chronicle, Course, Part, Session
-from tracker.campaign.read import explaining, replaying, sessions, standing
+from tracker.campaign.read import explain, replay, sessions, status
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import START, Position, Record, just_before
 from tracker.history.told import decode_told
@@ -42,20 +42,20 @@ def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chro
     courses += chain.from_iterable(spread(timeline.log.db, follow, range(0, len(fresh), AT_A_TIME), cost))
     sheets = {member.who: view.sheet(member.who, state) for member, state in Chooser(view, timeline.now).in_play()}
     names = {member.who: view.name(member.who) for member in party}
-    return Chronicle(standing.status(view), sheets, parts, courses, names, view.seal())
+    return Chronicle(status.status(view), sheets, parts, courses, names, view.seal())
 
 
 def chapter(view: View, part: Part, as_of: int, explained: bool) -> Chapter:
     # A report is read a part at a time, so as not to hold up the table, and the log may grow meanwhile.
     view = view.looking_at(view.timeline.as_of(min(as_of, view.timeline.upto)))
     view.remember_lines()
-    played = replaying.as_played(view, part.session, part.span, sealed=False)
-    corrected = replaying.corrected(view, part.session, part.span, sealed=False)
+    played = replay.as_played(view, part.session, part.span, sealed=False)
+    corrected = replay.corrected(view, part.session, part.span, sealed=False)
     if not explained:
         return Chapter(played, corrected, {})
     worked_out = {step.line.id: step.line for step in corrected.steps}
     records = view.timeline.log.numbered({step.line.id for step in played.steps} - {0})
-    return Chapter(played, corrected, explaining.explanations(view, records, worked_out, nearest=5))
+    return Chapter(played, corrected, explain.explanations(view, records, worked_out, nearest=5))
 
 
 def _all_parts(known: sessions.Sessions, kept: list[Part]) -> list[Part]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tracker.campaign.answers import Episode, Line, Session
 from tracker.campaign.read import own_pools, sessions
 from tracker.campaign.read.course import Course
-from tracker.campaign.read.explaining import as_it_stands
+from tracker.campaign.read.explain import as_it_stands
 from tracker.campaign.read.view import View
 from tracker.errors import Refusal
 from tracker.history.record import START, Record

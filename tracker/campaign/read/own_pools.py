@@ -2,8 +2,8 @@
 
 from tracker.campaign.answers import DefinedPool
 from tracker.campaign.options import Who
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.rules import pools
 
 

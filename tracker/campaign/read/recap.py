@@ -1,7 +1,7 @@
 """A session in brief, as it stands: who came out of it how, what they met, the notes and the corrections."""
 
 from tracker.campaign.answers import Fate, Line, Recap, Session
-from tracker.campaign.read import replaying, sessions, stats
+from tracker.campaign.read import replay, sessions, stats
 from tracker.campaign.read.view import View
 from tracker.history.record import Position
 from tracker.rules.character import Status
@@ -19,7 +19,7 @@ def recap(view: View, number: int | None) -> Recap:
         end = _status(view, member, until)
         assert end
         fates.append(Fate(_status(view, member, after), end, its_figures))
-    records = replaying.in_span(view, after, until)
+    records = replay.in_span(view, after, until)
     lines = [line for line in view.lines(sorted(records, key=timeline.retimes.position)) if line and line.event]
     return Recap(
         session=session,

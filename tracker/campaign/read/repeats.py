@@ -5,8 +5,8 @@ from itertools import islice
 
 from tracker.campaign.answers import Repeat
 from tracker.campaign.options import Who
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.history.record import Record
 from tracker.rules.actions import Action
 

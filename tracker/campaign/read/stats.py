@@ -8,8 +8,8 @@ from tracker.campaign.answers import Dice, Figures, Stats, Threat
 from tracker.campaign.options import Who
 from tracker.campaign.read import sessions
 from tracker.campaign.read.course import Course, Heard
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.history.record import START, Position
 from tracker.rules.events import Checked, Event, Settled
 from tracker.rules.inputs import parameters

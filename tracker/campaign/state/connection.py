@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from tracker.campaign.state import projections
-from tracker.campaign.state.sealing import Sealer
+from tracker.campaign.state.seals import Sealer
 from tracker.campaign.state.timeline import Progress, Timeline
 from tracker.errors import Refusal, Unreachable
 from tracker.history.record import Seal

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tracker.campaign.state.sealing import Sealer
+from tracker.campaign.state.seals import Sealer
 from tracker.campaign.state.session_starts import SessionStarts
 from tracker.errors import Refusal
 from tracker.history.family import Family

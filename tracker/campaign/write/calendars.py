@@ -1,7 +1,7 @@
 """Setting a calendar."""
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.rules.clock import read_today
 from tracker.rules.dates import Definition, define
 from tracker.rules.events import CalendarSet, Values

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
-from tracker.campaign.read.who import Chooser
-from tracker.campaign.write import updating
-from tracker.campaign.write.work import Work
+from tracker.campaign.read.selection import Chooser
+from tracker.campaign.write import sheet_updates
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
@@ -160,7 +160,7 @@ def _update(work: Work, name: str, character: Imported) -> None:
         raise work.system.lacks(SheetEdited.command())
     if character.sheet:
         one = work.chooser.one([name])
-        values = _waived(work, one.state, SheetImported, updating.changes(work, one, character.sheet))
+        values = _waived(work, one.state, SheetImported, sheet_updates.changes(work, one, character.sheet))
         work.add(one, work.system.event(SheetImported, values))
         for pool in character.own_pools:
             # One that the GM has defined stays as it is.

@@ -1,7 +1,7 @@
 """Named groups, for a split party."""
 
 from tracker.campaign.options import Who
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.events import GroupJoined, GroupLeft

@@ -14,7 +14,7 @@ from tracker.campaign.options import Id
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write.draft import Draft
 from tracker.campaign.write.effects import Effects
-from tracker.campaign.write.refolding import Refolded, refold
+from tracker.campaign.write.refold import Refolded, refold
 from tracker.history.fold import Fold
 from tracker.history.refold import Ripple
 from tracker.history.told import Told, difference

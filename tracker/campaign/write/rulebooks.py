@@ -4,12 +4,12 @@ from pathlib import Path
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft, Moment
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, place
 from tracker.rules import limits
 from tracker.rules.events import RulebookSet
-from tracker.rules.rulebook.reading import as_stored, read
+from tracker.rules.rulebook.reader import as_stored, read
 from tracker.rules.words import listed
 
 Text = tuple[str, ...]

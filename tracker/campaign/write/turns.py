@@ -4,11 +4,11 @@ from msgspec.structs import asdict, replace
 
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import Order, order, rank
-from tracker.campaign.read.who import Chosen
+from tracker.campaign.read.selection import Chosen
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write import seated
+from tracker.campaign.write import from_seat
 from tracker.campaign.write.draft import Moment, moment_at
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.history.record import Position
 from tracker.rules.common import is_up
@@ -35,7 +35,7 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
         raise system.lacks("next")
     work.refuse_placing(TurnTaken(1))
     found = order(timeline, timeline.now)
-    seated.must_have_the_turn(work, found)
+    from_seat.must_have_the_turn(work, found)
     turn, able = found.turn, [one for one in found.fighters if not system.game.why_out(one.state)]
     if after_turn is not None and event_number(after_turn) != (turn.source if turn and not turn.over else 0):
         raise Refusal("The turn has moved on since then.", "Look at whose turn it is now, and try again.")

@@ -21,7 +21,7 @@ from tracker.rules.passage import roll_count
 from tracker.rules.pool_events import Moved
 from tracker.rules.rulebook.book import Deed, Rulebook
 from tracker.rules.rulebook.events import ACTION, CALL, Asked, Resolved, Scripted, class_for_body, class_of
-from tracker.rules.rulebook.reading import read
+from tracker.rules.rulebook.reader import read
 from tracker.rules.rulebook.rules import Figure, Rules, digest
 from tracker.rules.sheets import SheetForm
 from tracker.rules.system import RollKind, Scripting, State

@@ -10,7 +10,7 @@ from tracker.rules.definitions import Occasion
 from tracker.rules.formulas import cut, key_of
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Attempted, Resolved
-from tracker.rules.rulebook.running import Run, Triggered
+from tracker.rules.rulebook.runner import Run, Triggered
 from tracker.rules.system import GameSystem
 from tracker.rules.trace import Check, Trace, Verdict
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from tracker.commands import forms
-from tracker.commands.call import Call, Misuse
+from tracker.commands.context import Call, Misuse
 from tracker.commands.interpreter import complete
 from tracker.commands.links import link
 from tracker.errors import Forbidden, Refusal, Unreachable, without_password

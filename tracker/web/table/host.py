@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from tracker.campaign.api import Campaign
-from tracker.commands.call import Answer, Asker, Call, Misuse
+from tracker.commands.context import Answer, Asker, Call, Misuse
 from tracker.commands.once import Reply, interpret_once, once
 from tracker.errors import Forbidden, Refusal, Unreachable
 from tracker.exchange.script import split

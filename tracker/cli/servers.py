@@ -6,7 +6,7 @@ import threading
 
 from tracker.cli.files import GM_VIEW
 from tracker.cli.terminal import Terminal
-from tracker.commands.call import Answer
+from tracker.commands.context import Answer
 from tracker.commands.declare import NUMBER, Topic, flag, option
 from tracker.commands.interpreter import TOPICS
 from tracker.commands.links import PORT, Address, link

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tracker.campaign.options import Who
-from tracker.campaign.read.spelling import loosely
+from tracker.campaign.read.spoken import loosely
 from tracker.campaign.read.view import View, name_pattern
 from tracker.errors import Refusal
 from tracker.history.record import END, Position

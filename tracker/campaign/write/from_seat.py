@@ -10,9 +10,9 @@ from tracker.campaign.answers import Battle, Recorded, Shift
 from tracker.campaign.read import battles
 from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.repeats import beside, repeats
-from tracker.campaign.read.who import Chooser, Chosen
+from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Forbidden
 from tracker.rules import limits
 from tracker.rules.actions import Action

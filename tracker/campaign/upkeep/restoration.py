@@ -8,7 +8,7 @@ import msgspec
 
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.upkeep.inspecting import MISFIT, UNSOUND, Findings, Inspection, Rows
+from tracker.campaign.upkeep.log_checks import MISFIT, UNSOUND, Findings, Inspection, Rows
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Seal
 from tracker.history.retimes import Retimes

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tracker.campaign.options import Options
 from tracker.campaign.state.connection import Connection
-from tracker.campaign.upkeep.copying import NEVER_OVER
+from tracker.campaign.upkeep.connect import NEVER_OVER
 from tracker.campaign.write.commit import commit
 from tracker.campaign.write.draft import Draft, Moment
 from tracker.history.record import CAMPAIGN

@@ -3,7 +3,7 @@
 import re
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.events import Event, Values

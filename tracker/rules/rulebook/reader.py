@@ -14,7 +14,7 @@ from tracker.rules.pool_definitions import PoolDefinition, StateDefinition, defi
 from tracker.rules.rulebook import names, soundness
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Inputs
-from tracker.rules.rulebook.running import Triggered
+from tracker.rules.rulebook.runner import Triggered
 from tracker.rules.rulebook.scripts import Scope, Script, expression, script
 from tracker.rules.rulebook.tables import Faults, Table
 from tracker.rules.sheets import Field

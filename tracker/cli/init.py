@@ -3,11 +3,11 @@
 from tracker.cli.calendars import TODAY, WHICH
 from tracker.cli.paths import PATH
 from tracker.cli.terminal import Terminal
-from tracker.commands.call import Answer, Misuse
+from tracker.commands.context import Answer, Misuse
 from tracker.commands.declare import BY, DRY_RUN, NOTE, Completed, Topic, argument, flag, option
 from tracker.rules import registry
 from tracker.wording.rows import row
-lazy from tracker.rules.rulebook.reading import read
+lazy from tracker.rules.rulebook.reader import read
 
 topic = Topic("Setting up")
 SYSTEM = option(
@@ -50,7 +50,7 @@ def init(
     """Start a campaign, in campaign.db here unless --db says where."""
     terminal.outside_only("init")
     new = terminal.load()
-    from tracker.campaign.upkeep.creating import beginning
+    from tracker.campaign.upkeep.create import beginning
 
     definition = None
     if calendar is not None:

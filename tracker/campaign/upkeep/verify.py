@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tracker.campaign.answers import Verified
 from tracker.campaign.state import projections
 from tracker.campaign.state.connection import Connection, decoding
-from tracker.campaign.state.sealing import BEGINNING
+from tracker.campaign.state.seals import BEGINNING
 from tracker.campaign.state.timeline import Timeline
 from tracker.errors import Refusal
 from tracker.history.fold import Fold, Snapshot

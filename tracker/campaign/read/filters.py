@@ -5,11 +5,11 @@ from itertools import islice
 
 from tracker.campaign.answers import Line, Session
 from tracker.campaign.options import Who
-from tracker.campaign.read import episodes, turned
+from tracker.campaign.read import episodes, reversals
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.sessions import Sessions
 from tracker.campaign.read.sieve import Sieve
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.campaign.read.words import Phrase, Shown
 from tracker.campaign.state.connection import decoding
 from tracker.errors import Refusal
@@ -124,7 +124,7 @@ class LogFilter:
             return lines
         # It takes a fold to mark a check, so those that the mark cannot help are dropped first.
         lines = [line for line in lines if (self.fits_turned and line.told.check) or self.passes(line)]
-        turned.mark(self.view, lines)
+        reversals.mark(self.view, lines)
         return list(filter(self.passes, lines)) if self.fits_turned else lines
 
     def passes(self, line: Line) -> bool:

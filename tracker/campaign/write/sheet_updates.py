@@ -1,7 +1,7 @@
 """`character import --update`: what the file has changed is taken, and what the GM has edited since stays."""
 
-from tracker.campaign.read.who import Chosen
-from tracker.campaign.write.work import Work
+from tracker.campaign.read.selection import Chosen
+from tracker.campaign.write.unit_of_work import Work
 from tracker.history.record import START
 from tracker.rules.character import Character
 from tracker.rules.events import CharacterAdded, SheetEdited, SheetImported, Values

@@ -3,7 +3,7 @@
 from tracker.campaign.answers import Explanation, Line
 from tracker.campaign.options import Id
 from tracker.campaign.read.disputes import disputes
-from tracker.campaign.read.replaying import walk
+from tracker.campaign.read.replay import walk
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import event_number, no_such_event
 from tracker.history.record import Record, just_before

@@ -9,11 +9,11 @@ from pathlib import Path
 from random import Random, SystemRandom
 from typing import Any
 
+from tracker.cli.init import SYSTEM
 from tracker.cli.paths import PATH
-from tracker.cli.serving import PORT_OPTION, serve_table
-from tracker.cli.starting import SYSTEM
+from tracker.cli.servers import PORT_OPTION, serve_table
 from tracker.cli.terminal import INTERRUPTED, Terminal
-from tracker.commands.call import Answer, Asker
+from tracker.commands.context import Answer, Asker
 from tracker.commands.declare import BY, DRY_RUN, Topic, argument, flag
 from tracker.errors import Refusal
 from tracker.exchange import script

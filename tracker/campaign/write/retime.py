@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Id
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write.days import keep_days, put_back
+from tracker.campaign.write.daily_rolls import keep_days, put_back
 from tracker.campaign.write.draft import Draft, Moment, redo_hint
 from tracker.errors import Refusal
 from tracker.history.family import Family

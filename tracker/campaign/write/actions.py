@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import own_pools, sessions
-from tracker.campaign.read.spelling import rolls_by_character
-from tracker.campaign.read.who import Chosen
-from tracker.campaign.write import rolling, seated, turns
+from tracker.campaign.read.selection import Chosen
+from tracker.campaign.read.spoken import rolls_by_character
+from tracker.campaign.write import from_seat, rolls, turns
 from tracker.campaign.write.draft import moment_at
-from tracker.campaign.write.recurring import mind_recurring
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.recurring_text import mind_recurring
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules import limits
@@ -31,7 +31,7 @@ def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool 
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, work.system.event(cls, values))
     elif issubclass(cls, ev.Settled):
-        rolling.roll(work, cls, _choose(work, action, who, values), values)
+        rolls.roll(work, cls, _choose(work, action, who, values), values)
     else:
         for each in _one_by_one(work, action, who, values):
             chosen = _choose(work, action, who, each)
@@ -99,7 +99,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
     if own := work.system.values(cls, {key: value for key, value in given.items() if key != "on"}):
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
         event = work.system.event(cls, work.system.action(cls.kind).defaults(shared | own))
-        seated.must_repeat(work, action, chosen[0], event, targets)
+        from_seat.must_repeat(work, action, chosen[0], event, targets)
         event = turns.timed(work.timeline, event, work.moment.position)
         for one in targets:
             work.add_action(one, event, acts=False)
@@ -123,7 +123,7 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
     # Whoever is away rests with the party, and is not left behind in what the party comes out of.
     with_away = issubclass(action.event, ev.Lasting) or action.event.ending or action.event is PoolAdded
     chosen = [work.chooser.one(who)] if action.single else work.choose(who, with_away)
-    seated.must_play(work, chosen)
+    from_seat.must_play(work, chosen)
     if issubclass(action.event, OnAPool) and (pool := values.get("pool")) and pool not in work.system.pool_names:
         return [one for one in chosen if pool in one.state.own_pools] or chosen[:1]
     # If it applies to none of a group, the first one's objection stands.

@@ -8,10 +8,10 @@ from tracker.campaign.options import Correction, Placed
 from tracker.campaign.state import editions
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write import seated
+from tracker.campaign.write import from_seat
 from tracker.campaign.write.commit import Ready, commit, work_out
 from tracker.campaign.write.draft import Draft, moment_at
-from tracker.campaign.write.work import Player, Work
+from tracker.campaign.write.unit_of_work import Player, Work
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
 from tracker.rules.events import EditionBegun, SessionEnded
@@ -36,12 +36,12 @@ def _from_seat(
 ) -> Recorded:
     with connection.timeline(write=True) as timeline:
         player = Player(seat.plays, [one.name for one in connection.seats.of(PLAYER)])
-        before = seated.party(timeline)
+        before = from_seat.party(timeline)
         timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(work := Work(timeline, dice, options, player))
         done = commit(work.draft, upgrade=upgrade)
         with connection.timeline() as after:
-            return seated.as_players_see(done, before, after)
+            return from_seat.as_players_see(done, before, after)
 
 
 def correct(connection: Connection, options: Correction, decide: Callable[[Draft], None]) -> Recorded:

@@ -1,10 +1,10 @@
 """Settling the rolls that are owed."""
 
 from tracker.campaign.read.secrecy import Secrecy
-from tracker.campaign.read.spelling import rolls_by_character
-from tracker.campaign.read.who import Chosen
+from tracker.campaign.read.selection import Chosen
+from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write.draft import Moment
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tracker.campaign.options import Placed, Who
 from tracker.campaign.read.players import PlayersView
+from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft, Moment, moment
 from tracker.errors import Refusal

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from tracker.campaign.options import Who
 from tracker.campaign.read.players import PlayersView
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.write.draft import author
 from tracker.errors import Refusal

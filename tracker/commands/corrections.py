@@ -4,7 +4,7 @@ from typing import Unpack
 
 from tracker.campaign.options import Correction
 from tracker.commands.actions import amend_options
-from tracker.commands.call import Answer, Call
+from tracker.commands.context import Answer, Call
 from tracker.commands.declare import AFTER, AT, CORRECTING, NO_INPUTS, WHO, Inputs, Topic, argument, flag, option
 
 topic = Topic("Correcting")

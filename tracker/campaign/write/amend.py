@@ -4,12 +4,12 @@ from msgspec import Struct
 
 from tracker.campaign.options import Id, SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import spells, turns
 from tracker.campaign.write.draft import Draft, moment
-from tracker.campaign.write.undoing import must_be_in_force
+from tracker.campaign.write.undo import must_be_in_force
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Position, Record, place
 from tracker.rules import events as ev

@@ -15,7 +15,7 @@ from tracker.store import schema
 from tracker.store.database import Database
 from tracker.store.files import Kept, local_path
 from tracker.store.sqlite import Opener, SQLite
-lazy from tracker.campaign.upkeep import restoring, seating, verifying
+lazy from tracker.campaign.upkeep import restoration, seats, verify
 
 # A log as it is stored, a page at a time. Each row has the fields of a Record.
 Pages = Iterable[Sequence[tuple[Any, ...]]]
@@ -32,7 +32,7 @@ def open_existing(where: str | Path, progress: Progress | None, announce: Callab
 
 
 def _opener(progress: Progress | None, announce: Callable[[str], None] = lambda message: None) -> Opener:
-    return Opener(announce, lambda copy: verifying.verify(Connection(copy, progress)).ok)
+    return Opener(announce, lambda copy: verify.verify(Connection(copy, progress)).ok)
 
 
 def restore(
@@ -48,7 +48,7 @@ def restore(
     with schema.creating(where, NEVER_OVER, bool(kept), check, kept, source) as db:
         _fill(new := Connection(db, progress), pages, seal, key)
         if kept and not is_url(where):
-            seating.carry_over(local_path(where), new)
+            seats.carry_over(local_path(where), new)
 
 
 def restore_backup(
@@ -104,7 +104,7 @@ def key_of(source: Connection) -> bytes:
 def _fill(new: Connection, pages: Pages, seal: str, key: bytes | None) -> None:
     if key:
         new.sealer.stored.set_key(key)
-    restoring.fill(new, pages, Seal.parse(seal))
+    restoration.fill(new, pages, Seal.parse(seal))
     new.db.share_draft()
     projections.rebuild(new.bare_timeline())
 
@@ -113,7 +113,7 @@ def _verify_copy(progress: Progress | None, db: Database, as_an_import: bool = F
     """`as_an_import` adds what `restore` would check, for a copy that was not checked as it was filled."""
     copy = Connection(db, progress)
     with decoding():
-        inspector = restoring.stretch_inspector(copy) if as_an_import else None
-    if not (verified := verifying.verify(copy, None, inspector)).ok:
+        inspector = restoration.stretch_inspector(copy) if as_an_import else None
+    if not (verified := verify.verify(copy, None, inspector)).ok:
         raise Refusal(f"The copy did not verify, and was thrown away. {verified.error}", "Try another disk.")
     return verified.seal

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from tracker.campaign.answers import Line, Table
 from tracker.campaign.options import Id, Who
 from tracker.campaign.read import battles
+from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
-from tracker.campaign.read.who import Chooser
 from tracker.campaign.state import editions
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal

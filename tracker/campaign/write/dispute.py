@@ -3,7 +3,7 @@
 from tracker.campaign.options import Id
 from tracker.campaign.read.disputes import disputes
 from tracker.campaign.state.timeline import event_number, no_such_event
-from tracker.campaign.write.work import Work
+from tracker.campaign.write.unit_of_work import Work
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits

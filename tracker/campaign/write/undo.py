@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from tracker.campaign.options import Id
 from tracker.campaign.read.battles import order
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write import retiming, spells
+from tracker.campaign.write import retime, spells
 from tracker.campaign.write.draft import Draft, redo_hint
 from tracker.errors import Refusal
 from tracker.history.family import Family
@@ -164,12 +164,12 @@ def _bring_back(draft: Draft, family: Family, number: int) -> None:
             raise Refusal(f"#{number} cannot stand beside the amendment #{family.holds}.", way_out)
         raise Refusal(f"#{number} amends #{replaces}, which is undone.", redo_hint(family, number))
     version = family.versions[number]
-    draft.redo(family, number, retiming.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
+    draft.redo(family, number, retime.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
 
 
 def _take_back(draft: Draft, family: Family) -> None:
     version = draft.latest(family).current
-    draft.undo(family, retiming.switched(draft, version, False) if version.is_a(ev.Retimed) else None)
+    draft.undo(family, retime.switched(draft, version, False) if version.is_a(ev.Retimed) else None)
 
 
 def _take_rolls_along(draft: Draft) -> None:

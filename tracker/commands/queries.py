@@ -5,7 +5,7 @@ from itertools import chain
 
 from tracker.campaign.answers import Line
 from tracker.commands import bounds
-from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.context import Answer, Call, Misuse
 from tracker.commands.declare import (
     EXCEPT,
     FORCE,

@@ -1,9 +1,9 @@
 """The commands that sum up a stretch of history."""
 
 from tracker.commands import bounds
-from tracker.commands.call import Answer, Call, Misuse
+from tracker.commands.context import Answer, Call, Misuse
 from tracker.commands.declare import FULL, NUMBER, PLAYERS, WHO, Topic, argument, flag
-from tracker.commands.reading import SESSION
+from tracker.commands.queries import SESSION
 from tracker.wording import show_stats
 from tracker.wording.recap import markdown
 from tracker.wording.rows import row
