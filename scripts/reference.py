@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tracker.cli.main import VOCABULARY
-from tracker.commands.context import Asker, Call
+from tracker.commands.context import Asker, CommandContext
 from tracker.rules.registry import DEFAULT, system_named
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "commands.md"
@@ -19,11 +19,11 @@ def commands(name: str = DEFAULT) -> list[tuple[str, click.Command]]:
 
 
 def helps(name: str) -> dict[str, str]:
-    call, found = Call(None, Asker()), {}
+    ctx, found = CommandContext(None, Asker()), {}
     for path, command in commands(name):
         if not isinstance(command, click.Group):
             context = click.Context(
-                command, info_name=f"tracker {path}", obj=call, terminal_width=100, max_content_width=100
+                command, info_name=f"tracker {path}", obj=ctx, terminal_width=100, max_content_width=100
             )
             found[path] = command.get_help(context)
     return found

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.campaigns import Story, started, take
 from tracker import Campaign, Refusal
 from tracker.commands import Asker, complete, forms, interpret
-from tracker.commands.context import Call
+from tracker.commands.context import CommandContext
 
 SEAL = re.compile("[0-9a-f]{32}")
 LINES = [
@@ -46,7 +46,7 @@ def sent(campaign, asker, line):
         lambda: (answer := interpret(campaign, asker, line), answer.json, answer.text)[1:],
         lambda: complete(campaign, asker, f"{line.split()[0]} "),
         lambda: complete(campaign, asker, f"{line} "),
-        lambda: msgspec.to_builtins(forms.form(Call(campaign, asker), line.split()[0], "ada")),
+        lambda: msgspec.to_builtins(forms.form(CommandContext(campaign, asker), line.split()[0], "ada")),
     ):
         try:
             said.append(ask())

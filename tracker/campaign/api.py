@@ -82,7 +82,7 @@ lazy from tracker.campaign.write import (
 )
 lazy from tracker.campaign.write.characters import import_all
 lazy from tracker.campaign.write.draft import Draft
-lazy from tracker.campaign.write.unit_of_work import Work
+lazy from tracker.campaign.write.unit_of_work import UnitOfWork
 
 P = ParamSpec("P")
 J = TypeVar("J")
@@ -99,7 +99,7 @@ class Campaign:
     def _write(
         self,
         options: Placed | Options,
-        decide: Callable[Concatenate[Work, P], None],
+        decide: Callable[Concatenate[UnitOfWork, P], None],
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> Recorded:

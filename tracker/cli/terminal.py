@@ -12,7 +12,7 @@ import msgspec
 
 from tracker.cli import screen
 from tracker.cli.paths import expanded
-from tracker.commands.context import Answer, Asker, Call, Misuse
+from tracker.commands.context import Answer, Asker, CommandContext, Misuse
 from tracker.commands.interpreter import answer
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Refusal, without_password
@@ -26,7 +26,7 @@ FILE_NAME = "campaign.db"
 INTERRUPTED = Refusal("Interrupted.", "A command is recorded whole or not at all: `log --limit 5` shows which.")
 
 
-class Terminal(Call):
+class Terminal(CommandContext):
     streams = True
 
     def __init__(self, vocabulary: Vocabulary, dice: Random | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import click
 
 from tracker.campaign.options import Placed
-from tracker.commands.context import Answer, Call, Misuse
+from tracker.commands.context import Answer, CommandContext, Misuse
 from tracker.commands.declare import (
     AFTER,
     AT,
@@ -45,11 +45,11 @@ SURE = "sure_"
 
 def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None:
     if parameter.input.recurs:
-        return Completed(lambda call: call.campaign.recent(cls.kind, parameter.name))
+        return Completed(lambda ctx: ctx.campaign.recent(cls.kind, parameter.name))
     if parameter.input.choices == "pools":
         return POOL
     if parameter.literals or parameter.input.choices:
-        return Completed(lambda call: call.system.choices(parameter))
+        return Completed(lambda ctx: ctx.system.choices(parameter))
     return NUMBER if parameter.is_number else None
 
 
@@ -111,7 +111,7 @@ def _read(typed: Inputs) -> tuple[Inputs, bool]:
 
 def _record(
     action: Action,
-    call: Call,
+    ctx: CommandContext,
     full: bool,
     inputs: Inputs = NO_INPUTS,
     who: str | None = None,
@@ -120,18 +120,18 @@ def _record(
     **options: Unpack[Placed],
 ) -> Answer:
     if words:
-        length, who = length_and_who(call, words)
+        length, who = length_and_who(ctx, words)
         inputs = {**inputs, "seconds": length}
     inputs, sure = _read(inputs)
-    return call.recorded(
-        call.campaign.record(action.event.kind, who, inputs, wait=not no_wait, sure=sure, **options), full
+    return ctx.recorded(
+        ctx.campaign.record(action.event.kind, who, inputs, wait=not no_wait, sure=sure, **options), full
     )
 
 
 def _forecast(
-    action: Action, call: Call, who: str, exclude: tuple[str, ...], full: bool, inputs: Inputs = NO_INPUTS
+    action: Action, ctx: CommandContext, who: str, exclude: tuple[str, ...], full: bool, inputs: Inputs = NO_INPUTS
 ) -> Answer:
-    found = call.campaign.forecast(action.event.kind, who, _read(inputs)[0], exclude=exclude)
+    found = ctx.campaign.forecast(action.event.kind, who, _read(inputs)[0], exclude=exclude)
     return Answer(lambda: {"odds": list(map(as_json.odds, found))}, lambda: show_party.odds(found, full))
 
 
@@ -208,6 +208,6 @@ def _amend_option(name: str, uses: list[tuple[type[Event], Parameter]]) -> click
     if all(parameter.type is bool for _, parameter in uses):
         return flag(f"--{name}/--no-{name} {key}", help, default=None)
     types = [found for use in uses if isinstance(found := _type(*use), Completed)]
-    choices = Completed(lambda call: dict.fromkeys(choice for one in types for choice in one.choices(call)))
+    choices = Completed(lambda ctx: dict.fromkeys(choice for one in types for choice in one.choices(ctx)))
     repeats = any(parameter.input.repeats for _, parameter in uses)
     return option(f"--{name} {key}", _label(uses[0][1]), help, choices, multiple=repeats)

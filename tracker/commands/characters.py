@@ -4,7 +4,7 @@ from typing import Unpack
 
 from tracker.campaign.options import Placed
 from tracker.commands.actions import options_of, sheet_options
-from tracker.commands.context import Answer, Call
+from tracker.commands.context import Answer, CommandContext
 from tracker.commands.declare import (
     AFTER,
     AT,
@@ -52,7 +52,7 @@ topic.groups = {
     *RECORDING,
 )
 def add(
-    call: Call,
+    ctx: CommandContext,
     name: str,
     npc: bool | None,
     force: bool,
@@ -63,8 +63,8 @@ def add(
     **options: Unpack[Placed],
 ) -> Answer:
     """Add a character. What is not given takes its default."""
-    done = call.campaign.add_character(name, inputs, npc=npc, count=count, like=like, force=force, **options)
-    return call.recorded(done, full)
+    done = ctx.campaign.add_character(name, inputs, npc=npc, count=count, like=like, force=force, **options)
+    return ctx.recorded(done, full)
 
 
 @topic.command(
@@ -77,10 +77,10 @@ def add(
     needs=SheetEdited.kind,
 )
 def edit(
-    call: Call, who: str, force: bool, full: bool, inputs: Inputs = NO_INPUTS, **options: Unpack[Placed]
+    ctx: CommandContext, who: str, force: bool, full: bool, inputs: Inputs = NO_INPUTS, **options: Unpack[Placed]
 ) -> Answer:
     """Change a sheet. Each pool moves by as much as its maximum."""
-    return call.recorded(call.campaign.edit_character(who, inputs, force=force, **options), full)
+    return ctx.recorded(ctx.campaign.edit_character(who, inputs, force=force, **options), full)
 
 
 @topic.command(
@@ -90,37 +90,37 @@ def edit(
     flag("--with-dead/--without-dead", "Whether a group takes in its dead (default: it does).", default=True),
     *PLACED,
 )
-def retire(call: Call, who: str, with_dead: bool, full: bool, **options: Unpack[Placed]) -> Answer:
+def retire(ctx: CommandContext, who: str, with_dead: bool, full: bool, **options: Unpack[Placed]) -> Answer:
     """Take characters out of play. Their history stays."""
-    return call.recorded(call.campaign.retire_character(who, with_dead=with_dead, **options), full)
+    return ctx.recorded(ctx.campaign.retire_character(who, with_dead=with_dead, **options), full)
 
 
 @topic.command("rules", "rules")
-def rules(call: Call) -> Answer:
+def rules(ctx: CommandContext) -> Answer:
     """List the house rules."""
-    now, known = call.campaign.rules(), call.campaign.system.game.house_rules
+    now, known = ctx.campaign.rules(), ctx.campaign.system.game.house_rules
     rows = [row(f"{name:17}", (f"{now[name]:11}", "name"), (f"({either(known[name])})", "dim")) for name in known]
     return Answer(lambda: {"rules": now}, lambda: rows or [row("This game system has no house rules.")])
 
 
 @topic.command("pool list", "pool list\npool list ada", argument("[who]", WHO), PLAYERS, players=())
-def list_pools(call: Call, who: str | None, players: bool) -> Answer:
+def list_pools(ctx: CommandContext, who: str | None, players: bool) -> Answer:
     """List the characters' own pools, with their definitions."""
-    found = call.campaign.own_pools(who, players=players)
+    found = ctx.campaign.own_pools(who, players=players)
     return Answer(lambda: {"pools": list(map(as_json.own_pool, found))}, lambda: show_party.own_pools(found))
 
 
 @topic.command(
     "rulebook show",
     "rulebook show\nrulebook show d20",
-    argument("[name]", Completed(lambda call: registry.shelved())),
+    argument("[name]", Completed(lambda ctx: registry.shelved())),
     players=(),
 )
-def show_rulebook(call: Call, name: str | None) -> Answer:
+def show_rulebook(ctx: CommandContext, name: str | None) -> Answer:
     """Print the campaign's rulebook, or one that comes with the program, to copy and edit."""
     shelved = either(registry.shelved())
     if name and name.lower() not in registry.shelved():
         raise Refusal(f"No rulebook called {name[:40]!r} comes with the program.", f"Name {shelved}.")
-    if not (lines := registry.shelved_text(name.lower()) if name else call.campaign.system.game.text):
-        raise Refusal(f"The {call.system.name} system is written in Python, and has no rulebook.", f"Name {shelved}.")
+    if not (lines := registry.shelved_text(name.lower()) if name else ctx.campaign.system.game.text):
+        raise Refusal(f"The {ctx.system.name} system is written in Python, and has no rulebook.", f"Name {shelved}.")
     return Answer(lambda: {"text": "\n".join(lines) + "\n"}, lambda: (row(line, hang=None) for line in lines))

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from tracker.campaign.options import Options
-from tracker.commands.context import Answer, Call
+from tracker.commands.context import Answer, CommandContext
 from tracker.commands.declare import PLAYERS, RECORDING, Topic, argument, option
 from tracker.rules.turns import TurnTaken
 from tracker.wording import show_events
@@ -20,31 +20,31 @@ topic.groups = {"condition": "Add or remove a condition.", "session": "Start, en
     needs=TurnTaken.kind,
     players=("from",),
 )
-def next_turn(call: Call, after_turn: str | None, full: bool, **options: Unpack[Options]) -> Answer:
+def next_turn(ctx: CommandContext, after_turn: str | None, full: bool, **options: Unpack[Options]) -> Answer:
     """Give the turn to the next of those in battle. Each new round moves the clock on."""
-    return call.recorded(call.campaign.next_turn(after_turn, **options), full)
+    return ctx.recorded(ctx.campaign.next_turn(after_turn, **options), full)
 
 
 @topic.command("wait", "wait 1h30m\nwait until 7:30pm\nwait until day 5 08:00", argument("duration..."), *RECORDING)
-def wait(call: Call, duration: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
+def wait(ctx: CommandContext, duration: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
     """Move the clock on, by a duration or until a time."""
-    return call.recorded(call.campaign.wait(" ".join(duration), **options), full)
+    return ctx.recorded(ctx.campaign.wait(" ".join(duration), **options), full)
 
 
 @topic.command("session start", 'session start "Low tide"', argument("[title...]"), *RECORDING)
-def start_session(call: Call, title: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
+def start_session(ctx: CommandContext, title: tuple[str, ...], full: bool, **options: Unpack[Options]) -> Answer:
     """Open a game session."""
-    return call.recorded(call.campaign.start_session(" ".join(title), **options), full)
+    return ctx.recorded(ctx.campaign.start_session(" ".join(title), **options), full)
 
 
 @topic.command("session end", "session end", *RECORDING)
-def end_session(call: Call, full: bool, **options: Unpack[Options]) -> Answer:
+def end_session(ctx: CommandContext, full: bool, **options: Unpack[Options]) -> Answer:
     """Close the game session, and print the seal for the players."""
-    return call.recorded(call.campaign.end_session(**options), full)
+    return ctx.recorded(ctx.campaign.end_session(**options), full)
 
 
 @topic.command("session list", "session list", PLAYERS, players=())
-def list_sessions(call: Call, players: bool) -> Answer:
+def list_sessions(ctx: CommandContext, players: bool) -> Answer:
     """List the game sessions."""
-    found = call.campaign.sessions(players=players)
-    return Answer(lambda: {"sessions": found}, lambda: show_events.sessions(call.words, found), paged=True)
+    found = ctx.campaign.sessions(players=players)
+    return Answer(lambda: {"sessions": found}, lambda: show_events.sessions(ctx.words, found), paged=True)

@@ -53,7 +53,7 @@ class Answer(Struct, frozen=True, dict=True):
         return "\n".join(plain(self.rows()))
 
 
-class Call:
+class CommandContext:
     """What a command can reach. A front end that can do more, such as write files, overrides these methods."""
 
     # Whether a pool's bar may be drawn with block characters.

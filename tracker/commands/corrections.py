@@ -4,22 +4,22 @@ from typing import Unpack
 
 from tracker.campaign.options import Correction
 from tracker.commands.actions import amend_options
-from tracker.commands.context import Answer, Call
+from tracker.commands.context import Answer, CommandContext
 from tracker.commands.declare import AFTER, AT, CORRECTING, NO_INPUTS, WHO, Inputs, Topic, argument, flag, option
 
 topic = Topic("Correcting")
 
 
 @topic.command("undo", 'undo\nundo 41 --reason "she was outside"', argument("[id...]"), *CORRECTING)
-def undo(call: Call, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
+def undo(ctx: CommandContext, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
     """Take back the latest command, or just those events, however old."""
-    return call.recorded(call.campaign.undo(*id, **options), full)
+    return ctx.recorded(ctx.campaign.undo(*id, **options), full)
 
 
 @topic.command("redo", "redo\nredo 41", argument("[id...]"), *CORRECTING)
-def redo(call: Call, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
+def redo(ctx: CommandContext, id: tuple[str, ...], full: bool, **options: Unpack[Correction]) -> Answer:
     """Bring back the latest undo, or just those events."""
-    return call.recorded(call.campaign.redo(*id, **options), full)
+    return ctx.recorded(ctx.campaign.redo(*id, **options), full)
 
 
 @topic.command(
@@ -35,7 +35,7 @@ def redo(call: Call, id: tuple[str, ...], full: bool, **options: Unpack[Correcti
     *CORRECTING,
 )
 def amend(
-    call: Call,
+    ctx: CommandContext,
     id: str,
     who: str | None,
     at: str | None,
@@ -47,8 +47,8 @@ def amend(
     **options: Unpack[Correction],
 ) -> Answer:
     """Put a corrected event in another's place. Any input can change."""
-    return call.recorded(
-        call.campaign.amend(id, inputs, who=who, at=at, after=after, note=note, secret=secret, **options), full
+    return ctx.recorded(
+        ctx.campaign.amend(id, inputs, who=who, at=at, after=after, note=note, secret=secret, **options), full
     )
 
 
@@ -61,7 +61,7 @@ def amend(
     *CORRECTING,
 )
 def retime(
-    call: Call, id: str, duration: tuple[str, ...], absorb: bool, full: bool, **options: Unpack[Correction]
+    ctx: CommandContext, id: str, duration: tuple[str, ...], absorb: bool, full: bool, **options: Unpack[Correction]
 ) -> Answer:
     """Give a wait or a rest another length. All that follows moves with it."""
-    return call.recorded(call.campaign.retime(id, " ".join(duration), absorb=absorb, **options), full)
+    return ctx.recorded(ctx.campaign.retime(id, " ".join(duration), absorb=absorb, **options), full)

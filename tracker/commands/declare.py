@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 from click.shell_completion import CompletionItem
 
-from tracker.commands.context import Answer, Call, Misuse
+from tracker.commands.context import Answer, CommandContext, Misuse
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.engine import Engine
@@ -23,12 +23,12 @@ def _want_help(context: click.Context, _: click.Parameter, wanted: bool) -> None
 
 
 def _want_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted and isinstance(context.obj, Call) and not context.resilient_parsing:
+    if wanted and isinstance(context.obj, CommandContext) and not context.resilient_parsing:
         context.obj.json = True
 
 
 def _author(context: click.Context, _: click.Parameter, given: str | None) -> str | None:
-    return given or (context.obj.asker.name if isinstance(context.obj, Call) else None)
+    return given or (context.obj.asker.name if isinstance(context.obj, CommandContext) else None)
 
 
 def flag(names: str, help: str, **more: Any) -> click.Option:
@@ -59,7 +59,7 @@ class Number(click.types.IntParamType):
 class Completed(click.types.StringParamType):
     """Text that completes from the campaign, in the shell and at the prompt alike."""
 
-    def __init__(self, choices: Callable[[Call], Iterable[str]]) -> None:
+    def __init__(self, choices: Callable[[CommandContext], Iterable[str]]) -> None:
         self.choices = choices
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
@@ -73,23 +73,23 @@ class Completed(click.types.StringParamType):
         return [CompletionItem(before + comma + choice) for choice in fitting]
 
 
-def _names(call: Call) -> list[str]:
+def _names(ctx: CommandContext) -> list[str]:
     """A first name where that is enough, as it needs no quotes."""
-    names = call.campaign.names()
+    names = ctx.campaign.names()
     short = {name: name.split()[0] for name in names}
     unique = [
         first if sum(o.lower().startswith(first.lower()) for o in names) == 1 else name for name, first in short.items()
     ]
-    return [*unique, *call.campaign.groups(), "party", *(() if call.asker.seat else ("npcs", "all"))]
+    return [*unique, *ctx.campaign.groups(), "party", *(() if ctx.asker.seat else ("npcs", "all"))]
 
 
 def one_of(*choices: str) -> Completed:
-    return Completed(lambda call: choices)
+    return Completed(lambda ctx: choices)
 
 
 NUMBER = Number()
 WHO = Completed(_names)
-POOL = Completed(lambda call: call.campaign.pool_names())
+POOL = Completed(lambda ctx: ctx.campaign.pool_names())
 
 HELP = flag("-h --help", "Show this help.", expose_value=False, is_eager=True, callback=_want_help)
 JSON = flag("--json", "Answer with one line of JSON.", expose_value=False, is_eager=True, callback=_want_json)

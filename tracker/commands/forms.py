@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tracker.campaign.answers import Line, Repeat
 from tracker.commands.actions import SURE
-from tracker.commands.context import Call, Misuse
+from tracker.commands.context import CommandContext, Misuse
 from tracker.commands.declare import WHO, Completed
 from tracker.commands.interpreter import vocabulary_of
 from tracker.commands.lengths import LENGTH_AND_WHO
@@ -53,18 +53,18 @@ class Form(Struct):
     forecast: tuple[str, list[str]] | None = None
 
 
-def _command(call: Call, path: str) -> click.Command:
-    command = vocabulary_of(call.asker).find(call, path)
+def _command(ctx: CommandContext, path: str) -> click.Command:
+    command = vocabulary_of(ctx.asker).find(ctx, path)
     if not command or isinstance(command, click.Group):
         raise Misuse(f"There is no command {path[:40]!r}.", "`help` lists the commands.")
     return command
 
 
-def _fields(call: Call, command: click.Command) -> Iterator[Field]:
+def _fields(ctx: CommandContext, command: click.Command) -> Iterator[Field]:
     for param in command.params:
-        choices = list(param.type.choices(call)) if isinstance(param.type, Completed) else []
+        choices = list(param.type.choices(ctx)) if isinstance(param.type, Completed) else []
         if param is LENGTH_AND_WHO:
-            yield from (Field("duration", required=True), Field("who", who=True, choices=list(WHO.choices(call))))
+            yield from (Field("duration", required=True), Field("who", who=True, choices=list(WHO.choices(ctx))))
         elif not isinstance(param, click.Option):
             label = str(param.metavar).strip("[].").lower()
             yield Field(label, required=param.required, who=param.type is WHO, choices=choices)
@@ -81,33 +81,33 @@ def _fields(call: Call, command: click.Command) -> Iterator[Field]:
             )
 
 
-def form(call: Call, path: str, who: str) -> Form:
-    command = _command(call, path)
-    made = Form(path.split(), (command.help or "").partition("\n")[0], list(_fields(call, command)))
-    action = next((action for action in call.system.actions.values() if action.command == path), None)
-    if action and action.forecast and not call.asker.seat:
-        theirs = _command(call, action.forecast.command).params
+def form(ctx: CommandContext, path: str, who: str) -> Form:
+    command = _command(ctx, path)
+    made = Form(path.split(), (command.help or "").partition("\n")[0], list(_fields(ctx, command)))
+    action = next((action for action in ctx.system.actions.values() if action.command == path), None)
+    if action and action.forecast and not ctx.asker.seat:
+        theirs = _command(ctx, action.forecast.command).params
         made.forecast = action.forecast.command, [param.opts[-1] for param in theirs]
-    if action and call.asker.seat and who:
-        made.shortcuts = list(_shortcuts(call, action, who))
+    if action and ctx.asker.seat and who:
+        made.shortcuts = list(_shortcuts(ctx, action, who))
     return made
 
 
-def _shortcuts(call: Call, action: Action, who: str) -> Iterator[Shortcut]:
+def _shortcuts(ctx: CommandContext, action: Action, who: str) -> Iterator[Shortcut]:
     """So that what a player does most takes two taps."""
     pool = parameters(action.event).get("pool")
     if action.second:
-        yield from (_repeat(action, who, one) for one in call.campaign.repeats(action.event.kind, who))
+        yield from (_repeat(action, who, one) for one in ctx.campaign.repeats(action.event.kind, who))
     elif pool and action.usage == "who amount pool":
-        for name in _spendable(call, action, who):
+        for name in _spendable(ctx, action, who):
             for amount in map(str, QUICK_AMOUNTS):
                 yield Shortcut(f"{amount} {pool_label(name)}", [action.command, who, amount, name])
 
 
-def _spendable(call: Call, action: Action, who: str) -> Iterator[str]:
-    for name, pool in call.campaign.status(who).characters[0].pools.items():
+def _spendable(ctx: CommandContext, action: Action, who: str) -> Iterator[str]:
+    for name, pool in ctx.campaign.status(who).characters[0].pools.items():
         with suppress(Refusal):
-            call.system.event(action.event, {"amount": 1, "pool": name})
+            ctx.system.event(action.event, {"amount": 1, "pool": name})
             yield from [name] * (pool.max != 0)
 
 
@@ -127,14 +127,14 @@ def _repeat(action: Action, who: str, one: Repeat) -> Shortcut:
     return Shortcut(label, [action.command, *options, "--", who, *arguments])
 
 
-def amendment(call: Call, line: Line) -> Form:
+def amendment(ctx: CommandContext, line: Line) -> Form:
     """`amend`, with only the options that this event has, and what they hold now."""
     assert line.event
     own = {f"--{p.option}": (getattr(line.event, name), p) for name, p in parameters(type(line.event)).items()}
     held = {option: value for option, (value, p) in own.items() if p.input.amendable}
     held |= {"--who": line.name} if line.who else {}
     held |= {"--note": line.note, "--secret": line.secret, "--reason": ""}
-    offered = {field.option: field for field in _fields(call, _command(call, "amend"))}
+    offered = {field.option: field for field in _fields(ctx, _command(ctx, "amend"))}
     fields = [offered[option] for option in held if option in offered]
     for field in fields:
         value = held[field.option]

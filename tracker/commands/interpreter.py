@@ -9,7 +9,7 @@ import click
 from click.shell_completion import ShellComplete
 
 from tracker.commands import characters, clock, corrections, disputes, groups, queries, seats, summaries
-from tracker.commands.context import Answer, Asker, Call, Misuse
+from tracker.commands.context import Answer, Asker, CommandContext, Misuse
 from tracker.commands.declare import HelpWanted
 from tracker.commands.players import PlayersVocabulary
 from tracker.commands.vocabulary import Vocabulary
@@ -44,7 +44,7 @@ def interpret(campaign: Campaign, asker: Asker, line: str | list[str]) -> Answer
     with told_to(asker):
         if not (words := split(line) if isinstance(line, str) else line):
             raise Misuse("There is no command on that line.", "`help` lists the commands.")
-        given = answer(vocabulary_of(asker), Call(campaign, asker), words)
+        given = answer(vocabulary_of(asker), CommandContext(campaign, asker), words)
     assert given
     return given
 
@@ -59,38 +59,38 @@ def told_to(asker: Asker) -> Iterator[None]:
         raise said.for_commands() from None
 
 
-def answer(vocabulary: Vocabulary, call: Call, words: list[str]) -> Answer | None:
+def answer(vocabulary: Vocabulary, ctx: CommandContext, words: list[str]) -> Answer | None:
     """None from a command that has done its own printing."""
-    call.begin_line()
+    ctx.begin_line()
     try:
-        with vocabulary.root.make_context("tracker", list(words), obj=call) as context:
+        with vocabulary.root.make_context("tracker", list(words), obj=ctx) as context:
             given: Answer | None = vocabulary.root.invoke(context)
             return given
     except HelpWanted as wanted:
         text = str(wanted)
-        call.giving_help()
+        ctx.giving_help()
         return Answer(lambda: {"help": text}, lambda: (row(line, hang=None) for line in text.splitlines()))
     except click.UsageError as error:
-        raise _of_another_system(vocabulary, call, error) or _misuse(error) from None
+        raise _of_another_system(vocabulary, ctx, error) or _misuse(error) from None
     except Refusal as refusal:
         if "#" in words and "'#" in refusal.typed[0]:
             raise Misuse(refusal.typed[0], COMMENT) from None
         raise
 
 
-def _of_another_system(vocabulary: Vocabulary, call: Call, error: click.UsageError) -> Refusal | None:
+def _of_another_system(vocabulary: Vocabulary, ctx: CommandContext, error: click.UsageError) -> Refusal | None:
     """A command or an option that this campaign's game lacks, and another has, is no slip of the keyboard."""
     if not (isinstance(error, click.NoSuchCommand | click.NoSuchOption) and error.ctx):
         return None
     path = " ".join(error.ctx.command_path.split()[1:])
-    for other in registry.others(call.system):
+    for other in registry.others(ctx.system):
         if isinstance(error, click.NoSuchCommand):
             if vocabulary.find_in(other, command := f"{path} {error.command_name.lower()}".strip()):
-                return call.campaign.system.lacks(command)
+                return ctx.campaign.system.lacks(command)
         else:
             theirs = vocabulary.find_in(other, path)
             if theirs and any(error.option_name in (*one.opts, *one.secondary_opts) for one in theirs.params):
-                return call.campaign.system.lacks_option(path, error.option_name[2:])
+                return ctx.campaign.system.lacks_option(path, error.option_name[2:])
     return None
 
 
@@ -125,17 +125,17 @@ class Completion(NamedTuple):
 
 def complete(campaign: Campaign, asker: Asker, beginning: str) -> list[Completion]:
     """The ways to go on with the last word of a line that is being typed."""
-    return list(completions(vocabulary_of(asker), Call(campaign, asker), beginning))
+    return list(completions(vocabulary_of(asker), CommandContext(campaign, asker), beginning))
 
 
-def completions(vocabulary: Vocabulary, call: Call, beginning: str) -> Iterator[Completion]:
+def completions(vocabulary: Vocabulary, ctx: CommandContext, beginning: str) -> Iterator[Completion]:
     """Asks Click, so that every front end and the shell complete alike."""
-    call.begin_line()
+    ctx.begin_line()
     try:
         # The mark stands for the cursor, so that there is a last word even after a space.
         *words, last = split(f"{beginning}\0", unfinished=True) or ["#"]
         last = last.removesuffix("\0")
-        found = ShellComplete(vocabulary.root, {"obj": call}, "tracker", "").get_completions(words, last)
+        found = ShellComplete(vocabulary.root, {"obj": ctx}, "tracker", "").get_completions(words, last)
     except Refusal:
         return
     typed = len(last) + (beginning[: len(beginning) - len(last)][-1:] in ('"', "'"))

@@ -2,7 +2,7 @@
 
 import click
 
-from tracker.commands.context import Call
+from tracker.commands.context import CommandContext
 from tracker.commands.declare import Declared, flag
 from tracker.commands.vocabulary import Vocabulary
 from tracker.errors import Forbidden
@@ -44,9 +44,9 @@ class PlayersVocabulary(Vocabulary):
     def offered(self, system: Engine) -> dict[str, Declared]:
         return {path: one for path, one in super().offered(system).items() if one.players is not None}
 
-    def find(self, call: Call, path: str) -> click.Command | None:
-        found = self.find_in(call.system, path)
-        if not found and any(f"{other} ".startswith(f"{path} ") for other in super().offered(call.system)):
+    def find(self, ctx: CommandContext, path: str) -> click.Command | None:
+        found = self.find_in(ctx.system, path)
+        if not found and any(f"{other} ".startswith(f"{path} ") for other in super().offered(ctx.system)):
             raise Forbidden(f"`{path}` is for the GM.", HINT)
         return found
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 from tracker.campaign.answers import Line
 from tracker.commands import bounds
-from tracker.commands.context import Answer, Call, Misuse
+from tracker.commands.context import Answer, CommandContext, Misuse
 from tracker.commands.declare import (
     EXCEPT,
     FORCE,
@@ -38,14 +38,16 @@ Names = tuple[str, ...]
     PLAYERS,
     players=("as-of",),
 )
-def status(call: Call, who: str | None, exclude: Names, at: str | None, as_of: str | None, players: bool) -> Answer:
+def status(
+    ctx: CommandContext, who: str | None, exclude: Names, at: str | None, as_of: str | None, players: bool
+) -> Answer:
     """Show the clock, the pools, the states and the rolls owed."""
-    found = call.campaign.status(who, exclude=exclude, at=at, as_of=as_of, players=players)
-    words = call.words_by(found.calendar)
+    found = ctx.campaign.status(who, exclude=exclude, at=at, as_of=as_of, players=players)
+    words = ctx.words_by(found.calendar)
     remark = f" (as the log stood at #{found.as_of})" if as_of else " (in the past)" if at else ""
     return Answer(
         lambda: as_json.table(words, found),
-        lambda: show_party.table(words, call.campaign.name, found, remark, call.has_blocks),
+        lambda: show_party.table(words, ctx.campaign.name, found, remark, ctx.has_blocks),
     )
 
 
@@ -54,21 +56,21 @@ def _one_or_all(sheets: list[as_json.Json]) -> as_json.Json:
 
 
 @topic.command("sheet", "sheet ada", argument("who", WHO), EXCEPT, players=())
-def sheet(call: Call, who: str, exclude: Names) -> Answer:
+def sheet(ctx: CommandContext, who: str, exclude: Names) -> Answer:
     """Show a sheet, with the derived values as they are now."""
-    found = call.campaign.sheets(who, exclude=exclude)
+    found = ctx.campaign.sheets(who, exclude=exclude)
     return Answer(
-        lambda: _one_or_all([as_json.sheet(call.words, one) for one in found]),
-        lambda: (line for one in found for line in show_party.sheet(call.words, one)),
+        lambda: _one_or_all([as_json.sheet(ctx.words, one) for one in found]),
+        lambda: (line for one in found for line in show_party.sheet(ctx.words, one)),
     )
 
 
 @topic.command("initiative", "initiative", argument("[who]", WHO), EXCEPT, players=())
-def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
+def initiative(ctx: CommandContext, who: str | None, exclude: Names) -> Answer:
     """Show the order of action (default: those in battle, or else all)."""
-    if who is None and not exclude and (battle := call.campaign.battle()).fighters:
-        return Answer(lambda: as_json.battle(call.words, battle), lambda: show_battle.fighters(call.words, battle))
-    order = call.campaign.initiative(who or "all", exclude=exclude)
+    if who is None and not exclude and (battle := ctx.campaign.battle()).fighters:
+        return Answer(lambda: as_json.battle(ctx.words, battle), lambda: show_battle.fighters(ctx.words, battle))
+    order = ctx.campaign.initiative(who or "all", exclude=exclude)
     return Answer(
         lambda: {"order": [{"name": name, "initiative": score} for name, score in order]},
         lambda: (row((f"{n:3}. ", "dim"), f"{score:<6g}", (name, "name")) for n, (name, score) in enumerate(order, 1)),
@@ -80,7 +82,7 @@ def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     "log --limit 20\nlog --who ada --kind injure --search ghoul\nlog --who bram --state STATE --limit 1",
     option("--who", "WHO", "Only these characters' events.", WHO),
     SESSION,
-    option("--kind", "KIND", "Only this kind, named as its command is.", Completed(lambda call: call.system.kinds)),
+    option("--kind", "KIND", "Only this kind, named as its command is.", Completed(lambda ctx: ctx.system.kinds)),
     option("--search", "TEXT", "Only events that show these words, or a number such as '#160'."),
     option(
         "--state", "STATE", "Each episode in this state, with all corrections.", Completed(lambda c: c.system.states)
@@ -91,7 +93,7 @@ def initiative(call: Call, who: str | None, exclude: Names) -> Answer:
     players=("who", "session", "kind", "search", "state", "limit"),
 )
 def log(
-    call: Call,
+    ctx: CommandContext,
     who: str | None,
     session: int | None,
     kind: str | None,
@@ -102,12 +104,12 @@ def log(
     players: bool,
 ) -> Answer:
     """List the events. Those undone or amended stay, and are marked."""
-    latest = None if everything or limit is not None else call.latest_in_log
-    if call.asker.seat and limit is not None and limit > bounds.LISTED:
+    latest = None if everything or limit is not None else ctx.latest_in_log
+    if ctx.asker.seat and limit is not None and limit > bounds.LISTED:
         latest = bounds.LISTED
     if state is not None:
-        bounds.check_history(call, session)
-    found: Iterable[Line] = call.campaign.log(
+        bounds.check_history(ctx, session)
+    found: Iterable[Line] = ctx.campaign.log(
         who=who,
         session=session,
         kind=kind,
@@ -117,15 +119,15 @@ def log(
         players=players,
     )
     heading = []
-    if latest or not call.streams:
+    if latest or not ctx.streams:
         found = list(found)
         if latest and len(found) > latest:
             found = found[1:]
             earlier = (
-                "--session or --search finds earlier ones" if call.asker.seat else "--all lists the earlier ones too"
+                "--session or --search finds earlier ones" if ctx.asker.seat else "--all lists the earlier ones too"
             )
             heading = [row((f"These are the latest {latest:,}: {earlier}.", "dim"))]
-    words = call.words
+    words = ctx.words
     rows = show_events.log(words, found, search) if state is None else show_events.episodes(words, found, players)
     return Answer(
         lambda: {"log": (as_json.line(words, line) for line in found)}, lambda: chain(heading, rows), paged=True
@@ -146,7 +148,7 @@ def log(
     players=("session", "from", "to"),
 )
 def audit(
-    call: Call,
+    ctx: CommandContext,
     who: str,
     pool: str | None,
     session: int | None,
@@ -157,19 +159,17 @@ def audit(
     players: bool,
 ) -> Answer:
     """Show a ledger: each change to a pool, its cause, and the running value."""
-    bounds.check_history(call, session)
-    found = call.campaign.audits(who, pool, session=session, since=since, until=until, players=players)
+    bounds.check_history(ctx, session)
+    found = ctx.campaign.audits(who, pool, session=session, since=since, until=until, players=players)
     ledgers: list[as_json.Json] = [{"name": one.name, "rows": one.rows} for one in found]
     data = ledgers[0] if len(found) == 1 else {"ledgers": ledgers}
     if not csv:
-        return Answer(
-            lambda: data, lambda: (r for one in found for r in show_party.ledger(call.words, one)), paged=True
-        )
-    text = sharing.ledger_csv(call.words, found)
+        return Answer(lambda: data, lambda: (r for one in found for r in show_party.ledger(ctx.words, one)), paged=True)
+    text = sharing.ledger_csv(ctx.words, found)
     if csv == "-":
         return Answer(lambda: data | {"csv": text}, lambda: (row(line, hang=None) for line in text.split("\r\n")[:-1]))
     # Without the byte-order mark, Excel garbles accented names.
-    csv = call.write_file(csv, f"\ufeff{text}", overwrite)
+    csv = ctx.write_file(csv, f"\ufeff{text}", overwrite)
     written = sum(len(one.rows) for one in found)
     return Answer(lambda: data | {"file": csv}, lambda: [row(f"Wrote {written:,} rows to {csv}.")])
 
@@ -182,16 +182,16 @@ def audit(
     PLAYERS,
     players=(),
 )
-def explain(call: Call, id: str, ripple: bool, players: bool) -> Answer:
+def explain(ctx: CommandContext, id: str, ripple: bool, players: bool) -> Answer:
     """Show an event's modifiers, dice, rule, author and corrections."""
     if ripple and players:
         raise Misuse("A ripple is the GM's view.", "Leave out --ripple or --players.")
     if ripple:
-        spread = call.campaign.ripple(id)
+        spread = ctx.campaign.ripple(id)
         rows = list(show_events.ripple(spread, None)) or [row("No later event came out differently.")]
         return Answer(lambda: {"ripple": as_json.ripple(spread)}, lambda: rows, paged=True)
-    found = call.campaign.explain(id, players=players)
-    return Answer(lambda: as_json.explanation(call.words, found), lambda: show_events.explanation(call.words, found))
+    found = ctx.campaign.explain(id, players=players)
+    return Answer(lambda: as_json.explanation(ctx.words, found), lambda: show_events.explanation(ctx.words, found))
 
 
 @topic.command(
@@ -206,18 +206,18 @@ def explain(call: Call, id: str, ripple: bool, players: bool) -> Answer:
     players=("corrected", "markdown"),
 )
 def replay(
-    call: Call, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
+    ctx: CommandContext, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
 ) -> Answer:
     """Replay a game session (default: the latest)."""
-    bounds.check_session(call, session, bounds.REPLAYED)
-    found, words = call.campaign.replay(session, corrected=corrected, players=players), call.words
+    bounds.check_session(ctx, session, bounds.REPLAYED)
+    found, words = ctx.campaign.replay(session, corrected=corrected, players=players), ctx.words
     if markdown:
         lines = list(sharing.markdown(words, found, full))
         return Answer(lambda: {"markdown": "\n".join(lines)}, lambda: (row(line, hang=None) for line in lines))
 
     def rows() -> Iterator[Row]:
         for index, part in enumerate(show_events.replay(words, found, full)):
-            if step and index and not call.go_on():
+            if step and index and not ctx.go_on():
                 return
             yield from part
 
@@ -227,7 +227,7 @@ def replay(
 @topic.command(
     "seal", "seal --players", flag("--players", "The players' seal, which is the one to give out."), players=()
 )
-def seal(call: Call, players: bool) -> Answer:
+def seal(ctx: CommandContext, players: bool) -> Answer:
     """Print the seal. Whoever keeps it can later tell if the log was rewritten."""
-    found = call.campaign.seal(players=players)
+    found = ctx.campaign.seal(players=players)
     return Answer(lambda: {"seal": found}, lambda: [row(found)])

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import click
 
 from tracker.commands import actions
-from tracker.commands.context import Answer, Call
+from tracker.commands.context import Answer, CommandContext
 from tracker.commands.declare import HELP, JSON, Command, Declared, HelpWanted, Topic, examples
 from tracker.rules.engine import Engine
 
@@ -52,10 +52,10 @@ class Vocabulary:
             self._offered[system] = {one.path: one for one in every}
         return self._offered[system]
 
-    def find(self, call: Call, path: str) -> click.Command | None:
+    def find(self, ctx: CommandContext, path: str) -> click.Command | None:
         listed = self._listed.get(path)
         return self.find_in(
-            None if listed and not listed.depends_on_system and path not in self._groups else call.system, path
+            None if listed and not listed.depends_on_system and path not in self._groups else ctx.system, path
         )
 
     def find_in(self, system: Engine | None, path: str) -> click.Command | None:

@@ -28,8 +28,8 @@ spell = msgspec.json.Encoder().encode
 read_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-def of_value(salt: bytes, spelt: bytes) -> bytes:
-    return sha256(VALUE + salt + spelt).digest()[:SIZE]
+def of_value(salt: bytes, encoded: bytes) -> bytes:
+    return sha256(VALUE + salt + encoded).digest()[:SIZE]
 
 
 def of_set(items: Iterable[bytes]) -> bytes:

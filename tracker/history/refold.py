@@ -20,7 +20,7 @@ from tracker.rules.hints import Notice
 from tracker.rules.trace import Check, Trace
 
 
-class Turn(Struct):
+class Reversal(Struct):
     """A later check that now comes out differently."""
 
     event: int
@@ -36,7 +36,7 @@ class Remark(Struct):
 
 
 class Ripple(Struct):
-    checks: list[Turn] = []
+    checks: list[Reversal] = []
     # Results whose reason is gone, and results whose reason is back.
     idle: list[Remark] = []
     counting: list[Remark] = []
@@ -168,7 +168,7 @@ class Refold:
 
     def report(self, name: str, ripple: Ripple) -> None:
         was, now, revision = self._was, self._now, self.revision
-        ripple.checks += [Turn(number, name, before, after) for number, before, after in self._turns]
+        ripple.checks += [Reversal(number, name, before, after) for number, before, after in self._turns]
         ripple.idle += _only(was.counted, now.counted, revision.dropped, name)
         ripple.counting += _only(now.counted, was.counted, revision.added, name)
         ripple.idle += _only(now.idle, was.idle, revision.added, name)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable
 
-from tracker.store.statements import spelt
+from tracker.store.statements import compiled
 
 # A query with its values.
 Question = tuple[Any, ...]
@@ -29,7 +29,7 @@ class Batch:
         return bool(self._waiting)
 
     def add(self, statement: Executable, values: Mapping[str, Any], asks: Question | None = None) -> None:
-        self.add_sql(*spelt(statement, self.connection.dialect, values), asks)
+        self.add_sql(*compiled(statement, self.connection.dialect, values), asks)
 
     def add_sql(self, statement: str, values: Sequence[Any] = (), asks: Question | None = None) -> None:
         self._waiting.append((self._spell(statement, values), asks))

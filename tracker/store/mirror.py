@@ -18,7 +18,7 @@ from sqlalchemy import Executable, StaticPool, Table, create_engine, literal_col
 
 from tracker.store import queries, schema
 from tracker.store.batching import Batch
-from tracker.store.statements import spelt
+from tracker.store.statements import compiled
 from tracker.store.tables import events, metadata, roster, snapshots
 
 PROJECTIONS = (roster, snapshots)
@@ -95,7 +95,7 @@ class Mirror:
 
     def rows(self, statement: Executable, values: Mapping[str, Any]) -> list[Any] | None:
         """None for a statement about a table that is not here."""
-        text, parameters = spelt(statement, self._dialect, values)
+        text, parameters = compiled(statement, self._dialect, values)
         if ELSEWHERE.search(text):
             return None
         with closing(self._copy.execute(text, parameters)) as cursor:

@@ -18,7 +18,7 @@ from sqlalchemy.exc import DBAPIError
 from tracker.errors import Refusal, Unreachable
 from tracker.store.database import UNCHANGED, Database, lock_wait, locked, read_only
 from tracker.store.files import Stamp, stamp, uri
-from tracker.store.statements import spelt
+from tracker.store.statements import compiled
 
 RESTORE = "`restore FILE` puts a backup or an export in its place."
 
@@ -114,7 +114,7 @@ class SQLite(Database):
 
     def rows(self, statement: Executable, **values: Any) -> list[Any]:
         driver: Any = self.connection.connection.driver_connection
-        with closing(driver.execute(*spelt(statement, self._engine.dialect, values))) as cursor:
+        with closing(driver.execute(*compiled(statement, self._engine.dialect, values))) as cursor:
             return list(cursor.fetchall())
 
     def table_names(self) -> set[str]:

@@ -13,7 +13,7 @@ def _compiled(statement: Any, dialect: Dialect) -> tuple[Any, dict[str, Any]]:
     return compiled, compiled.params
 
 
-def spelt(statement: Executable, dialect: Dialect, values: Mapping[str, Any]) -> tuple[str, Sequence[Any]]:
+def compiled(statement: Executable, dialect: Dialect, values: Mapping[str, Any]) -> tuple[str, Sequence[Any]]:
     compiled, defaults = _compiled(statement, dialect)
     if compiled.post_compile_params or compiled.literal_execute_params:
         expanded = compiled.construct_expanded_state(values)

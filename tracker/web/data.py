@@ -20,7 +20,7 @@ from tracker.wording.show_battle import whose_turn
 Data = dict[str, Any]
 
 
-class Row(Struct, omit_defaults=True, gc=False):
+class EventRow(Struct, omit_defaults=True, gc=False):
     """One event in words."""
 
     what: str
@@ -38,11 +38,11 @@ class Row(Struct, omit_defaults=True, gc=False):
     author: str = ""
 
 
-class Step(Struct, omit_defaults=True, gc=False):
+class ReplayStep(Struct, omit_defaults=True, gc=False):
     # The event's number. A step that has none is named after the one before it, like `41.1`.
     key: str
     # A corrected replay leaves out a row that is the same as played.
-    row: Row | None = None
+    row: EventRow | None = None
     # The clock and the characters, where they differ from the step before. None is one who has left.
     when: str = ""
     party: dict[int, tuple[str, dict[str, Pool], list[str]] | None] = {}
@@ -116,8 +116,8 @@ def _listed(words: Wording, part: Part, is_last: bool) -> Data:
     }
 
 
-def row(words: Wording, line: Line, flag: str = "") -> Row:
-    return Row(
+def row(words: Wording, line: Line, flag: str = "") -> EventRow:
+    return EventRow(
         words.headline(line),
         [Detail(_arrows(text), tone) for text, tone in words.details(line)],
         [*words.flags(line), flag] if flag else words.flags(line),
@@ -147,16 +147,20 @@ def replays(words: Wording, chapter: Chapter) -> Data:
     }
 
 
-def _steps(words: Wording, replay: Replay, rows: Iterable[Row | None]) -> list[Step]:
+def _steps(words: Wording, replay: Replay, rows: Iterable[EventRow | None]) -> list[ReplayStep]:
     def face(status: Status) -> tuple[str, dict[str, Pool], list[str]]:
         return status.name, status.pools, words.standing(status)
 
     before, clock, number, since = replay.start, replay.session.start, 0, 0
-    steps = [Step("start", Row("The start"), words.when(clock), {who: face(one) for who, one in before.items()})]
+    steps = [
+        ReplayStep("start", EventRow("The start"), words.when(clock), {who: face(one) for who, one in before.items()})
+    ]
     listed = {id(step.line) for step in worth_reading(words, replay.steps)}
     for (line, time, party), worded in zip(replay.steps, rows, strict=True):
         number, since = (line.id, 0) if line.id else (number, since + 1)
-        step = Step(f"{number}.{since}" if since else str(number), worded, words.when(time) if time != clock else "")
+        step = ReplayStep(
+            f"{number}.{since}" if since else str(number), worded, words.when(time) if time != clock else ""
+        )
         step.quiet = id(line) not in listed
         if party is not before:
             step.party = {who: face(one) for who, one in party.items() if one != before.get(who)}

@@ -14,15 +14,15 @@ from tracker.web import data
 from tracker.web.changes import change
 from tracker.wording.events import Wording
 
-# So many things are remembered, each in so many versions. A page that holds an older one is sent the whole.
-THINGS, VERSIONS = 16, 8
+# So many resources are remembered, each in so many versions. A page that holds an older one is sent the whole.
+RESOURCES, VERSIONS = 16, 8
 
 
 class Missing(Refusal):
     """What the page asked for is not there, or not in this view."""
 
 
-class Thing:
+class Resource:
     def __init__(self) -> None:
         # The chain's seal when it was last worked out. It never leaves the server.
         self.as_of = ""
@@ -35,7 +35,7 @@ class LiveView:
         """`head` gives the log's seal. A server has that from its watcher."""
         self.campaign, self.gm, self._head = campaign, gm, head or campaign.seal
         self._lock = threading.Lock()
-        self._things: dict[str, Thing] = {}
+        self._resources: dict[str, Resource] = {}
         self._chronicle: Chronicle | None = None
         self._as_of = ""
 
@@ -68,11 +68,11 @@ class LiveView:
 
         return self._answer(f"event {event}", have, work_out)
 
-    def search(self, text: str, who: str, most: int) -> list[data.Step]:
+    def search(self, text: str, who: str, most: int) -> list[data.ReplayStep]:
         """The latest first."""
         words = self._words()
         lines = self.campaign.log(search=text, who=who or None, limit=most, players=not self.gm)
-        return [data.Step(str(line.id), data.row(words, line)) for line in lines][::-1]
+        return [data.ReplayStep(str(line.id), data.row(words, line)) for line in lines][::-1]
 
     def _words(self) -> Wording:
         return Wording(self.campaign.system, self.campaign.calendar)
@@ -83,14 +83,14 @@ class LiveView:
             if seal != self._as_of or not self._chronicle:
                 self._chronicle = self.campaign.chronicle(players=not self.gm, earlier=self._chronicle)
                 self._as_of = seal
-            thing = self._things.get(name) or Thing()
-            if thing.as_of != seal:
+            resource = self._resources.get(name) or Resource()
+            if resource.as_of != seal:
                 encoded = msgspec.json.encode(work_out(self._chronicle))
-                remember(thing.versions, sha256(encoded).hexdigest()[:20], msgspec.json.decode(encoded), VERSIONS)
-                thing.as_of = seal
-            remember(self._things, name, thing, THINGS)
-            version, value = next(reversed(thing.versions.items()))
-            held = thing.versions.get(have)
+                remember(resource.versions, sha256(encoded).hexdigest()[:20], msgspec.json.decode(encoded), VERSIONS)
+                resource.as_of = seal
+            remember(self._resources, name, resource, RESOURCES)
+            version, value = next(reversed(resource.versions.items()))
+            held = resource.versions.get(have)
         return {"version": version} if have == version else {"version": version, "change": change(held, value)}
 
 

@@ -25,7 +25,7 @@ class Heard(NamedTuple):
     after: Levels
 
 
-class Course(Trace):
+class CourseTrace(Trace):
     wordy, follows_states = False, True
 
     def __init__(self, view: View, member: Member, after: Position, kinds: Container[type[Event]] = ()) -> None:

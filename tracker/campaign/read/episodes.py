@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.answers import Episode, Line, Session
 from tracker.campaign.read import own_pools, sessions
-from tracker.campaign.read.course import Course
+from tracker.campaign.read.course import CourseTrace
 from tracker.campaign.read.explain import as_it_stands
 from tracker.campaign.read.view import View
 from tracker.errors import Refusal
@@ -40,7 +40,7 @@ def latest_first(
 
 
 def _episodes(view: View, member: Member, session: Session | None) -> list[Episode]:
-    timeline, course = view.timeline, Course(view, member, START)
+    timeline, course = view.timeline, CourseTrace(view, member, START)
     after, until = sessions.span(timeline, session) if session else (START, timeline.now)
     course.reach(after)
     already, known = [episode for episode in course.episodes if episode.end is None], len(course.episodes)

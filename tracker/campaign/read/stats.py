@@ -7,7 +7,7 @@ from operator import sub
 from tracker.campaign.answers import Dice, Figures, Stats, Threat
 from tracker.campaign.options import Who
 from tracker.campaign.read import sessions
-from tracker.campaign.read.course import Course, Heard
+from tracker.campaign.read.course import CourseTrace, Heard
 from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
 from tracker.history.record import START, Position
@@ -62,7 +62,7 @@ class _Count:
         # For each kind of event that names a threat, the field that does.
         self.fields = {cls: name for cls in self.system.rules for name, p in parameters(cls).items() if p.input.recurs}
         kinds = {cls for cls in self.system.rules if issubclass(cls, Checked)} | self.fields.keys()
-        self.course = Course(view, member, after, kinds)
+        self.course = CourseTrace(view, member, after, kinds)
         self.verdicts: Counter[str] = Counter()
         self.typed, self.generated = Dice(), Dice()
         self.met: defaultdict[str, list[Heard]] = defaultdict(list)

@@ -11,7 +11,7 @@ from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write import from_seat, rolls, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring_text import mind_recurring
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules import limits
@@ -22,7 +22,9 @@ from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.words import listed
 
 
-def record(work: Work, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True) -> None:
+def record(
+    work: UnitOfWork, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True
+) -> None:
     """An event for each character. With `wait`, one that lasts moves the clock too."""
     action, given = _called_or_not(work.system.action(kind), given)
     cls = action.event
@@ -50,7 +52,7 @@ def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]
     return replace(action, event=action.asks) if given.get("ask") else action, inputs
 
 
-def _in_seconds(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
+def _in_seconds(work: UnitOfWork, cls: type[ev.Event], given: ev.Values) -> ev.Values:
     """No event knows the calendar, or the length of a round."""
     lasting = issubclass(cls, ev.Lasting)
     if not lasting and given.keys().isdisjoint(LENGTHS):
@@ -62,7 +64,7 @@ def _in_seconds(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
     return timeline.calendar.with_length(given, timeline.time(position))
 
 
-def _amount_and_pool(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Values:
+def _amount_and_pool(work: UnitOfWork, cls: type[ev.Event], given: ev.Values) -> ev.Values:
     """`3fp` is an amount and a pool."""
     if not (issubclass(cls, OnAPool) and isinstance(amount := given.get("amount"), str)) or given.get("pool"):
         return given
@@ -71,7 +73,7 @@ def _amount_and_pool(work: Work, cls: type[ev.Event], given: ev.Values) -> ev.Va
     return {**given, "amount": found[1], "pool": found[2]} if found else given
 
 
-def _one_by_one(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[ev.Values]:
+def _one_by_one(work: UnitOfWork, action: Action, who: Who | None, values: ev.Values) -> list[ev.Values]:
     """What ends something may name several, with commas between, unless one has that very name."""
     name = values.get("name")
     if not (action.passes_over and isinstance(name, str) and "," in name):
@@ -81,7 +83,7 @@ def _one_by_one(work: Work, action: Action, who: Who | None, values: ev.Values) 
     return [{**values, "name": part} for part in dict.fromkeys(map(limits.folded, name.split(","))) if part] or [values]
 
 
-def _applies(work: Work, action: Action, one: Chosen, values: ev.Values) -> bool:
+def _applies(work: UnitOfWork, action: Action, one: Chosen, values: ev.Values) -> bool:
     return not work.system.objection(one.state, work.system.event(action.event, values))
 
 
@@ -91,7 +93,7 @@ def _split(action: Action, given: ev.Values) -> tuple[ev.Values, ev.Values]:
     return {k: v for k, v in given.items() if k not in theirs}, {k: v for k, v in given.items() if k in theirs and v}
 
 
-def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values, given: ev.Values) -> None:
+def _second(work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values, given: ev.Values) -> None:
     if not (cls := action.second):
         return
     on = given.get("on")
@@ -108,7 +110,7 @@ def _second(work: Work, action: Action, chosen: list[Chosen], values: ev.Values,
         work.draft.notices.append(f"With no --mod or --for, nothing was put on {names}.")
 
 
-def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> list[Chosen]:
+def _choose(work: UnitOfWork, action: Action, who: Who | None, values: ev.Values) -> list[Chosen]:
     def applies(one: Chosen) -> bool:
         return _applies(work, action, one, values)
 
@@ -130,7 +132,7 @@ def _choose(work: Work, action: Action, who: Who | None, values: ev.Values) -> l
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 
 
-def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
+def _for_each(work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
     cls = action.event
     is_check = issubclass(cls, ev.Checked)
     rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
@@ -142,24 +144,24 @@ def _for_each(work: Work, action: Action, chosen: list[Chosen], values: ev.Value
             work.draft.notices.append(f"{one.member.name} is {'dead' if one.state.dead else 'retired'}.")
 
 
-def wait(work: Work, duration: Duration) -> None:
+def wait(work: UnitOfWork, duration: Duration) -> None:
     seconds = work.timeline.calendar.span(work.timeline.from_rounds(duration, work.timeline.now), work.timeline.clock)
     work.refuse_placing(ev.Waited(seconds))
     _pass(work, seconds)
 
 
-def _pass(work: Work, seconds: int, acts: bool = True) -> None:
+def _pass(work: UnitOfWork, seconds: int, acts: bool = True) -> None:
     turns.end_round(work)
     work.add(None, ev.Waited(seconds), moment_at(work.timeline, work.timeline.clock + seconds), acts)
 
 
-def start_session(work: Work, title: str) -> None:
+def start_session(work: UnitOfWork, title: str) -> None:
     if sessions.one_is_open(work.timeline):
         raise Refusal(f"Session {len(sessions.Sessions(work.chooser.view))} is still open.", "`session end` closes it.")
     work.add(None, work.system.event(ev.SessionStarted, {"title": title}))
 
 
-def end_session(work: Work) -> None:
+def end_session(work: UnitOfWork) -> None:
     if not sessions.one_is_open(work.timeline):
         raise Refusal("No session is open.", "`session start` opens one.")
     event = ev.SessionEnded()

@@ -1,7 +1,7 @@
 """Setting a calendar."""
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.rules.clock import read_today
 from tracker.rules.dates import Definition, define
 from tracker.rules.events import CalendarSet, Values
@@ -21,5 +21,5 @@ def moved(before: Timeline, after: Timeline) -> list[str]:
     return [f"The calendar was set later, on {anchor.today}. That date stays, so the campaign now begins {began}."]
 
 
-def set_calendar(work: Work, calendar: Definition | Values, today: str) -> None:
+def set_calendar(work: UnitOfWork, calendar: Definition | Values, today: str) -> None:
     work.add(None, setting(calendar, today))

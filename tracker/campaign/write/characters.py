@@ -9,7 +9,7 @@ from tracker.campaign.options import SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chooser
 from tracker.campaign.write import sheet_updates
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
@@ -22,7 +22,7 @@ from tracker.store.cache import Member
 
 
 def add(
-    work: Work, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
+    work: UnitOfWork, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
 ) -> None:
     name, values = limits.name(name), work.system.sheet_values(sheet)
     own: list[tuple[PoolAdded, bool]] = []
@@ -43,7 +43,7 @@ def _is_secret(secrecy: Secrecy, source: int) -> bool:
 
 
 def _join(
-    work: Work, name: str, count: int | None, values: Values, own: list[tuple[PoolAdded, bool]], waive: bool
+    work: UnitOfWork, name: str, count: int | None, values: Values, own: list[tuple[PoolAdded, bool]], waive: bool
 ) -> None:
     """`own` has their own pools, each with whether it is secret."""
     for each in [name] if count is None else _numbered(work, name, count):
@@ -58,7 +58,7 @@ def _join(
             _mention_missing(work, each, [definition.name for definition, _ in own])
 
 
-def _mention_missing(work: Work, name: str, own: list[str]) -> None:
+def _mention_missing(work: UnitOfWork, name: str, own: list[str]) -> None:
     others = [state.own_pools for _, state in work.chooser.in_play(npcs=False) if not state.dead]
     shared = [
         pool for pool in (others[0] if others else ()) if pool not in own and all(pool in theirs for theirs in others)
@@ -68,7 +68,7 @@ def _mention_missing(work: Work, name: str, own: list[str]) -> None:
         work.draft.notices.append(f"{lacks}. `pool list` shows how each is defined, and `pool add` gives one.")
 
 
-def _sheet_like(work: Work, model: Character, changes: dict[str, int], force: bool) -> dict[str, int]:
+def _sheet_like(work: UnitOfWork, model: Character, changes: dict[str, int], force: bool) -> dict[str, int]:
     """The model's sheet as `character edit` would leave it, so that what follows from a changed value moves too."""
     system, state = work.system, work.system.copy(model)
     if not (changes and SheetEdited in system.rules):
@@ -80,12 +80,12 @@ def _sheet_like(work: Work, model: Character, changes: dict[str, int], force: bo
     return system.stored_sheet(state)
 
 
-def _nobody(work: Work) -> Character:
+def _nobody(work: UnitOfWork) -> Character:
     """The state of a character who has yet to join, which holds only the house rules."""
     return Fold(work.timeline.shared).reach(work.moment.position)
 
 
-def _numbered(work: Work, name: str, count: int) -> list[str]:
+def _numbered(work: UnitOfWork, name: str, count: int) -> list[str]:
     """The names of a mob, which go on from the highest number that is taken."""
     if not (name and 1 <= count <= limits.MOB):
         raise Refusal(f"Cannot add {count} of {name!r}.", f"Give a name, and a count from 1 to {limits.MOB}.")
@@ -95,7 +95,7 @@ def _numbered(work: Work, name: str, count: int) -> list[str]:
     return [f"{name} {last + number}" for number in range(1, count + 1)]
 
 
-def edit(work: Work, who: Who, sheet: SheetValues, force: bool) -> None:
+def edit(work: UnitOfWork, who: Who, sheet: SheetValues, force: bool) -> None:
     if SheetEdited not in work.system.rules:
         raise work.system.lacks(SheetEdited.command())
     if not (values := work.system.sheet_values(sheet)):
@@ -105,12 +105,12 @@ def edit(work: Work, who: Who, sheet: SheetValues, force: bool) -> None:
         work.add(one, event)
 
 
-def retire(work: Work, who: Who, with_dead: bool) -> None:
+def retire(work: UnitOfWork, who: Who, with_dead: bool) -> None:
     for one in Chooser(work.chooser.view, work.moment.position, with_dead).choose(who, work.exclude):
         work.add(one, Retired())
 
 
-def import_all(work: Work, characters: Sequence[Imported], update: bool, count: int | None) -> None:
+def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, count: int | None) -> None:
     if update and count is not None:
         raise Refusal("--count adds new characters, and --update edits those who are there.", "Give one of the two.")
     if (total := len(characters) * (count or 1)) > limits.MOB:
@@ -141,7 +141,7 @@ def import_all(work: Work, characters: Sequence[Imported], update: bool, count: 
         raise Refusal("There is nothing to import.", "The files give no values.")
 
 
-def _known_as(work: Work, name: str, renamed: list[Member]) -> Member | None:
+def _known_as(work: UnitOfWork, name: str, renamed: list[Member]) -> Member | None:
     """Whoever has the name now or, failing that, the one among `renamed` who had it."""
     key = limits.folded(name)
     if now := [member for member in work.timeline.cache.named(key) if member.present and member.folded == key]:
@@ -155,7 +155,7 @@ def _known_as(work: Work, name: str, renamed: list[Member]) -> Member | None:
     return once[0] if once else None
 
 
-def _update(work: Work, name: str, character: Imported) -> None:
+def _update(work: UnitOfWork, name: str, character: Imported) -> None:
     if SheetEdited not in work.system.rules:
         raise work.system.lacks(SheetEdited.command())
     if character.sheet:
@@ -172,7 +172,7 @@ def _update(work: Work, name: str, character: Imported) -> None:
             work.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
 
 
-def _waived(work: Work, state: Character, cls: type[Event], values: Values) -> Values:
+def _waived(work: UnitOfWork, state: Character, cls: type[Event], values: Values) -> Values:
     """A sheet beyond the limits keeps its true values, under a waiver."""
     if objection := work.system.objection(state, work.system.event(cls, values)):
         values = {**values, "force": True}

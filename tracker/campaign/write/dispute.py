@@ -3,14 +3,14 @@
 from tracker.campaign.options import Id
 from tracker.campaign.read.disputes import disputes
 from tracker.campaign.state.timeline import event_number, no_such_event
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
 from tracker.rules.events import DisputeClosed, DisputeOpened
 
 
-def _subject(work: Work, event: Id) -> Record:
+def _subject(work: UnitOfWork, event: Id) -> Record:
     record = work.timeline.record(number := event_number(event))
     line = work.chooser.view.lines([record])[0]
     if not (line and line.event):
@@ -20,12 +20,12 @@ def _subject(work: Work, event: Id) -> Record:
     return record
 
 
-def open_dispute(work: Work, event: Id, text: str) -> None:
+def open_dispute(work: UnitOfWork, event: Id, text: str) -> None:
     values = {"event": _subject(work, event).id, "text": limits.text(text, "text")}
     work.add(None, work.system.event(DisputeOpened, values))
 
 
-def close_dispute(work: Work, event: Id, text: str) -> None:
+def close_dispute(work: UnitOfWork, event: Id, text: str) -> None:
     """One answer serves all who dispute the event."""
     subject, said = _subject(work, event), limits.text(text, "text")
     if not (waiting := [one for one in disputes(work.chooser.view, [subject.origin]) if not one.closed]):

@@ -12,7 +12,7 @@ from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.repeats import beside, repeats
 from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Forbidden
 from tracker.rules import limits
 from tracker.rules.actions import Action
@@ -22,12 +22,12 @@ from tracker.rules.inputs import parameters
 from tracker.rules.words import listed
 
 
-def must_play(work: Work, chosen: list[Chosen]) -> None:
+def must_play(work: UnitOfWork, chosen: list[Chosen]) -> None:
     if work.player and (others := [one.member.name for one in chosen if one.member.who not in work.player.plays]):
         raise Forbidden(f"You do not play {listed(others)}.", "Name your own character.")
 
 
-def must_have_the_turn(work: Work, found: battles.Order) -> None:
+def must_have_the_turn(work: UnitOfWork, found: battles.Order) -> None:
     if work.player:
         turn = battles.turn_shown(work.chooser.view, work.timeline.now)
         if not (turn and turn.name and found.current and found.current.member.who in work.player.plays):
@@ -39,7 +39,7 @@ def _inputs(event: Event | None) -> object:
     return {name: limits.folded(value) if isinstance(value, str) else value for name, value in values.items()}
 
 
-def must_repeat(work: Work, action: Action, caster: Chosen, second: Event, targets: list[Chosen]) -> None:
+def must_repeat(work: UnitOfWork, action: Action, caster: Chosen, second: Event, targets: list[Chosen]) -> None:
     """The command's first event is the action's own."""
     if not work.player:
         return

@@ -1,14 +1,14 @@
 """Named groups, for a split party."""
 
 from tracker.campaign.options import Who
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.events import GroupJoined, GroupLeft
 from tracker.rules.words import listed
 
 
-def set_group(work: Work, name: str, who: Who | None) -> None:
+def set_group(work: UnitOfWork, name: str, who: Who | None) -> None:
     """The group becomes just these characters. With None it is no more."""
     joining = work.system.event(GroupJoined, {"name": limits.name(name)})
     key, groups = limits.folded(joining.name), work.chooser.groups()

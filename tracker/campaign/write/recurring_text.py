@@ -3,7 +3,7 @@
 import re
 
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.rules import limits
 from tracker.rules.events import Event, Values
@@ -23,7 +23,7 @@ def recent(timeline: Timeline, kind: str, field: str) -> list[str]:
     return list(filter(None, dict.fromkeys(getattr(system.decoders[kind](body), field, "") for kind, body in rows)))
 
 
-def mind_recurring(work: Work, cls: type[Event], values: Values, sure: bool) -> None:
+def mind_recurring(work: UnitOfWork, cls: type[Event], values: Values, sure: bool) -> None:
     """Unless the caller is `sure`, a roll or a player character's name in its place is refused as a slip."""
     for parameter in parameters(cls).values():
         if parameter.input.recurs and (text := limits.folded(str(values.get(parameter.name, "")))):
@@ -32,7 +32,7 @@ def mind_recurring(work: Work, cls: type[Event], values: Values, sure: bool) -> 
             _notice_near_miss(work, cls, parameter, text)
 
 
-def _refuse_slip(work: Work, cls: type[Event], parameter: Parameter, text: str) -> None:
+def _refuse_slip(work: UnitOfWork, cls: type[Event], parameter: Parameter, text: str) -> None:
     if re.fullmatch(r"[0-9]{1,2}|.*=[0-9]+", text):
         raise Refusal(f"The {parameter.name} {text!r} looks like a roll.", "Give --roll 11, or --roll ada=11,bram=15.")
     for member in work.timeline.cache.party():
@@ -44,7 +44,7 @@ def _refuse_slip(work: Work, cls: type[Event], parameter: Parameter, text: str) 
             )
 
 
-def _notice_near_miss(work: Work, cls: type[Event], parameter: Parameter, text: str) -> None:
+def _notice_near_miss(work: UnitOfWork, cls: type[Event], parameter: Parameter, text: str) -> None:
     known = {
         limits.folded(value): value for value in recent(work.timeline, getattr(cls, "owes", cls.kind), parameter.name)
     }

@@ -4,7 +4,7 @@ from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write.draft import Moment
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of
@@ -14,7 +14,7 @@ from tracker.rules.events import Event, Settled, Values
 from tracker.rules.words import either, listed
 
 
-def roll(work: Work, cls: type[Settled], chosen: list[Chosen], values: Values) -> None:
+def roll(work: UnitOfWork, cls: type[Settled], chosen: list[Chosen], values: Values) -> None:
     """Typed dice settle the oldest roll owed. Whoever has none rolls until they owe nothing."""
     system = work.system
     if kind := str(values.get("check", "")):
@@ -54,7 +54,7 @@ def _only_kind(one: Chosen, kinds: list[str], first: Owed | None) -> Owed:
     return first
 
 
-def _called_out(work: Work, one: Chosen, first: Owed) -> Owed:
+def _called_out(work: UnitOfWork, one: Chosen, first: Owed) -> Owed:
     """Typed dice are for the oldest call that the player knows of or, with --secret, that they do not."""
     if first.step:
         return first
@@ -62,7 +62,7 @@ def _called_out(work: Work, one: Chosen, first: Owed) -> Owed:
     return oldest(one.state, [first.check], lambda owed: secrecy.hides_event(owed.cause) == secret) or first
 
 
-def _roll_all(work: Work, one: Chosen, first: Owed, kinds: list[str], result: Roller) -> None:
+def _roll_all(work: UnitOfWork, one: Chosen, first: Owed, kinds: list[str], result: Roller) -> None:
     timeline, until = work.timeline, work.moment.position
     start = timeline.fold_to(one.member, just_before(_due_at(work, first)))
     # A result may keep an earlier roll from lapsing, so the pass starts before that one too.
@@ -78,7 +78,7 @@ def _roll_all(work: Work, one: Chosen, first: Owed, kinds: list[str], result: Ro
         work.add(one, entry.event, _beside(entry.cause, entry.position))
 
 
-def _due_at(work: Work, owed: Owed) -> Position:
+def _due_at(work: UnitOfWork, owed: Owed) -> Position:
     timeline = work.timeline
     if owed.cause:
         return timeline.retimes.position(timeline.family(owed.cause).current)

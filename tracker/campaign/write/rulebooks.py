@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft, Moment
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, place
 from tracker.rules import limits
@@ -55,7 +55,7 @@ def _what_goes(timeline: Timeline, text: Text) -> list[str]:
     return [f"The new text no longer has {listed(gone)}."] * bool(gone)
 
 
-def set_rulebook(work: Work, file: str | Path) -> None:
+def set_rulebook(work: UnitOfWork, file: str | Path) -> None:
     work.add(None, _event(work.draft, file))
 
 

@@ -1,13 +1,13 @@
 """`character import --update`: what the file has changed is taken, and what the GM has edited since stays."""
 
 from tracker.campaign.read.selection import Chosen
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.history.record import START
 from tracker.rules.character import Character
 from tracker.rules.events import CharacterAdded, SheetEdited, SheetImported, Values
 
 
-def changes(work: Work, one: Chosen, file: dict[str, int]) -> Values:
+def changes(work: UnitOfWork, one: Chosen, file: dict[str, int]) -> Values:
     """The values of the event's fields. The notices give old and new."""
     system, last = work.system, _last_imported(work, one.member.who)
     changed = {key: value for key, value in file.items() if last.get(key) != value}
@@ -31,12 +31,12 @@ def changes(work: Work, one: Chosen, file: dict[str, int]) -> Values:
     return {"sheet": changed, "file": file, "kept": kept}
 
 
-def _numbers(work: Work, state: Character) -> dict[str, int]:
+def _numbers(work: UnitOfWork, state: Character) -> dict[str, int]:
     pools = work.system.pools(state).items()
     return {key: pool.max or 0 for key, pool in pools if key in work.system.fields} | work.system.stored_sheet(state)
 
 
-def _last_imported(work: Work, who: int) -> dict[str, int]:
+def _last_imported(work: UnitOfWork, who: int) -> dict[str, int]:
     """Before the first update, that is the sheet with which they joined."""
     timeline = work.timeline
     updates = timeline.in_force(timeline.log.uncaused_after(who, START, SheetEdited.kind))

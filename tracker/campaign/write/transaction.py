@@ -11,7 +11,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write import from_seat
 from tracker.campaign.write.commit import Ready, commit, work_out
 from tracker.campaign.write.draft import Draft, moment_at
-from tracker.campaign.write.unit_of_work import Player, Work
+from tracker.campaign.write.unit_of_work import Player, UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
 from tracker.rules.events import EditionBegun, SessionEnded
@@ -19,26 +19,26 @@ from tracker.store.seats import PLAYER, Seat
 
 
 def record(
-    connection: Connection, dice: Random, seat: Seat | None, options: Placed, decide: Callable[[Work], None]
+    connection: Connection, dice: Random, seat: Seat | None, options: Placed, decide: Callable[[UnitOfWork], None]
 ) -> Recorded:
     _refuse_unknown(options, Placed.__optional_keys__)
     if seat:
         return _from_seat(connection, dice, seat, options, decide)
     with connection.timeline(write=not options.get("dry_run")) as timeline:
         timeline, upgrade = _upgraded(timeline, options.get("by"))
-        decide(work := Work(timeline, dice, options))
+        decide(work := UnitOfWork(timeline, dice, options))
         done = commit(work.draft, options.get("dry_run", False), upgrade)
     return _sealed(connection, done)
 
 
 def _from_seat(
-    connection: Connection, dice: Random, seat: Seat, options: Placed, decide: Callable[[Work], None]
+    connection: Connection, dice: Random, seat: Seat, options: Placed, decide: Callable[[UnitOfWork], None]
 ) -> Recorded:
     with connection.timeline(write=True) as timeline:
         player = Player(seat.plays, [one.name for one in connection.seats.of(PLAYER)])
         before = from_seat.party(timeline)
         timeline, upgrade = _upgraded(timeline, options.get("by"))
-        decide(work := Work(timeline, dice, options, player))
+        decide(work := UnitOfWork(timeline, dice, options, player))
         done = commit(work.draft, upgrade=upgrade)
         with connection.timeline() as after:
             return from_seat.as_players_see(done, before, after)

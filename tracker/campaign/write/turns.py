@@ -8,7 +8,7 @@ from tracker.campaign.read.selection import Chosen
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import from_seat
 from tracker.campaign.write.draft import Moment, moment_at
-from tracker.campaign.write.unit_of_work import Work
+from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.record import Position
 from tracker.rules.common import is_up
@@ -28,7 +28,7 @@ from tracker.rules.words import listed
 AFRESH = "`undo`, `battle end`, and start again"
 
 
-def next_turn(work: Work, after_turn: Id | None) -> None:
+def next_turn(work: UnitOfWork, after_turn: Id | None) -> None:
     """`after_turn` is the turn that the caller believes is being taken, or 0 for none."""
     timeline, system = work.timeline, work.system
     if TurnTaken not in system.rules:
@@ -58,7 +58,7 @@ def next_turn(work: Work, after_turn: Id | None) -> None:
     _give_turn(work, found, _first_at(work, able, timeline.clock + (seconds or 0)), number, at)
 
 
-def _give_turn(work: Work, found: Order, fighter: Chosen, number: int, at: Moment) -> None:
+def _give_turn(work: UnitOfWork, found: Order, fighter: Chosen, number: int, at: Moment) -> None:
     seconds, time = work.system.round_seconds(work.timeline.house_rules()), work.timeline.time(at.position)
     for one in found.bearers:
         for held in one.state.conditions.values():
@@ -79,7 +79,7 @@ def timed(timeline: Timeline, event: Event, at: Position) -> Event:
     return replace(ConditionInTurns(**asdict(event)), turn_of=turn_of, round=seconds)
 
 
-def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
+def _still_to_act(work: UnitOfWork, found: Order, able: list[Chosen]) -> list[Chosen]:
     """Nobody acts twice in a round, and nobody loses a turn because their initiative has changed in it."""
     turn, current = found.turn, found.current
     if not (turn and current) or turn.over:
@@ -94,7 +94,7 @@ def _still_to_act(work: Work, found: Order, able: list[Chosen]) -> list[Chosen]:
     return list(filter(waits, able))
 
 
-def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
+def _first_at(work: UnitOfWork, able: list[Chosen], time: int) -> Chosen:
     """A condition that runs out as the round begins no longer counts for its order."""
     then = {
         one.member.who: work.timeline.state(one.member, work.timeline.at(time)) for one in able if one.state.conditions
@@ -104,7 +104,7 @@ def _first_at(work: Work, able: list[Chosen], time: int) -> Chosen:
     )
 
 
-def follow(work: Work, cls: type[Event], chosen: list[Chosen]) -> None:
+def follow(work: UnitOfWork, cls: type[Event], chosen: list[Chosen]) -> None:
     """Keeps the turn order right, after an event of this kind has been drafted for these characters."""
     if issubclass(cls, BattleStarted):
         _join(work, chosen)
@@ -114,7 +114,7 @@ def follow(work: Work, cls: type[Event], chosen: list[Chosen]) -> None:
         _come_back(work, chosen)
 
 
-def _join(work: Work, newcomers: list[Chosen]) -> None:
+def _join(work: UnitOfWork, newcomers: list[Chosen]) -> None:
     """Whoever comes into a battle whose turns have begun is in them at once."""
     found = order(work.timeline, work.moment.position)
     for one in newcomers if found.turn else ():
@@ -124,7 +124,7 @@ def _join(work: Work, newcomers: list[Chosen]) -> None:
         work.draft.notices.append(f"That joins an earlier battle, still open for {names}. For a new one: {AFRESH}.")
 
 
-def _come_back(work: Work, returning: list[Chosen]) -> None:
+def _come_back(work: UnitOfWork, returning: list[Chosen]) -> None:
     """Whoever retired in the middle of a battle that is over by now leaves it, as the others did."""
     for one in returning:
         if one.state.retired and FIGHTING in one.state.marks:
@@ -133,7 +133,7 @@ def _come_back(work: Work, returning: list[Chosen]) -> None:
                 work.add(one, work.system.event(work.system.kinds[BattleEnded.kind], {}), acts=False)
 
 
-def end_round(work: Work) -> None:
+def end_round(work: UnitOfWork) -> None:
     """No character's fold sees a wait, so each fighter is told of it, and so is one who left on their own turn."""
     if TurnTaken not in work.system.rules:
         return
@@ -145,7 +145,7 @@ def end_round(work: Work) -> None:
         work.add(one, RoundEnded())
 
 
-def _leave(work: Work, leaving: list[Chosen]) -> None:
+def _leave(work: UnitOfWork, leaving: list[Chosen]) -> None:
     """When the turns end, a bystander's condition goes by the clock again, as the fighters' own do."""
     found, gone = order(work.timeline, work.moment.position), {one.member.who for one in leaving}
     if gone.issuperset(one.member.who for one in found.fighters):

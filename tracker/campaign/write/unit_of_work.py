@@ -22,7 +22,7 @@ class Player(NamedTuple):
     all_names: list[str]
 
 
-class Work:
+class UnitOfWork:
     def __init__(self, timeline: Timeline, dice: Random, options: Placed, player: Player | None = None) -> None:
         self.player = player
         self.timeline, self.system, self.dice, self.options = timeline, timeline.system, dice, options

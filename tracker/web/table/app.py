@@ -10,7 +10,7 @@ from msgspec import Struct
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from tracker.commands import forms
-from tracker.commands.context import Call, Misuse
+from tracker.commands.context import CommandContext, Misuse
 from tracker.commands.interpreter import complete
 from tracker.commands.links import link
 from tracker.errors import Forbidden, Refusal, Unreachable, without_password
@@ -160,8 +160,8 @@ def _pages(app: Flask, host: Host) -> None:
 
     @app.get("/api/form")
     def form() -> Response:
-        call = Call(host.campaign, asker(g.seat))
-        return as_json(forms.form(call, request.args.get("command", ""), request.args.get("who", "")))
+        ctx = CommandContext(host.campaign, asker(g.seat))
+        return as_json(forms.form(ctx, request.args.get("command", ""), request.args.get("who", "")))
 
     @app.get("/api/complete")
     def completions() -> Response:
@@ -170,8 +170,8 @@ def _pages(app: Flask, host: Host) -> None:
 
     @app.get("/api/event/<number>")
     def event(number: str) -> Response:
-        call = Call(host.campaign, asker(g.seat))
-        found, words = call.campaign.explain(number), call.words
+        ctx = CommandContext(host.campaign, asker(g.seat))
+        found, words = ctx.campaign.explain(number), ctx.words
         may_amend = g.seat.role == GM and found.line.standing == "in force"
         return as_json(
             {
@@ -180,7 +180,7 @@ def _pages(app: Flask, host: Host) -> None:
                 "sections": explain(words, found, None),
                 "disputed": any(not one.closed for one in found.disputes),
                 "retime": may_amend and isinstance(found.line.event, Lasting | Waited),
-                "amend": forms.amendment(call, found.line) if may_amend else None,
+                "amend": forms.amendment(ctx, found.line) if may_amend else None,
             }
         )
 

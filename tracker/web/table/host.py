@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from tracker.campaign.api import Campaign
-from tracker.commands.context import Answer, Asker, Call, Misuse
+from tracker.commands.context import Answer, Asker, CommandContext, Misuse
 from tracker.commands.once import Reply, interpret_once, once
 from tracker.errors import Forbidden, Refusal, Unreachable
 from tracker.exchange.script import split
@@ -126,7 +126,7 @@ class Host:
                 except Refusal as refusal:
                     raise Misuse(*(text.replace(str(file), name) for text in refusal.typed)) from None
             done.notices = [notice.replace(str(file), name) for notice in done.notices]
-            return Call(self.campaign, asker(seat)).recorded(done, False)
+            return CommandContext(self.campaign, asker(seat)).recorded(done, False)
 
         reply = once(self.campaign, asker(seat), key, ("sheet", name, npc, sha256(content).hexdigest()), run)
         self.feed.watcher.wake()
