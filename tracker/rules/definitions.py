@@ -184,13 +184,16 @@ class Definitions:
                     else:
                         raise NotBare
                 case ast.Compare(left, _, others):
+                    # A side in the middle of a chain is in two pairs, and is looked into once.
+                    sums: dict[ast.expr, bool] = {}
                     for pair in pairwise([left, *others]):
                         for side, other in (pair, pair[::-1]):
                             pool = self.by_key.get(side.id.lower()) if isinstance(side, ast.Name) else None
                             if pool and pool.pace and not any(map(self.moves, (line := Formula.of(other)).names)):
                                 yield pool, line
                             else:
-                                waiting.append((side, False))
+                                sums[side] = False
+                    waiting += sums.items()
                 case ast.BoolOp(_, parts):
                     waiting += [(part, True) for part in parts]
                 case ast.UnaryOp(ast.Not(), operand):

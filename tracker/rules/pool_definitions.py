@@ -86,9 +86,7 @@ def define_pool(
         raise Refusal("`resting` and `while` say when it recovers or drains.", "Give one of those too.")
     if abs(floor) > limits.POOL:
         raise Refusal(f"The floor is out of range: {floor}.", f"Keep it within {limits.POOL:,} of 0.")
-    pace, every = (
-        part("recovers" if recovers else "drains", _rate, recovers or drains) if recovers or drains else (0, 0)
-    )
+    pace, every = part("recovers" if recovers else "drains", rate, recovers or drains) if recovers or drains else (0, 0)
     by_session = refills.strip().lower() == SESSION
     return PoolDefinition(
         name,
@@ -102,7 +100,7 @@ def define_pool(
         resting,
         part("while", formula, with_own_max(during, name)) if during else None,
         by_session,
-        part("refills", _rest_length, refills) if refills and not by_session else 0,
+        part("refills", rest_length, refills) if refills and not by_session else 0,
         secret,
     )
 
@@ -111,17 +109,27 @@ def with_own_max(text: str, name: str) -> str:
     return re.sub(r"""("[^"]*"|'[^']*')|\bmax\b(?!\s*\()""", lambda found: found[1] or f"max_{key_of(name)}", text)
 
 
-def _rate(typed: str) -> tuple[int, int]:
+def rate(typed: str) -> tuple[int, int]:
     found = re.fullmatch(r"([0-9]{1,7}) ?(?:per|every|each|an?|/) ?(.+)", limits.folded(typed))
     if not found or not 0 < int(found[1]) <= limits.POOL:
         raise Refusal(f"{typed[:40]!r} is not a rate.", 'Write it like "1 per 10m", with a whole number from 1.')
-    return int(found[1]), parse_duration(found[2] if found[2][0].isdigit() else f"1{found[2]}")
+    return int(found[1]), length(found[2])
 
 
-def _rest_length(typed: str) -> int:
+def rest_length(typed: str) -> int:
     if not re.search("[0-9]", typed):
         raise Refusal(f"{typed[:40]!r} is no time to refill.", f'Give "{SESSION}", or the length of a rest, like "8h".')
-    return parse_duration(typed)
+    return length(typed)
+
+
+def length(typed: str) -> int:
+    """In seconds. A bare unit is one of it, as in `1 per day`."""
+    try:
+        return parse_duration(f"1{typed}" if typed[:1].isalpha() else typed)
+    except Refusal as refusal:
+        if not refusal.message.endswith("is not a duration."):
+            raise
+        raise Refusal(f"{typed[:40]!r} is not a duration.", "Write it like 6s, 10m, 1h30m or 2d.") from None
 
 
 def define_state(typed: str, pool: str) -> StateDefinition:

@@ -1,5 +1,5 @@
 """A game that one TOML file defines. docs/rulebooks.md is the format.
 
-reading.py checks a text and makes a `Rulebook` of it, with scripts.py for its scripts. events.py makes an event's class
-for each action. running.py holds the rules, and game.py puts it all behind the interface of a game system.
+reader.py checks a text and makes a `Rulebook` of it, with scripts.py for its scripts. events.py makes an event's class
+for each action. rules.py and runner.py hold the rules, and game.py puts it all behind the interface of a game system.
 """

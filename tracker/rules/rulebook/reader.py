@@ -2,27 +2,28 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 
 from tracker.errors import Refusal
-from tracker.rules import limits, toml
-from tracker.rules.clock import parse_duration
+from tracker.rules import limits, pool_definitions, toml
 from tracker.rules.definitions import Definitions, Hook, Hooks, TimedRoll
 from tracker.rules.dice import Dice
 from tracker.rules.formulas import Formula, formula, key_of, likely, must_name_only, plain_name
-from tracker.rules.pool_definitions import PoolDefinition, StateDefinition, define_pool, with_own_max
-from tracker.rules.rulebook import names, soundness
+from tracker.rules.pool_definitions import PoolDefinition, StateDefinition, define_pool, length, with_own_max
+from tracker.rules.rulebook import doubts, names, soundness
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Inputs
 from tracker.rules.rulebook.runner import Triggered
 from tracker.rules.rulebook.scripts import Scope, Script, expression, script
-from tracker.rules.rulebook.tables import Faults, Table
+from tracker.rules.rulebook.tables import HEAD, Faults, Table
 from tracker.rules.sheets import Field
 
 FORMAT = 1
 SECTIONS = ("stats", "traits", "values", "pools", "states")
-TOP = ("name", "title", "credit", "format", "initiative", "round", "fight", *SECTIONS, "actions", "on")
+TOP = (*HEAD, *SECTIONS, "actions", "on")
 POOL = ("title", "max", "start", "floor", "recovers", "drains", "resting", "while", "refills", "secret")
+STATE = ("when", "means", "out")
 ACTION = (
     *("help", "words", "amounts", "flags", "score", "extra", "dice", "target", "passes", "bonus", "critical"),
     *("every", "while", "resting", "players", "does"),
@@ -48,18 +49,20 @@ def as_stored(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=32)
 def read(lines: tuple[str, ...]) -> Rulebook:
     """Each text is read once."""
+    faults = Faults(text := "\n".join(lines))
+    as_stored(text)
+    for number, line in enumerate(lines, 1):
+        try:
+            limits.text(line, "line")
+        except Refusal as refusal:
+            raise _unsound([refusal.within(f"Line {number}")]) from None
     try:
-        text = "\n".join(lines)
-        for number, line in enumerate(as_stored(text), 1):
-            limits.text(line, f"text of line {number}")
-        faults, values = Faults(text), toml.parse(text)
-    except Unsound:
-        raise
+        values = toml.parse(text)
     except Refusal as refusal:
-        raise _unsound([refusal]) from None
+        raise _unsound([faults.not_toml(refusal)]) from None
     book = _Reader(Table(faults, (), values, TOP)).book()
     if faults.found or not book:
-        raise _unsound([refusal for _, refusal in sorted(faults.found, key=lambda pair: pair[0])])
+        raise _unsound(faults.in_order())
     return book
 
 
@@ -78,7 +81,8 @@ class _Reader:
         # By key: the section that has it. Every name is known before any formula is read, so their order is free.
         self.numbers: dict[str, str] = {}
         self.titles: dict[str, str] = {}
-        self.doubts: list[str] = []
+        # Each formula and script, with its place.
+        self.texts: list[tuple[Table, str, Formula | Script]] = []
         self.owable: list[str] = []
         self.timed: list[TimedRoll] = []
         # Where each `while` is, to be tried once it is known which pools move.
@@ -126,7 +130,7 @@ class _Reader:
             initiative,
             seconds,
             fight,
-            self.doubts,
+            doubts.about(self.texts, defined),
         )
         soundness.check(book, sections, self.needs)
         return book._replace(rolls=soundness.in_order_of_owing(book, sections["actions"]))
@@ -148,6 +152,8 @@ class _Reader:
         for section in SECTIONS:
             table = self.sections[section]
             for key, name in table.names():
+                if section in ("pools", "states"):
+                    table.table(key, POOL if section == "pools" else STATE)
                 table.attempt(key, lambda: names.for_a_number(name, section in ("stats", "traits")))  # noqa: B023
                 if key_of(name) in self.numbers:
                     table.fault(key, f"The name {name!r} is in [{self.numbers[key_of(name)]}] too.", "Choose another.")
@@ -155,8 +161,8 @@ class _Reader:
                 if section == "pools" and isinstance(pool := table.values[key], dict) and "max" in pool:
                     self.numbers[f"max_{key_of(name)}"] = "maxima"
         for key, name in self.sections["actions"].names():
-            action = self.sections["actions"].values[key]
-            if isinstance(action, dict) and "dice" in action and not (action.get("amounts") or action.get("score")):
+            action = self.sections["actions"].table(key, ACTION).values
+            if "dice" in action and not (action.get("amounts") or action.get("score")):
                 self.owable.append(name)
 
     def _keys_of(self, section: str) -> list[str]:
@@ -165,23 +171,27 @@ class _Reader:
     def _formula(self, table: Table, key: str, needed: bool = False, text: str | None = None) -> Formula | None:
         def known() -> Formula:
             must_name_only((read := formula(typed)).names, self.numbers)
+            self.texts.append((table, key, read))
             return read
 
         typed = table.formula(key) if text is None else text
         return table.attempt(key, known) if typed or table.values.get(key, "" if needed else None) == "" else None
 
     def _seconds(self, table: Table, key: str) -> int:
-        return (table.attempt(key, lambda: parse_duration(table.formula(key))) or 0) if key in table.values else 0
+        return (table.attempt(key, lambda: length(table.formula(key))) or 0) if key in table.values else 0
 
     def _fields(self, section: str) -> dict[str, tuple[Field, int]]:
         """Each with its default."""
         fields, table = {}, self.sections[section]
         for key, name in table.names():
-            given = table.values[key]
+            given, hint = table.values[key], ""
+            if isinstance(given, str) and given.strip("-0123456789 "):
+                hint = "Give a whole number. A formula belongs under [values]."
+                hint = "Move it to the top of the file, above the first heading." if key in HEAD else hint
             one = Table(
                 self.faults,
                 (section, key),
-                given if isinstance(given, dict) else {"default": table.get(key, 0)},
+                given if isinstance(given, dict) else {"default": table.get(key, 0, hint)},
                 ("title", "default", "low", "high", "aliases"),
             )
             default, low, high = one.get("default", 0), one.get("low", -limits.SCORE), one.get("high", limits.SCORE)
@@ -205,12 +215,19 @@ class _Reader:
             self.needs.append((table, need))
         moving = table.text("recovers"), table.text("drains"), table.get("resting", False), during
         floor, refills, secret = table.get("floor", 0), table.text("refills"), table.get("secret", False)
+        for part, text in (("recovers", moving[0]), ("drains", moving[1]), ("refills", refills)):
+            if text and (part, text.lower()) != ("refills", pool_definitions.SESSION):
+                read_as = pool_definitions.rest_length if part == "refills" else pool_definitions.rate
+                table.attempt(part, partial(read_as, text))
         if len(self.faults.found) > known:
             return None
         return table.attempt("", lambda: define_pool(name, top, start, floor, *moving, refills, secret))
 
     def _state(self, key: str, name: str) -> StateDefinition | None:
-        table = self.sections["states"].table(key, ("when", "means", "out"))
+        table = self.sections["states"].table(key, STATE)
+        if "when" not in table.values:
+            table.fault("", "It has no `when`.", 'Give it a formula, such as when = "hp == 0".')
+            return None
         means, out, when = table.text("means").rstrip("."), table.get("out", False), self._formula(table, "when", True)
         return when and StateDefinition(name, key_of(name), when, means, out)
 
@@ -220,10 +237,18 @@ class _Reader:
         try:
             return Definitions(pools, values, states, self.timed, hooks)
         except Refusal as circle:
-            first = re.findall(r": (?:max_)?(\w+)", circle.message)[0]
-            table = self.sections[self.numbers[first]]
-            table.fault(next(key for key, name in table.names() if key_of(name) == first), *circle.typed)
+            # It goes at the formula that comes first in the file. A pool needs its maximum without saying so.
+            needs = list(pairwise(circle.message.partition(": ")[2].rstrip(".").split(" needs ")))
+            places = [self._place_of(key) for key, needed in needs if needed != f"max_{key}"]
+            self.faults.add(min(places, key=self.faults.line), circle)
             return None
+
+    def _place_of(self, key: str) -> tuple[str, ...]:
+        """Of the formula that gives a number."""
+        own = key.removeprefix("max_")
+        written = next(one for one, name in self.sections[self.numbers[own]].names() if key_of(name) == own)
+        part = {"maxima": ["max"], "pools": ["start"], "states": ["when"]}.get(self.numbers[key], [])
+        return self.numbers[own], written, *part
 
     # Actions and scripts.
 
@@ -267,6 +292,8 @@ class _Reader:
             table.fault("", f"It has over {limits.INPUTS} amounts, flags and extra dice.", "Divide it in two.")
         words, score = table.text("words"), table.get("score", False)
         known = [*(key_of(one) for _, one in given), *["score"] * score]
+        if re.search("[{}]", re.sub(r"\{[^{}]*\}", "", words)):
+            table.fault("words", "Its braces do not pair up.", "Write an input as {amount}.")
         for word in re.findall(r"\{([^}]*)\}", words):
             if key_of(word) not in known:
                 table.fault("words", f"It has no input {word[:40]!r}.", likely(word, known))
@@ -285,7 +312,9 @@ class _Reader:
     def _test(self, table: Table, seen: list[str]) -> Test | None:
         def read(key: str, *more: str) -> Script | None:
             text = table.formula(key)
-            return table.attempt(key, lambda: expression(text, self._scope([*seen, *more]))) if text else None
+            made = table.attempt(key, lambda: expression(text, self._scope([*seen, *more]))) if text else None
+            self.texts += [(table, key, made)] if made else []
+            return made
 
         if table.values.keys().isdisjoint(("target", "passes", "bonus", "critical")):
             return None
@@ -294,7 +323,7 @@ class _Reader:
             table.fault("", f"It has no `{missing[0]}`.", hint)
         passes: str | Script | None = table.formula("passes").strip().lower()
         if isinstance(passes, str) and passes not in ("under", "over", ""):
-            if passes.isalpha() and passes not in (*self.numbers, *seen):
+            if re.fullmatch(r"[<=>]+|(roll[ -])?[a-z]+", passes) and passes not in (*self.numbers, *seen, "target"):
                 table.fault("passes", f"{passes[:40]!r} is no way to pass.", 'Give "under", "over" or a formula.')
             else:
                 passes = read("passes", "target")
@@ -306,18 +335,16 @@ class _Reader:
 
     def _script(self, table: Table, key: str, inputs: Collection[str]) -> Script:
         made = table.attempt(key, lambda: script(table.get(key, ""), self._scope(inputs))) or NO_SCRIPT
-        for name, line in made.unread.items():
-            place = self.faults.place(path := (*table.path, key), self.faults.line(path, line))
-            guess = likely(name, self._keys_of("pools"))
-            self.doubts.append(f"{place}: {name} is set, but never read." + f" {guess}" * guess.endswith("?"))
+        self.texts.append((table, key, made))
         return made
 
     def _on(self) -> tuple[dict[str, Script], Hooks]:
         table, on = self.sections["on"], dict[str, Script]()
         lose, become, rest = dict[str, Hook](), dict[str, Hook](), dict[int, Hook]()
+        others = "become", "rest", "turn", "sheet"
         for key in table.values:
             when, _, what = limits.folded(key).partition(" ")
-            made, name = self._script(table, key, ("amount", "before") * (when == "lose")), plain_name(what)
+            made, name = self._script(table, key, ("amount", "before") * (when not in others)), plain_name(what)
             if when in ("lose", "become") and key_of(name) not in (
                 known := self._keys_of("pools" if when == "lose" else "states")
             ):
@@ -329,16 +356,19 @@ class _Reader:
             elif when == "become":
                 become[key_of(name)] = Triggered(made)
             elif when == "rest":
-                name = str(seconds := table.attempt(key, lambda: parse_duration(what)) or 0)  # noqa: B023
+                name = str(seconds := table.attempt(key, lambda: length(what)) or 0)  # noqa: B023
                 rest[seconds] = Triggered(made)
             elif when not in ("turn", "sheet") or what:
-                table.fault(
-                    key, "No script runs on that.", 'They are "lose POOL", "become STATE", "rest 8h", turn and sheet.'
-                )
+                table.fault(key, "No script runs on that.", self._likely_trigger(key))
             if (trigger := f"{when} {name}".strip()) in on:
                 table.fault(key, "Another script runs on that already.", "Join the two.")
             on[trigger] = made
         return on, Hooks(lose, become, rest)
+
+    def _likely_trigger(self, key: str) -> str:
+        triggers = [f"lose {pool}" for pool in self._keys_of("pools")] + ["rest 8h", "turn", "sheet"]
+        hint = likely(key, triggers + [f"become {state}" for state in self._keys_of("states")])
+        return hint if hint.endswith("?") else 'They are "lose POOL", "become STATE", "rest 8h", turn and sheet.'
 
 
 def _name(typed: str) -> str:

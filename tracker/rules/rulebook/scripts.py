@@ -1,7 +1,7 @@
 """A rulebook's scripts, and the formulas of its checks, which also see an action's inputs.
 
 Like a formula, a script is written afresh as a Python function from the few forms that it may have. The function has
-`n` for the character's numbers, `s` for the script's own names, and `run` for all that it can do: see running.py.
+`n` for the character's numbers, `s` for the script's own names, and `run` for all that it can do: see runner.py.
 """
 
 import ast
@@ -11,18 +11,9 @@ from typing import Any, NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.formulas import (
-    CONSTANTS,
-    Translator,
-    at_line,
-    excerpt,
-    function,
-    likely,
-    must_name_only,
-    parse,
-    plain_name,
-)
+from tracker.rules.formulas import CONSTANTS, Translator, excerpt, function, likely, must_name_only, plain_name
 from tracker.rules.pool_definitions import RESERVED
+from tracker.rules.syntax import at_line, parse
 
 CALLS = {
     "add": 'add("name"), or add("name", 2 * hour)',
@@ -81,7 +72,7 @@ def script(text: str, scope: Scope) -> Script:
 def expression(text: str, scope: Scope) -> Script:
     """It returns its value."""
     writer = _Writer(scope)
-    return writer.finish(f" return {writer.formula(parse(' '.join(text.split()), 'eval').body)}")
+    return writer.finish(f" return {writer.formula(parse(text, 'eval').body)}")
 
 
 class _Writer:
@@ -147,6 +138,10 @@ class _Writer:
                 return self._call(name.lower(), arguments)
             case ast.Expr(ast.Compare(ops=[ast.Eq()])):
                 raise Refusal(f"{excerpt(node)} only compares.", "Write a single = to set it.")
+            case ast.Expr(ast.Name(id=name)) if name.lower() in CALLS:
+                raise Refusal(f"That is not how {name.lower()}() is written.", f"Write {CALLS[name.lower()]}.")
+            case ast.Expr(ast.BinOp(ast.Name(), ast.Add() | ast.Sub())):
+                raise Refusal(f"{excerpt(node)} changes nothing.", "Write += or -= to change it.")
             case ast.Pass():
                 return "pass"
         raise Refusal(f"{excerpt(node)} cannot stand in a script.", FORMS)
@@ -161,12 +156,14 @@ class _Writer:
             return f"n = run.put({key!r}, {f'n[{key!r}] + ' if sign else ''}{value})"
         if key in self.scope.numbers or key in RESERVED or key == RESTED:
             hint = "It can set a pool, or a name of its own. A condition's modifier changes a stat or a value."
-            raise Refusal(f"A script cannot set {key}.", hint)
+            raise Refusal(f"A script cannot set {key[:40]}.", hint)
         return f"s[{key!r}] = " + (f"cut(s.get({key!r}, 0) {sign} {value})" if sign else value)
 
     def _call(self, name: str, arguments: list[ast.expr]) -> str:
         if name not in CALLS:
-            raise Refusal(f"A script has no call {name[:40]}().", likely(name, CALLS))
+            owed = plain_name(name)
+            hint = f'Write owe("{owed}").' if owed in self.scope.owable else likely(name, CALLS)
+            raise Refusal(f"A script has no call {name[:40]}().", hint)
         match name, arguments:
             case "die" | "wake", []:
                 self.calls.append((name, ""))
