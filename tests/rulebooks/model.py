@@ -245,7 +245,7 @@ class Diver:
     def dream(self, result):
         if result.roll == 1:
             self.wake()
-        elif result.roll == 6:
+        elif result.roll > 14:
             self.change("favour", self.pools["air"] == self.top("air"))
             self.change("salvage", self.has("rested"))
 

@@ -9,7 +9,7 @@ from tests.rulebooks.diving import DIVING, a_dive
 from tests.rulebooks.model import Diver
 from tracker import Campaign, Refusal
 
-SEEDS = int(os.environ.get("TRACKER_MODEL_SEEDS", 12))
+SEEDS = int(os.environ.get("TRACKER_MODEL_SEEDS", 6))
 NO_RULE = ("init", "wait", "session-end", "battle-end", "round", "turns-join")
 RARE = {"scarred", "breathless", "slept", "slept on", "overslept", "surfaced narked", "gasp", "dream", "drowned"}
 

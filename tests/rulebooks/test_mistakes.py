@@ -183,6 +183,7 @@ MISTAKES = {
         ('["amount", "roll"]', "22, actions.chill.amounts", "every action has"),
         ('["amount", "heat"]', "22, actions.chill.amounts", "something else already"),
     ],
+    '"It bites."': [('"It bites.", no-deep = "It does not."', "20, actions.chill", "turn off `--deep`")],
     "if deep:": [
         (typed, "25, actions.chill.does", words)
         for typed, words in {

@@ -39,8 +39,8 @@ from tracker.wording import as_json, show_party
 
 NO_WAIT = flag("--no-wait", "Leave the clock: for a split party, or a rest that may be broken.")
 ASK = flag(f"--ask {INPUT}ask", "Call for the roll, and roll no dice. It is then owed.", default=None)
-# The input is given by its option, where a word in its usual place could be a slip.
-SURE = "sure_"
+# The input is given by its option, where a word in its usual place could be a slip. No name has two underscores.
+SURE = "sure__"
 
 
 def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None:
@@ -207,6 +207,8 @@ def _amend_option(name: str, uses: list[tuple[type[Event], Parameter]]) -> click
     key, help = INPUT + name.replace("-", "_"), f"As in: {commands}."
     if all(parameter.type is bool for _, parameter in uses):
         return flag(f"--{name}/--no-{name} {key}", help, default=None)
+    # A rulebook's switch may have the name of another event's option.
+    help += " For a switch, give yes or no." * any(parameter.type is bool for _, parameter in uses)
     types = [found for use in uses if isinstance(found := _type(*use), Completed)]
     choices = Completed(lambda ctx: dict.fromkeys(choice for one in types for choice in one.choices(ctx)))
     repeats = any(parameter.input.repeats for _, parameter in uses)

@@ -66,6 +66,8 @@ class Parameter(NamedTuple):
         """The field's value, from what was typed or what a program gave."""
         if self.input.read:
             return self.input.read(given)
+        if self.type is bool and given in ("yes", "no"):
+            return given == "yes"
         if isinstance(given, str) and self.is_number:
             return limits.whole(given, self.input.label.lower() if len(self.input.label) > 1 else self.name)
         return given.lower() if isinstance(given, str) and (self.literals or self.input.choices) else given

@@ -15,6 +15,9 @@ from tracker.campaign.state.connection import decoding
 from tracker.errors import Refusal
 from tracker.history.record import Record
 from tracker.rules import limits
+from tracker.rules.engine import Engine
+from tracker.rules.events import RulebookSet
+from tracker.rules.registry import engine_for
 from tracker.store.cores import spread
 from tracker.store.log import stretches
 
@@ -105,11 +108,22 @@ class LogFilter:
         chooser = Chooser(view, view.timeline.now, with_dead=True)
         self.who = None if who is None else {one.member.who for one in chooser.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
-        self.kinds = {c.stored_as() for c in system.events if self.kind in (c.kind, c.kind.partition("-")[0])}
+        self.kinds = self._stored_names(system) or self._of_former_rulebooks()
         if self.kind and not self.kinds and self.kind != "amend":
             raise Refusal(f"No event is of the kind {kind!r}.", f"Use amend, {', '.join(sorted(system.kinds))}.")
         self.phrase, self.shown = Phrase(limits.text(search or "", "search")), Shown(system, view.timeline.calendar)
         self.fits_turned = self.phrase.is_in(Shown.TURNED)
+
+    def _stored_names(self, system: Engine) -> set[str]:
+        classes = (cls for cls in system.events if self.kind in (cls.kind, cls.kind.partition("-")[0]))
+        return {name for cls in classes for name in cls.stored_names()}
+
+    def _of_former_rulebooks(self) -> set[str]:
+        """An action's events outlive a text that was undone or amended."""
+        timeline = self.view.timeline
+        records = timeline.log.ever_recorded(RulebookSet.stored_as(), timeline.upto) if self.kind else []
+        texts = (event.text for event in map(timeline.event, records) if isinstance(event, RulebookSet))
+        return {name for text in texts for name in self._stored_names(engine_for(timeline.began, (text,)))}
 
     def of_kind(self, page: list[Record]) -> list[Record]:
         if self.kind == "amend":

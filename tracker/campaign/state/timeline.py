@@ -154,6 +154,10 @@ class Timeline(Struct, frozen=True, dict=True):
         texts = tuple(entry.event.text for entry in settings if isinstance(entry.event, RulebookSet))
         return replace(self, settings=settings, system=engine_for(self.began, texts))
 
+    def system_at(self, position: Position) -> Engine:
+        """With the rulebook that held there."""
+        return self.with_settings([entry for entry in self.settings if entry.position < position]).system
+
     def read_settings(self) -> list[Entry]:
         kinds = [stored for stored, cls in self.system.decoders.classes.items() if issubclass(cls, Setting)]
         return in_order(map(self.entry, self.log.campaign_events(kinds, self.upto)))

@@ -26,7 +26,7 @@ def record(
     work: UnitOfWork, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True
 ) -> None:
     """An event for each character. With `wait`, one that lasts moves the clock too."""
-    action, given = _called_or_not(work.system.action(kind), given)
+    action, given = _called_or_not(_action(work, kind), given)
     cls = action.event
     given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
     values = work.system.values(cls, given)
@@ -43,6 +43,14 @@ def record(
         turns.follow(work, cls, chosen)
         if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
             _pass(work, first.seconds, acts=False)
+
+
+def _action(work: UnitOfWork, kind: str) -> Action:
+    """One that is placed in the past has the dice and the inputs that the rulebook gave it then."""
+    action = work.system.action(kind)
+    if action.event.scripted and work.moment.backdated:
+        return work.timeline.system_at(work.moment.position).actions.get(kind, action)
+    return action
 
 
 def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]:

@@ -18,6 +18,7 @@ from tracker.rules.clock import LENGTHS
 from tracker.rules.engine import Engine
 from tracker.rules.inputs import parameters
 from tracker.rules.turns import TurnTaken
+lazy from tracker.campaign.write import rulebooks
 
 RECORD_AGAIN = "`undo` it, and record the right one."
 
@@ -57,6 +58,8 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
     note = version.note if change.note is None else limits.text(change.note, "note")
     secret = bool(version.secret) if change.secret is None else change.secret
     given = timeline.calendar.with_length(given, timeline.time(position))
+    if given and old.scripted:
+        old = rulebooks.as_in_its_place(timeline.system_at(position), version, old, given)
     new = _amended(timeline.system, old, given) if given else old
     if change.moves or given.keys() & LENGTHS:
         new = turns.timed(timeline, new, position)

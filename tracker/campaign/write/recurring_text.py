@@ -19,7 +19,8 @@ def recent(timeline: Timeline, kind: str, field: str) -> list[str]:
     """The latest first."""
     system = timeline.system
     classes = (cls for cls in system.events if kind in (cls.kind, getattr(cls, "owes", None)))
-    rows = timeline.log.recent([cls.stored_as() for cls in classes], timeline.upto - RECENT_EVENTS, timeline.upto)
+    kinds = [name for cls in classes for name in cls.stored_names()]
+    rows = timeline.log.recent(kinds, timeline.upto - RECENT_EVENTS, timeline.upto)
     return list(filter(None, dict.fromkeys(getattr(system.decoders[kind](body), field, "") for kind, body in rows)))
 
 

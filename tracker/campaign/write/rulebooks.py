@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.draft import Draft, Moment
 from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
-from tracker.history.record import CAMPAIGN, place
+from tracker.history.record import CAMPAIGN, Record, place
 from tracker.rules import limits
-from tracker.rules.events import RulebookSet
+from tracker.rules.engine import Engine
+from tracker.rules.events import Event, RulebookSet, Values
+from tracker.rules.rulebook.events import Resolved, Scripted
 from tracker.rules.rulebook.reader import as_stored, read
 from tracker.rules.words import listed
 
@@ -57,6 +61,22 @@ def _what_goes(timeline: Timeline, text: Text) -> list[str]:
 
 def set_rulebook(work: UnitOfWork, file: str | Path) -> None:
     work.add(None, _event(work.draft, file))
+
+
+def as_in_its_place(then: Engine, version: Record, event: Event, given: Values) -> Event:
+    """An action or its result, ready to be amended within the dice that the rulebook of its place gives it."""
+    if not isinstance(event, Resolved):
+        is_known = isinstance(event, Scripted) and event.inputs.name in then.actions
+        return then.decoders[version.kind](version.body) if is_known else event
+    action = read(then.game.text).actions.get(event.check)
+    if not (action and action.inputs.dice):
+        return event
+    if isinstance(die := given.get("die"), str | int):
+        if not action.inputs.extra:
+            raise Refusal(f"The {event.check} roll has no extra die.", "Leave out --die.")
+        name, dice = action.inputs.extra[0]
+        dice.must_show(limits.whole(str(die), name), name)
+    return replace(event, dice=str(action.inputs.dice)) if "roll" in given else event
 
 
 def amend_rulebook(draft: Draft, file: str | Path) -> None:

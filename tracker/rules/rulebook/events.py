@@ -158,7 +158,7 @@ class Attempted(Scripted, Checked, frozen=True):
         return super().with_dice({**cls.thrown_with(given, random), "dice": str(cls.thrown)}, random)
 
     def amended(self, changes: Values) -> Values:
-        """A new roll is one of the dice that the action has now."""
+        """A new roll is one of this class's dice, which may not be those that it was made with."""
         if "roll" in changes:
             changes = {**changes, **self.thrown.roll(None, changes["roll"]), "dice": str(self.thrown)}
         return super().amended(self.thrown_with(changes, None))
@@ -208,11 +208,12 @@ def class_for_body(name: str, called: bool, body: dict[str, Any]) -> type[Event]
     return class_of(Inputs(name, "", "", amounts, flags, "score" in body, (), thrown, True), called, Score)
 
 
-# What an event's class has besides its fields. A rulebook's meaning is fixed, so nothing may be added here.
+# What an event's class has besides its fields, and `own` for `own_dice`.
+# A rulebook's meaning is fixed, so nothing may be added here.
 NOT_FOR_INPUTS = frozenset(
     """kind version upcasts rule ending quiet scripted public shows words command apart with_dice amended stored_as
     stored_names veiled for_players dice_were thrown own_dice is_critical_success owes inputs suffix beside thrown_with
-    dice faces roll mod score""".split()  # noqa: SIM905
+    dice faces roll mod score own""".split()  # noqa: SIM905
 )
 
 

@@ -5,78 +5,30 @@ from tracker.rules.formulas import key_of
 from tracker.rules.pool_definitions import must_be_a_name
 from tracker.rules.rulebook.events import may_be_an_input
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # What scripts have.
-OF_SCRIPTS = {"roll", "target", "passed", "margin", "critical", "score", "rested"}
+OF_SCRIPTS = _words("roll target passed margin critical score rested")
 # The states that every game has.
-STATES = {"dead", "away", "resting", "fighting"}
+STATES = _words("dead away resting fighting")
 # The options that any command may have.
-OPTIONS = {
-    "at",
-    "after",
-    "note",
-    "by",
-    "secret",
-    "private",
-    "dry-run",
-    "full",
-    "json",
-    "help",
-    "who",
-    "reason",
-    "ask",
-    "mod",
-}
+OPTIONS = _words("at after note by secret private dry-run full json help who reason ask mod")
 # Those of `character add`, and the keys beside which `sheet --json` has the traits.
-OF_SHEETS = {"name", "npc", "force", "like", "count", "skill", "attributes", "derived", "points", "pools"}
+OF_SHEETS = _words("name npc force like count skill attributes derived points pools")
+# The switches of `amend` that have a `--no-` form.
+NEGATIVES = _words("no-secret no-npc no-force no-resting")
 # The first words of the commands, and the kinds of event, that every game has or may come to have.
-COMMANDS = {
-    *("amend", "audit", "away", "back", "backup", "battle", "calendar", "character", "condition", "demo", "dice"),
-    *("discord", "dispute", "edition", "exit", "explain", "export", "gain", "group", "heal", "help", "import", "init"),
-    *(
-        "initiative",
-        "kill",
-        "log",
-        "lose",
-        "next",
-        "note",
-        "play",
-        "pool",
-        "quit",
-        "rebuild",
-        "recap",
-        "redo",
-        "repeat",
-    ),
-    *("replay", "report", "rest", "restore", "retime", "roll", "round", "rulebook", "rules", "run", "seal", "seat"),
-    *(
-        "serve",
-        "session",
-        "set",
-        "sheet",
-        "spend",
-        "stats",
-        "status",
-        "table",
-        "turns",
-        "undo",
-        "verify",
-        "wait",
-        "waive",
-    ),
-}
-GROUPS = (
-    "battle",
-    "calendar",
-    "character",
-    "condition",
-    "dispute",
-    "group",
-    "pool",
-    "rulebook",
-    "rules",
-    "session",
-    "turns",
+COMMANDS = _words(
+    """amend audit away back backup battle calendar character condition demo dice discord dispute edition exit explain
+    export gain group heal help import init initiative kill log lose next note play pool quit rebuild recap redo repeat
+    replay report rest restore retime roll round rulebook rules run seal seat serve session set sheet spend stats status
+    table tracker turns undo verify wait waive"""
 )
+# Those that begin the kinds of several events, such as `battle-start`.
+GROUPS = _words("battle calendar character condition dispute group pool rulebook rules session turns")
 
 
 def _refuse(name: str, why: str) -> Refusal:
@@ -87,7 +39,7 @@ def for_a_number(name: str, on_the_sheet: bool) -> str:
     must_be_a_name(name)
     if name in OF_SCRIPTS | STATES | {"amount", "before"}:
         raise _refuse(name, "one that every game has")
-    if on_the_sheet and name in OPTIONS | OF_SHEETS:
+    if on_the_sheet and name in OPTIONS | OF_SHEETS | NEGATIVES:
         raise _refuse(name, "an option of `character add`, or a heading of the sheet")
     return name
 
@@ -101,6 +53,6 @@ def for_an_action(name: str) -> str:
 
 def for_an_input(name: str) -> str:
     must_be_a_name(name)
-    if name in OF_SCRIPTS | OPTIONS or not may_be_an_input(key_of(name)):
+    if name in OF_SCRIPTS | OPTIONS | NEGATIVES or not may_be_an_input(key_of(name)):
         raise _refuse(name, "one that every action has")
     return name

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from tracker.rules import limits
-from tracker.rules.formulas import Formula
+from tracker.rules.formulas import Formula, key_of
 from tracker.rules.rulebook.book import Rulebook
 from tracker.rules.rulebook.scripts import Script
 from tracker.rules.rulebook.tables import Table
@@ -23,7 +23,17 @@ def check(book: Rulebook, sections: Mapping[str, Table], needs: Iterable[tuple[T
             pools.table(key).fault("max", f"It depends on {moving[0]}, which moves with time.", hint)
     for table, need in needs:
         table.attempt("while", lambda: defined.must_keep_time(need))  # noqa: B023
+    _check_switches(book, sections["actions"])
     _check_cost(book, sections)
+
+
+def _check_switches(book: Rulebook, actions: Table) -> None:
+    """`amend` has the options of all the actions, and turns a switch off with `--no-`."""
+    negatives = {f"no_{key_of(name)}" for action in book.actions.values() for name, _ in action.inputs.flags}
+    for key, name in actions.names():
+        for taken in sorted(negatives & {*book.actions[name].keys, *book.defaults}):
+            option = taken.replace("_", "-")
+            actions.fault(key, f"`--{option}` would also turn off `--{option[3:]}`.", "Rename one of the two.")
 
 
 def _check_cost(book: Rulebook, sections: Mapping[str, Table]) -> None:

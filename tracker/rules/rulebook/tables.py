@@ -55,7 +55,9 @@ class Faults:
         if path not in self.found and path[:-1] not in self.shapeless and len(self.found) < MOST:
             written = tuple(self.written.get(path[: n + 1], key) for n, key in enumerate(path))
             line = self.line(written, refusal.line if isinstance(refusal, InScript) else 0)
-            self.found[path] = line, refusal.within(self.place(written, line))
+            # An escape can put a control character in any key, and a hint may list that key.
+            plain = Refusal(*(limits.UNSAFE.sub("?", part)[:600] for part in refusal.typed))
+            self.found[path] = line, plain.within(self.place(written, line))
 
     def in_order(self) -> list[Refusal]:
         return [refusal for _, refusal in sorted(self.found.values(), key=lambda pair: pair[0])]
