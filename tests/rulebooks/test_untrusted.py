@@ -21,8 +21,9 @@ from tracker.rules.rulebook.reader import Unsound, as_stored, read
 ROUNDS = 12 * int(os.environ.get("EXAMPLES", 25))
 TEXT = DIVING.read_text(encoding="utf-8")
 TOKEN = re.compile(r"\w+|\s+|.")
-WORDS = """( ) [ ] { } , : ; . = == += -= := -> ** // % < > # @ ! ~ ` $ " ' \"\"\" ''' \\ \\n \\t \\r \\u001b \\u0000 \\u2028
-\\U0010ffff f" t' b' lambda if elif else for while in is not and or import class def yield await None True true 0 -1
+WORDS = """( ) [ ] { } , : ; . = == += -= := -> ** // % < > # @ ! ~ ` $ " ' \"\"\" ''' \\ \\n \\t \\r \\u001b \\u0000
+\\u2028 \\U0010ffff f" t' b' lambda if elif else for while in is not and or import class def yield await
+None True true 0 -1
 1.5 1e9 0x10 1_0 1j 99999999999999999999 nan 1979-05-27 __import__ __class__ __builtins__ exec run n s held cut made
 max min has add owe say die max_air max_scars rested roll 1d6 “ ” ’ é \uff4dax İ ß ² ٣ \u0301 \u200d \u202e"""
 PIECES = (*WORDS.split(), "\n", "\n    ", " ", "\t", "\0", "\x0c", "[[on]]", "= {}", "= []", "= 0", '= ""', "= [1]")
@@ -165,8 +166,14 @@ def test_chained_comparisons_are_looked_into_once(monkeypatch):
     assert len(looks) < 500
 
 
-def test_a_file_of_nothing_but_faults_gets_the_first_hundred():
-    assert len(faults("".join(f"k{number} = 1\n" for number in range(4_000)))) == 100
+def test_a_file_of_nothing_but_faults_gets_the_first_fifty():
+    assert len(faults("".join(f"k{number} = 1\n" for number in range(4_000)))) == 50
+
+
+def test_a_wait_that_could_run_too_long_is_refused():
+    lines = " or ".join(f"hp == {number}" for number in range(40))
+    text = "".join(f'[pools.{name}]\nmax = 99\nrecovers = "1 per 1s"\nwhile = "{lines}"\n' for name in ("hp", "mp"))
+    assert "could run" in faults(f'name = "slow"\n{text}')[0]
 
 
 def test_an_event_that_could_run_too_long_is_refused():

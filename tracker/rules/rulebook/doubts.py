@@ -27,13 +27,15 @@ def _doubts(texts: Texts, defined: Definitions) -> Iterator[tuple[Table, str, in
     calls = [call for _, _, one in texts if isinstance(one, Script) for call in one.calls]
     added = list({limits.folded(name): None for call, name in calls if call == "add"})
     states = {state.key for state in defined.states}
+    asked = list({name: None for _, _, one in texts for name in one.conditions if name not in added})
+    near = {name: get_close_matches(name[: limits.NAME], added[:MOST], n=1, cutoff=0.88) for name in asked[:MOST]}
     for table, key, one in texts:
         for name in (name for name in one.conditions if name not in added):
             if name in names.STATES:
                 yield table, key, 0, f"has() asks about conditions, and {name} is none."
             elif (state := key_of(plain_name(name))) in states and table.path[0] != "states":
                 yield table, key, 0, f"has() asks about conditions. For the state, write {state} alone."
-            elif close := get_close_matches(name[: limits.NAME], added[:MOST], n=1, cutoff=0.88):
+            elif close := near.get(name):
                 yield table, key, 0, f"No script adds {name[:40]!r}. Did you mean {close[0]}?"
         if isinstance(one, Script):
             for name, line in one.unread.items():

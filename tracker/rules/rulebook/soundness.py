@@ -54,7 +54,7 @@ def _check_cost(book: Rulebook, sections: Mapping[str, Table]) -> None:
 
     any_event = afresh + of_all("become")
     # A day of rest is cut into stretches at each of its marks, and after each the pools may cross every line again.
-    stretches = len(defined.rest_lengths) * (1 + 2 * len(defined.lines or ()))
+    stretches = max(1, len(defined.rest_lengths)) * (1 + 2 * len(defined.lines or ()))
     stretch = sum(need.size for need in defined.needs) + sum(after[pool.key] for pool in defined.moving) + CALL
     refills = sum(
         after[pool.key] + (pool.start.size if pool.start else 0) for pool in defined.by_key.values() if pool.by_rest

@@ -38,7 +38,8 @@ SYNONYMS = {
     "description": ("help", "means"),
     "name": ("title",),
 }
-MOST = 100
+# Of the faults that are named. Finding the likely word for each is slow.
+MOST = 50
 
 
 class Faults:
@@ -139,7 +140,7 @@ class Table:
 
     def attempt[T](self, key: str, read: Callable[[], T]) -> T | None:
         try:
-            return read()
+            return read() if len(self.faults.found) < MOST else None
         except Refusal as refusal:
             self.faults.add((*self.path, key) if key else self.path, refusal)
             return None
