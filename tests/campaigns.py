@@ -4,6 +4,7 @@ from collections import namedtuple
 from contextlib import suppress
 from random import Random
 
+from tests.rulebooks.diving import a_dive, a_new_text
 from tracker import Campaign, Refusal
 
 NAMES = ("Ada", "Bram", "Ghoul")
@@ -24,6 +25,8 @@ def started(path, seed):
 
 def a_step(random, system="gurps", word=None):
     """(method, arguments, options) of one command that needs no dice. `word` gives its free text."""
+    if system == "diving" and (chance := random.random()) < 0.65:
+        return a_new_text(random, "set_rulebook") if chance < 0.04 else a_dive(random, random.choice(NAMES), word)
     who, amount, text = (
         random.choice(NAMES),
         random.choice((0, 1, 2, 3, 5, 8, 13)),
@@ -125,6 +128,10 @@ def take(campaign, step, **more):
 
 def a_correction(random, campaign):
     lines = list(campaign.log())
+    if campaign.system.name == "diving" and random.random() < 0.15:
+        texts = [one.id for one in lines if one.event.kind == "rulebook-set"] or [1]
+        switch = random.choice(("undo", "redo")), (random.choice(texts),), {}
+        return random.choice((a_new_text(random, "amend_rulebook"), switch))
     line = random.choice(lines[random.choice((1, -min(12, len(lines) - 1))) :])
     clock, who = campaign.status().time, random.choice(NAMES)
     method, arguments, options = random.choice((a_step, a_step, a_step_in_a_fight))(random, campaign.system.name)
@@ -139,6 +146,7 @@ def a_correction(random, campaign):
         "set_rule",
         "set_calendar",
         "set_group",
+        "set_rulebook",
     )
     backdated = method not in at_the_clock
     return random.choice(

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from tests.rulebooks.diving import DIVING
 from tests.support import Gm, sql
 from tracker import Campaign
 
@@ -131,6 +132,7 @@ def new_file(tmp_path_factory):
     folder = tmp_path_factory.mktemp("campaigns")
     for system in ("gurps", "prime"):
         Campaign.create(folder / system, "Test", system=system, by="gm").close()
+    Campaign.create(folder / "diving", "Test", system=DIVING, by="gm").close()
     return lambda system="gurps": Path(shutil.copy(folder / system, folder / f"{next(_numbers)}.db"))
 
 

@@ -31,7 +31,7 @@ def everything_for_players(gm, events, who="ada"):
 
 
 @settings(max_examples=settings().max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 def test_nothing_hidden_is_shown(new_file, seed, system):
     random, path, hidden, shown = Random(seed), new_file(system), {"Ghoul"}, set()
     with started(path, seed) as campaign, campaign.transaction():
@@ -64,7 +64,7 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 def test_no_correction_shows_words_that_were_only_ever_secret(new_file, seed, system):
     random, path = Random(seed), new_file(system)
     with started(path, seed) as campaign, campaign.transaction():

@@ -83,7 +83,7 @@ def test_it_fits_and_counts_what_it_leaves_out(new_file, seed):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime", "diving"]))
 def test_it_starts_and_ends_as_the_corrected_replay_does(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         list(play(campaign, seed))

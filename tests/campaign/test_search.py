@@ -48,7 +48,7 @@ def shown(campaign, players):
 
 
 @settings(max_examples=settings.default.max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"]))
 def test_a_word_finds_just_the_events_that_show_it(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         play_with_secrets(campaign, seed)

@@ -10,7 +10,7 @@ from tests.campaigns import NAMES, a_correction, a_step, play, started, take
 from tests.support import Gm
 from tracker.rules.events import Checked
 
-SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
+SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"])
 
 
 def episodes(gm, options):

@@ -70,7 +70,7 @@ def all_that_is_sent(path, seed, system, twin):
 
 
 @settings(max_examples=settings().max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 @freeze_time("2027-01-01")
 def test_a_seat_cannot_tell_twin_campaigns_apart(new_file, seed, system):
     one, other = (list(all_that_is_sent(new_file(system), seed, system, twin)) for twin in ("qq", "zzz"))

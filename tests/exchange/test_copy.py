@@ -299,7 +299,7 @@ def test_a_secret_session_keeps_its_number(gm):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_file, seed, system):
     random, seals = Random(seed), []
     with started(new_file(system), seed) as campaign, campaign.transaction():

@@ -10,7 +10,7 @@ from tests.campaigns import NAMES, Story, picture, play, started, take
 from tracker.exchange import logfile
 
 SEEDS = st.integers(0, 10**6)
-SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
+SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"])
 
 
 pytestmark = pytest.mark.usefixtures("snapshots_close_together")

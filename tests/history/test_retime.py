@@ -96,7 +96,7 @@ class Twins:
 
 
 @settings(max_examples=2 * settings().max_examples)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"]))
 def test_any_mix_of_corrections_ends_as_the_campaign_that_was_right_at_first(new_file, seed, system):
     random = Random(seed)
     right, wrong = started(new_file(system), seed), started(new_file(system), seed)
@@ -210,7 +210,7 @@ def test_an_old_retime_leaves_the_snapshots_that_a_fold_would(new_file, postpone
     assert min(postponed) < 0 < max(postponed)
 
 
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 def test_postponing_a_state_moves_every_time_in_it(new_file, seed, system):
     early, late = (Campaign.open(new_file(system), dice=Random(seed)) for _ in range(2))
     with early, late, early.transaction(), late.transaction():

@@ -243,6 +243,7 @@ MISTAKES = {
         ("heat -= 1", "30, actions.shiver", "shiver owes shiver"),
         ("die()\\ndie()\\nhaet", "35, actions.shiver.does", "cannot stand"),
     ],
+    '"""\nif cold:\n    owe("shiver")\n"""': [("die()", '38, on."lose heat"', 'Write "lose heat" = "die()".')],
     "[on]\n": [("", '37, actions.shiver."lose heat"', "under the heading [on]")],
     '"lose heat"': [
         ("lose heat", "38, on", 'in quotes: "lose heat"'),

@@ -213,7 +213,7 @@ def test_each_request_gets_its_own_view_and_the_shell_holds_nothing(gm):
         assert [client.get(f"/history/{path}").status_code for path in paths] == [404] * 3 + [400] * 3
 
 
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime"]), st.booleans())
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime", "diving"]), st.booleans())
 def test_a_chronicle_that_is_brought_up_to_date_is_the_same_as_a_new_one(new_file, seed, system, players):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         random, found = Random(seed), None

@@ -38,6 +38,7 @@ def _left_open(lines: list[str], upto: int) -> int:
 def _slip(line: str) -> tuple[str, str] | None:
     bare = QUOTED.sub(lambda found: "" if found[0][0] == "#" else "\0", line).strip()
     key, equals, value = (part.strip() for part in bare.partition("="))
+    written = line.partition("=")[0].strip()
     if re.search("[“”„‘’]", bare):
         return "It has curly quotes.", 'Type straight ones ("), in a plain text editor.'
     if found := re.search("[\xa0−–—\u200b\ufeff]", bare):
@@ -45,12 +46,12 @@ def _slip(line: str) -> tuple[str, str] | None:
     if "\\" in line:
         return "It has a backslash.", "Leave that out."
     if bare.startswith("["):
-        heading = ".".join(map(plain_name, bare.strip("[]").replace("\0", "NAME").split(".")))
+        heading = ".".join(map(plain_name, bare.replace("\0", "NAME").strip("[]").split(".")))
         return "That is not how a heading is written.", f"Write [{heading[:80]}], on a line of its own."
     if not equals:
         return "It has no =.", "Write a key, then =, then its value. A script goes between two lines of three quotes."
     if " " in key:
-        return "Its key has a space.", f'Put it in quotes: "{key.replace("\0", "")[:60]}".'
+        return "Its key has a space.", f'Put it in quotes: "{written[:60]}".'
     if '"' in value or "'" in value:
         return "A quote is never closed.", 'Close it on that line, or put """ round a text of several lines.'
     if value.startswith(("[", "{")):
@@ -65,4 +66,4 @@ def _slip(line: str) -> tuple[str, str] | None:
         return "Its number begins with 0.", "Leave that out."
     if not value:
         return "It has no value.", "Give one after the =, on the same line."
-    return None if "\0" in value else ("Its text has no quotes.", f'Write {key[:40]} = "{value[:60]}".')
+    return None if "\0" in value else ("Its text has no quotes.", f'Write {written[:40]} = "{value[:60]}".')
