@@ -203,7 +203,10 @@ class LineMaker:
             if values.body is None:
                 return Unopened()
             raise
-        self.system.validate(event)
+        try:
+            self.system.validate(event)
+        except Refusal as refusal:
+            raise msgspec.ValidationError(refusal.message.rstrip(".")) from None
         return event
 
     def plain(self, number: int) -> Line:
@@ -240,7 +243,7 @@ def _told(values: Values) -> Told:
             change.setdefault(key, {})[roll] = (0, more)
         elif key in ("g", "l", "on", "off"):
             change.setdefault(key, []).append(value)
-        elif key in ("p", "idle", "past", "clock"):
+        elif key in ("p", "stays", "idle", "past", "clock"):
             change[key] = value
     told = msgspec.convert(own | {"r": values.terms, "p": values.pools, "now": now}, Told)
     told.clock = told.clock and max(0, min(told.clock, limits.CLOCK))
