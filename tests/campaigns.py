@@ -4,6 +4,8 @@ from collections import namedtuple
 from contextlib import suppress
 from random import Random
 
+from msgspec.structs import replace
+
 from tracker import Campaign, Refusal
 
 NAMES = ("Ada", "Bram", "Ghoul")
@@ -11,6 +13,7 @@ DURATIONS = ("1s", "7m", "10m", "35m", "1h", "5h", "23h", "1d", "3d")
 CALENDAR = {"months": [{"name": "Thaw", "days": 3}, {"name": "Feast", "days": 0, "leap_days": 1}], "leap": 2}
 TYPES = ("cr", "cut", "imp", "pi-", "burn", "fat")
 LOCATIONS = (None, "skull", "vitals", "arm", "hand")
+POOLS = ("luck", "lamp-oil", "taint")
 
 Picture = namedtuple("Picture", "time characters turn")
 
@@ -19,11 +22,60 @@ def started(path, seed):
     campaign = Campaign.open(path, dice=Random(seed))
     for name in NAMES:
         campaign.add_character(name, npc=name == "Ghoul")
+    # Whoever has no pool of their own is folded by a shorter path, so some campaigns begin with none.
+    random = Random(seed)
+    for pool in POOLS[: seed % 4]:
+        campaign.add_pool("all", pool, **a_definition(random, campaign.system.name, pool))
     return campaign
+
+
+def a_definition(random, system, pool):
+    """The options of `add_pool`. Its states are named after it."""
+    stat, key = "will" if system == "gurps" else "phys", pool.replace("-", "_")
+    rate, top = (
+        random.choice(("1 per 10m", "2 per 7m", "1 per 5h", "3 per 2s")),
+        random.choice((3, 9, stat, f"{stat} / 2")),
+    )
+    needs = [{}, {}, {"during": "not has('mist')"}, {"during": f"{key} > 1 and {key} != 6 or has('rats')"}]
+    needs += [{"resting": True}] * 2 * (system == "gurps")
+    refills = random.choice(("session", "session", "1h" if system == "gurps" else None))
+    bounded = [
+        {},
+        {"refills": refills},
+        {"refills": refills, "start": "max / 2", "floor": -2},
+        {"recovers": rate, "start": random.choice((0, None)), **random.choice(needs)},
+        {"drains": rate, "refills": random.choice((refills, None)), **random.choice(needs)},
+    ]
+    if random.random() < 0.2:
+        tally = random.choice(({}, {"start": 2, "refills": refills}, {"start": 20, "drains": rate}))
+        return tally | {"states": [f"{pool}-high>=5"]}
+    return {"max": top, "states": [f"{pool}-low<=1", f"{pool}-high>=max"][: random.randint(0, 2)]} | random.choice(
+        bounded
+    )
+
+
+def a_step_with_a_pool(random, system, pool=None, who=None):
+    pool, who = pool or random.choice(POOLS), who or random.choice((*NAMES, "all"))
+    amount, other = random.choice((0, 1, 1, 2, 3, 8)), random.choice(POOLS).replace("-", "_")
+    return random.choice(
+        [
+            *[("add_pool", (who, pool), a_definition(random, system, pool))] * 3,
+            ("add_pool", (who, pool), {"max": 9, "start": 0, "recovers": "1 per 10m", "during": f"{other} < 3"}),
+            ("remove_pool", (who, pool), {}),
+            *[
+                (method, (who, amount, pool), {})
+                for method in ("spend", "spend", "lose", "lose", "gain", "gain", "heal")
+            ],
+            ("set_pool", (who, pool, amount), {}),
+            ("add_condition", (who, "charm", {pool: random.choice((-2, 3))}, random.choice(DURATIONS)), {}),
+        ]
+    )
 
 
 def a_step(random, system="gurps", word=None):
     """(method, arguments, options) of one command that needs no dice. `word` gives its free text."""
+    if random.random() < 0.25:
+        return a_step_with_a_pool(random, system)
     who, amount, text = (
         random.choice(NAMES),
         random.choice((0, 1, 2, 3, 5, 8, 13)),
@@ -71,6 +123,7 @@ def a_step(random, system="gurps", word=None):
             random.choice((("crisis-recovery", "anytime"), ("rule-of-14", "fail-only"), ("dread", "stability"))),
             {},
         ),
+        ("set_rule", (random.choice(("fp-every", "qp-every", "sp-every")), random.choice(DURATIONS[:5])), {}),
     ]
     return random.choice(shared + gurps if system == "gurps" else shared)
 
@@ -83,6 +136,7 @@ def a_step_in_a_fight(random, system, word=None):
         *[("start_battle", (random.choice((who, "all")),), {})] * 3,
         ("end_battle", (who,), {}),
         ("wait", (random.choice(("2r", "7m", "35m")),), {}),
+        a_step_with_a_pool(random, system),
     ]
     gurps = [
         *[("injure", (who, amount, random.choice(TYPES), random.choice(LOCATIONS)), {})] * 4,
@@ -130,13 +184,13 @@ def a_correction(random, campaign):
     method, arguments, options = random.choice((a_step, a_step, a_step_in_a_fight))(random, campaign.system.name)
     waits = [one.id for one in lines if one.event.kind in ("wait", "rest")] or [1]
     retimes = [one.id for one in lines if one.event.kind == "retime"] or [1]
+    starts = [one.id for one in lines if one.event.kind in ("session-start", "pool-add")] or [1]
     at_the_clock = (
         "wait",
         "next_turn",
         "note",
         "start_session",
         "end_session",
-        "set_rule",
         "set_calendar",
         "set_group",
     )
@@ -155,6 +209,12 @@ def a_correction(random, campaign):
             ("amend", (line.id,), {"at": random.randint(0, clock)}),
             *[("retime", (random.choice(waits), random.choice(DURATIONS)), {"absorb": random.random() < 0.3})] * 2,
             (random.choice(("undo", "redo")), (random.choice(retimes),), {}),
+            (random.choice(("undo", "undo", "redo")), (random.choice(starts),), {}),
+            (
+                "amend",
+                (random.choice(starts), random.choice(({"max": "5"}, {"refills": "session"}, {"name": "luck"}))),
+                {},
+            ),
             (method, arguments, options | ({"at": random.randint(0, clock)} if backdated else {})),
             (method, arguments, options | ({"after": line.id} if backdated else {})),
             (random.choice(("open_dispute", "open_dispute", "close_dispute")), (line.id, "really?"), {}),
@@ -177,3 +237,9 @@ def play(campaign, seed, steps=70):
 def picture(campaign, **when):
     table = campaign.status(**when)
     return Picture(table.time, table.characters, table.turn and (table.turn.name, table.turn.round))
+
+
+def likeness(campaign, **when):
+    """A picture to compare with another campaign's, whose events have other numbers."""
+    found = picture(campaign, **when)
+    return found._replace(characters=[replace(one, secrets={}) for one in found.characters])

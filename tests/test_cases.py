@@ -5,6 +5,7 @@ COMMAND               must succeed
 label: COMMAND        and {label} then stands for the first event that it recorded
 ! COMMAND             must be refused
 ? NAME key=value ...  about a character; a trailing `| OPTIONS` goes to `status`. Any NAME has time= and turn=Ada:2
+                      A pool is NOW/MAX, a tally NOW, and one that they lack None
 = key=value ...       about the check just made
 """
 
@@ -31,7 +32,7 @@ def facts(gm, name, options):
         if one["name"] == name:
             sheet = gm.json(f"sheet {shlex.quote(name)}")
             found |= sheet["derived"] | {f"{pool}-points": cost for pool, cost in sheet["points"].items()}
-            found |= {pool: "{now}/{max}".format(**value) for pool, value in one["pools"].items()}
+            found |= {pool: "{now}/{max}".format(**value).removesuffix("/None") for pool, value in one["pools"].items()}
             found |= {key: ",".join(sorted(one[key])).lower() for key in ("states", "conditions")}
             found |= {"lsp": one.get("lsp"), "owed": ",".join(f"{k}:{n}" for k, n in sorted(one["owed"].items()))}
     return {key: f"{value:g}" if isinstance(value, float) else str(value) for key, value in found.items()}
@@ -54,7 +55,7 @@ def test_case(nowhere, title, lines):
                 if mark == "?"
                 else {k: json.dumps(v) for k, v in last["checks"][0].items()}
             )
-            assert {key: found.get(key) for key in wanted} == wanted, line
+            assert {key: found.get(key, "None") for key in wanted} == wanted, line
         elif mark.endswith(":"):
             labels[mark[:-1]] = gm.event(rest)
         else:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import Story, a_correction, started, take
+from tests.campaigns import Story, a_correction, a_definition, a_step_with_a_pool, started, take
 from tests.support import Gm, report_text, sql
 from tracker.systems.gurps.events import Frightened, Indulged
 
@@ -20,6 +20,7 @@ def everything_for_players(gm, events, who="ada"):
     lines += [f"replay {n} {how}" for n in sessions for how in ("", "--corrected", "--markdown")]
     lines += [f"explain {number}" for number in events] + ["status nobody", "audit g", "log --who '*'"]
     lines += ["stats", "stats all --full", "audit all", "audit all --csv", "log --search failed", "replay --full"]
+    lines += ["pool list", "pool list ada", f"audit {who} x", "log --state x", "log --kind pool-add", "log --kind gain"]
     lines += [f"log --state {state}" for state in ("shock", "crisis", "afflicted", "reeling", "dead", "down")]
     lines += [f"recap {n}" for n in sessions] + [f"stats --session {n}" for n in sessions]
     results = [gm.raw(f"{form} {line} --players") for line in lines for form in ("", "--json")]
@@ -28,6 +29,10 @@ def everything_for_players(gm, events, who="ada"):
     results += [gm.raw("export --players")]
     results += [gm.raw(f"verify players.jsonl --seal {seal} --session {n or 1}") for n in sessions]
     return "".join(result.out + result.err for result in results) + report_text("page.html")
+
+
+def names_a_secret_pool(campaign, step):
+    return any(one.secret and one.definition.name in repr(step).replace("_", "-") for one in campaign.own_pools())
 
 
 @settings(max_examples=settings().max_examples // 3)
@@ -44,17 +49,23 @@ def test_nothing_hidden_is_shown(new_file, seed, system):
             if not (done := take(campaign, step, secret=secret, note=f"note{word}")):
                 continue
             for line in done.lines if later else ():
-                campaign.amend(line.id, secret=not secret, reason=f"why{word}")
+                # A cast takes its condition along.
+                if campaign.explain(line.id).line.standing == "in force":
+                    campaign.amend(line.id, secret=not secret, reason=f"why{word}")
             if secret != later or all(line.name == "Ghoul" for line in done.lines):
                 hidden.add(word)
                 if random.random() < 0.3 and not later:
                     campaign.undo(reason=f"why{word}")
             elif all(line.name == "Ghoul" for line in done.lines if line.note):
                 hidden.add(f"note{word}")
-            elif not done.lines[0].event.ending:
+            elif not (done.lines[0].event.ending or names_a_secret_pool(campaign, step)):
                 shown.add(word)
             take(campaign, ("roll", ("all",), {}))
-        true = [status.pools for status in campaign.status("ada,bram").characters]
+        unseen = {(one.character, one.definition.name) for one in campaign.own_pools() if one.secret}
+        true = [
+            {name: pool for name, pool in status.pools.items() if (status.name, name) not in unseen}
+            for status in campaign.status("ada,bram").characters
+        ]
         assert [status.pools for status in campaign.status(players=True).characters] == true
         events = random.sample(range(1, campaign.status().as_of + 1), 12)
     said = everything_for_players(Gm(path), events)
@@ -94,6 +105,28 @@ def test_no_correction_shows_words_that_were_only_ever_secret(new_file, seed, sy
         set(words.findall(everything_for_players(Gm(path), random.sample(range(1, len(lines) + 1), 12), "*a")))
         <= open_words
     )
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+def test_a_secret_pool_is_in_no_output_though_what_is_done_to_it_is_not_marked(new_file, seed, system):
+    random, path = Random(seed), new_file(system)
+    with started(path, seed) as campaign, campaign.transaction():
+        story, later = Story(random, system), random.random() < 0.3
+        given = campaign.add_pool("all", "hush", **a_definition(random, system, "hush"), secret=not later).events
+        for _ in range(60):
+            if (chance := random.random()) < 0.35:
+                method, arguments, options = a_step_with_a_pool(random, system, "hush")
+                take(campaign, (method, arguments, options), secret=method == "add_pool")
+            else:
+                take(campaign, story.step() if chance < 0.75 else a_correction(random, campaign))
+        for number in given if later else ():
+            take(campaign, ("redo", (number,), {}))
+            held = next(line for line in campaign.log() if line.origin == number and line.standing == "in force")
+            campaign.amend(held.id, secret=True)
+        events = random.sample(range(1, campaign.status().as_of + 1), 12)
+    assert "hush" in Gm(path)("log")
+    assert re.findall(".{0,200}hush.{0,60}", everything_for_players(Gm(path), events), re.IGNORECASE)[:1] == []
 
 
 def test_a_field_or_an_event_is_hidden_until_it_is_declared_public(gm, monkeypatch):

@@ -1,5 +1,7 @@
 """`stats`, `log --state` and `log --search`: they agree with the ledgers and the status, after any correction."""
 
+import re
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -31,10 +33,12 @@ def test_the_totals_equal_the_ledgers(new_file, seed, system):
             ledgers = [audit for audit in campaign.audits(everyone, session=session) if audit.rows]
             for one, audit in zip(figures, ledgers, strict=True):
                 for pool in audit.pools:
-                    opening, *rows = (row for row in audit.rows if row.pool == pool)
-                    assert one.lost[pool] == -sum(row.change for row in rows if row.change < 0)
-                    assert one.gained[pool] == sum(row.change for row in rows if row.change > 0)
-                    values = [row.value for row in (opening, *rows)]
+                    rows = [row for row in audit.rows if row.pool == pool]
+                    held = [None if row.cause.startswith("gives up") else row for row in rows]
+                    changes = [row.change for before, row in pairwise(held) if before and row]
+                    assert one.lost[pool] == -sum(change for change in changes if change < 0)
+                    assert one.gained[pool] == sum(change for change in changes if change > 0)
+                    values = [row.value for row in held if row]
                     assert (one.lowest[pool], one.highest[pool]) == (min(values), max(values))
 
 
@@ -43,7 +47,9 @@ def test_the_totals_equal_the_ledgers(new_file, seed, system):
 def test_an_episode_begins_and_ends_at_the_second_when_the_status_does(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         list(play(campaign, seed))
-        clock, known = campaign.status().time, campaign.system.states
+        added = [line.event for line in campaign.log(kind="pool-add") if line.standing == "in force"]
+        own_states = {re.split("[<>]", state)[0] for pool in added for state in getattr(pool, "states", ())}
+        clock, known = campaign.status().time, [*campaign.system.states, *own_states]
         lines = [line for state in known for line in campaign.log(state=state)]
         edges = {time for line in lines for time in (line.episode.start, line.episode.end or 0)}
         for time in {t for edge in edges for t in (edge - 1, edge) if t >= 0} | {clock, Random(seed).randint(0, clock)}:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import Story, started, take
+from tests.campaigns import Story, a_step_with_a_pool, started, take
 from tracker import Campaign, Refusal
 from tracker.commands import Asker, interpret
 from tracker.commands.interpreter import VOCABULARY, complete
@@ -144,6 +144,7 @@ LIKELY = [
     *("roll ada", "roll ada --roll 12", "spend ada 1 fp", "cast ada light 1 --on bram", "indulge ada tea", "next"),
     *("check ada dodge", "strain ada", "fugue ada", "note hello", "status", "sheet all", "initiative", "log", "stats"),
     *("audit ada", "replay", "recap", "group list", "dispute list", "session list", "sheet gh", "roll all"),
+    *("spend ada 1 luck", "spend ada 1", "spend ada 1 hus", "pool list", "audit ada hus", "log --state hus"),
 ]
 WORDS = ["ada", "bram", "g", "all", "npcs", "'*'", "1", "qp", "--secret", "--full", "--mod 3", "--by x", "--help"]
 
@@ -158,6 +159,8 @@ def test_whatever_a_seat_sends_it_does_only_what_it_may_and_learns_no_secret(new
         for _ in range(50):
             secret = random.random() < 0.4
             take(campaign, story.step("hush" if secret else "mist"), secret=secret)
+            step = a_step_with_a_pool(random, "gurps", "hush")
+            take(campaign, step, secret=step[0] == "add_pool")
             last = next(campaign.log(limit=1)).id
             number = random.randint(1, last + 1)
             garbled = " ".join([random.choice(commands), *random.sample(WORDS, random.randint(0, 3))])

@@ -21,6 +21,8 @@ LINES = [
     *("status", "status party", "status x", "sheet all", "sheet x", "initiative", "log", "log --search x", "stats"),
     *("audit all", "replay", "replay --corrected", "recap", "group list", "dispute list", "session list", "help"),
     *("indulge party tea", "strain b", "note hello", "log --who x", "status --except x"),
+    *("pool list", "spend ada 1 luck", "spend ada 1", "spend ada 1 x", "spend ada 1 xqq", "spend party 1 xqq"),
+    *("spend ada 1xqq", "audit ada xqq", "audit ada x", "log --state xqq-low", "log --search xqq", "sheet ada"),
 ]
 
 
@@ -55,6 +57,20 @@ def sent(campaign, asker, line):
     return SEAL.sub("", json.dumps(said))
 
 
+def a_secret_pool(random, twin, system):
+    """Its name, its maximum and its values differ between the twins, and every step is accepted in both."""
+    who, pool, size = random.choice(("*a", "*m", "party")), f"x{twin}", len(twin) ** 2
+    moving = random.choice(({}, {"refills": "session"}, {"recovers": f"{size} per 1h"}, {"drains": f"1 per {size}m"}))
+    return random.choice(
+        [
+            *[("add_pool", (who, pool), {"max": size, "states": [f"{pool}-low<=3"], "secret": True, **moving})] * 2,
+            *[(method, (who, random.randint(0, 5) * len(twin), pool), {}) for method in ("lose", "lose", "gain")],
+            ("set_pool", (who, pool, len(twin)), {}),
+            ("remove_pool", (who, pool), {}),
+        ]
+    )
+
+
 def all_that_is_sent(path, seed, system, twin):
     random = Random(seed)
     with started(path, seed) as campaign, campaign.transaction():
@@ -64,6 +80,8 @@ def all_that_is_sent(path, seed, system, twin):
             if random.random() < 0.4:
                 word = f"x{twin}{number}{twin}"
                 take(campaign, a_secret(random, word, system), secret=True, note=word)
+            if random.random() < 0.5:
+                take(campaign, a_secret_pool(random, twin, system))
             last = next(campaign.log(limit=1)).id
             for line in (*random.sample(LINES, 3), f"explain {random.randint(1, last)}"):
                 yield line, sent(campaign, asker, line)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.campaigns import NAMES, Story, picture, play, started, take
+from tests.campaigns import NAMES, Story, likeness, picture, play, started, take
 from tracker.exchange import logfile
 
 SEEDS = st.integers(0, 10**6)
@@ -154,11 +154,11 @@ def test_a_correction_gives_the_campaign_that_was_right_at_first(new_file, seed,
             wrong.amend(slip, {"amount": amount}, who=who)
         else:
             wrong.injure(who, amount, after=anchor)
-        assert picture(wrong) == picture(right)
+        assert likeness(wrong) == likeness(right)
 
 
-@given(SEEDS, st.lists(st.integers(1, 200_000), min_size=2, max_size=5), st.booleans())
-def test_splitting_a_rest_changes_nothing(new_file, seed, parts, tense):
+@given(SEEDS, st.lists(st.integers(1, 200_000), min_size=2, max_size=5), st.sampled_from(["rest", "tense", "wait"]))
+def test_splitting_a_rest_or_a_wait_changes_nothing(new_file, seed, parts, how):
     pictures = []
     for rests in ([sum(parts)], parts):
         with started(new_file(), seed) as campaign, campaign.transaction():
@@ -167,7 +167,7 @@ def test_splitting_a_rest_changes_nothing(new_file, seed, parts, tense):
                 take(campaign, story.step())
             take(campaign, ("end_battle", (), {}))
             for seconds in rests:
-                campaign.rest(seconds, NAMES, tense=tense)
+                campaign.wait(seconds) if how == "wait" else campaign.rest(seconds, NAMES, tense=how == "tense")
             owed = picture(campaign)
             take(campaign, ("roll", (NAMES,), {}))
             pictures.append((owed, picture(campaign)))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.campaigns import DURATIONS, NAMES, Story, picture, play, started, take
+from tests.campaigns import DURATIONS, NAMES, Story, likeness, play, started, take
 from tracker import Campaign
 from tracker.history.postponing import Postponement
 from tracker.history.record import at_slot
@@ -110,9 +110,9 @@ def test_any_mix_of_corrections_ends_as_the_campaign_that_was_right_at_first(new
         twins.mend()
         for campaign in (right, wrong) if system == "gurps" else ():
             twins.roll(campaign)
-        assert picture(wrong) == picture(right)
-        for time in random.choices(range(picture(right)[0] + 1), k=5):
-            assert picture(wrong, at=time) == picture(right, at=time)
+        assert likeness(wrong) == likeness(right)
+        for time in random.choices(range(likeness(right)[0] + 1), k=5):
+            assert likeness(wrong, at=time) == likeness(right, at=time)
         assert wrong.verify().error == ""
 
 

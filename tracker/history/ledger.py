@@ -41,7 +41,7 @@ class Ledger(Trace):
         # A pool that is taken away goes to 0, so that its rows still add up if it comes back.
         for pool, (now, maximum) in (dict.fromkeys(self._values, GONE) | values).items():
             before = self._values.get(pool)
-            if before != (now, maximum):
+            if before != (now, maximum) or pool not in values:
                 cause = why or self._cause()
                 if before and before.max != maximum and None not in (before.max, maximum):
                     cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before.max} -> {maximum}"]))

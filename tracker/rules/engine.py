@@ -76,6 +76,8 @@ class Engine(Catalogue):
         held, become = c.conditions.copy(), self.game.definitions(c).hooks.become
         dormant = [key for key in become if not c.numbers[key]] if become else ()
         self.rules[type(event)](c, event, number, trace)
+        if trace and c.own_pools and isinstance(event, ev.ConditionAdded | PoolAdded):
+            pools.mention(c, event, trace)
         if (edited := isinstance(event, ev.SheetEdited)) or c.conditions != held:
             pools.refresh(self.game, c, resize=edited)
         if dormant and not isinstance(event, ev.CampaignEvent):
@@ -100,8 +102,9 @@ class Engine(Catalogue):
         """Each pool's value by its name, among whatever else their states depend on."""
         if not c.numbers:
             return self.game.levels(c)
-        values = {name: c.numbers[pool.key] for name, pool in pools.definitions_of(self.game, c).pools.items()}
-        return c.numbers | self.game.levels(c) | values
+        defined = pools.definitions_of(self.game, c)
+        values = {name: c.numbers[pool.key] for name, pool in defined.pools.items()}
+        return {key: c.numbers[key] for key in defined.steps} | self.game.levels(c) | values
 
     def pool_states(self, c: Character) -> list[str]:
         built_in = self.game.pool_states(c)
@@ -117,7 +120,11 @@ class Engine(Catalogue):
             pools.veil(self.game, shown, is_open)
 
     def may_be_secret(self, event: ev.Event) -> bool:
-        """Whether it may change only a secret pool. Told.about then says."""
+        """Whether it may change only a secret pool, or name one. Told.about then says, or a remark."""
+        if isinstance(event, ev.ConditionAdded):
+            return any(name not in self.game.modifiable for name in event.mods)
+        if isinstance(event, PoolAdded):
+            return bool(event.during)
         return event.pool not in self.game.pool_names if isinstance(event, OnAPool) else event.scripted
 
     def status(self, c: Character) -> Status:

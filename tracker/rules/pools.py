@@ -8,7 +8,7 @@ from typing import Any
 from tracker.rules import limits
 from tracker.rules.character import SECRET, Character, OwnPool, Pool, Secrets
 from tracker.rules.definitions import Definitions, Occasion, Reading
-from tracker.rules.events import FULL, Healed, PoolSet, SessionStarted
+from tracker.rules.events import FULL, ConditionAdded, Healed, PoolSet, SessionStarted, pool_label
 from tracker.rules.formulas import Formula, key_of
 from tracker.rules.pool_definitions import PoolDefinition, StateDefinition, define_pool, define_state
 from tracker.rules.pool_events import Gained, Moved, PoolAdded, PoolRemoved
@@ -137,9 +137,9 @@ def override(game: Game, c: Character, pool: PoolDefinition, event: PoolSet, num
 
 def add(game: Game, c: Character, event: PoolAdded, number: int, trace: Trace | None) -> None:
     is_new = event.name not in c.own_pools
-    if is_new and event.name not in game.definitions(c).pools:
-        # Another pool's `while` may have named it while it was gone.
-        c.numbers.pop(key_of(event.name), None)
+    # Another pool's `while` may have named it, as 0, while it was not there.
+    for key in {key_of(event.name), f"max_{key_of(event.name)}"} & definitions_of(game, c).undefined.keys():
+        c.numbers.pop(key, None)
     c.own_pools[event.name] = OwnPool(event, number)
     refresh(game, c, resize=True)
     defined = definitions_of(game, c)
@@ -206,6 +206,18 @@ def drawn_on(c: Character, reading: Reading) -> tuple[int, ...]:
         if name in reading.conditions or any({key_of(one), f"max_{key_of(one)}"} & reading.keys for one in held.mods):
             found += (held.source, *held.drew)
     return tuple(dict.fromkeys(found))
+
+
+def mention(c: Character, event: ConditionAdded | PoolAdded, trace: Trace) -> None:
+    """An event whose words name another own pool is as secret as that pool."""
+    if isinstance(event, ConditionAdded):
+        keys = set(map(key_of, event.mods))
+    else:
+        during = defined_by(event)[0].during
+        keys = {key.removeprefix("max_") for key in (during.names if during else ())} - {key_of(event.name)}
+    for name, own in c.own_pools.items():
+        if key_of(name) in keys:
+            trace.remark(f"the pool {pool_label(name)}", own.source)
 
 
 def secrets(c: Character, defined: Definitions) -> Secrets:

@@ -9,9 +9,9 @@ from tracker.history.told import Change
 from tracker.rules.character import AWAY, Pool, Status
 from tracker.rules.clock import Calendar, duration
 from tracker.rules.engine import Engine
-from tracker.rules.events import Checked, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
+from tracker.rules.events import Checked, ConditionAdded, Renamed, Retimed, SessionMark, Settled, Switch, pool_label
 from tracker.rules.inputs import parameters
-from tracker.rules.pool_events import OnAPool
+from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
 from tracker.rules.words import count
@@ -182,7 +182,8 @@ class Wording:
         told = line.told
         # For these, a remark only links to an earlier event.
         links = isinstance(line.event, Renamed | Settled | TurnTaken) or (line.event and line.event.ending)
-        remarks = [r.label for r in told.reasons if r.value is None and not links]
+        cites = isinstance(line.event, ConditionAdded | PoolAdded)
+        remarks = [r.label for r in told.reasons if r.value is None and not (links or (cites and r.sources))]
         scripted = (
             bool(line.event and line.event.scripted)
             or bool(told.asides)

@@ -52,8 +52,12 @@ def _character(words: Wording, status: Status, rest: dict[str, str], blocks: boo
     for names in _lines_of(widths):
         yield row("  ", *(span for name in names for span in drawn[name]))
         if rest.keys() & names:
-            needs = (" " * len(pool_label(name)) + f" rest: {rest[name]}" if name in rest else "" for name in names)
-            yield row(("  " + "".join(map(pad, needs, map(widths.__getitem__, names), strict=True)).rstrip(), "dim"))
+            needs, column = "", 2
+            for name in names:
+                if name in rest:
+                    needs = f"{pad(needs, column + cells(pool_label(name)))} rest: {rest[name]}"
+                column += widths[name]
+            yield row((needs, "dim"))
     if status.owed:
         yield row((f"  owes {words.owed(status)}: ", "warn"), words.system.settle_hint(status), hang=4)
 

@@ -50,12 +50,12 @@ def stats(words: Wording, found: Stats, full: bool) -> Iterator[Row]:
         else:
             yield row("There is nobody to count: `character add NAME` adds a character.")
         return
-    for part in (_pools(everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
+    for part in (_pools(words, everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
         if rows := list(part):
             yield from (row(), *rows)
 
 
-def _pools(everyone: list[Figures]) -> Iterator[Row]:
+def _pools(words: Wording, everyone: list[Figures]) -> Iterator[Row]:
     tallies = list(dict.fromkeys(pool for one in everyone for pool in one.tallies))
     bars = list(dict.fromkeys(pool for one in everyone for pool in one.lost if pool not in tallies))
 
@@ -68,7 +68,9 @@ def _pools(everyone: list[Figures]) -> Iterator[Row]:
     gained = columns("Gained", tallies, [one.gained for one in everyone])
     yield from table([one.name for one in everyone], lost + lowest + gained)
     hardest: dict[str, list[str]] = {}
-    for pool in bars + tallies if len(everyone) > 1 else ():
+    # The game's own tallies count harm, and a table's may count anything.
+    harms = [pool for pool in tallies if pool in words.system.game.pool_names]
+    for pool in bars + harms if len(everyone) > 1 else ():
         costs = [(one.gained if pool in tallies else one.lost).get(pool, 0) for one in everyone]
         names = [one.name for one, cost in zip(everyone, costs, strict=True) if cost == max(costs)]
         if max(costs) and len(names) < len(everyone):

@@ -9,6 +9,7 @@ from tracker.errors import Refusal
 from tracker.history.ledger import Ledger
 from tracker.history.record import START, Position
 from tracker.rules.character import Character, Pool
+from tracker.rules.formulas import plain_name
 from tracker.store.cache import Member
 
 
@@ -34,7 +35,7 @@ def _ledgers(
     until: str | int | None,
 ) -> list[Audit]:
     timeline = view.timeline
-    pool = pool and pool.lower()
+    pool = pool and plain_name(pool)
     after, end = START, timeline.now
     if session is not None:
         after, end = sessions.span(timeline, sessions.Sessions(view).get(session))

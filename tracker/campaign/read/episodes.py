@@ -23,7 +23,7 @@ def state_named(view: View, typed: str) -> str:
     known = [state for state in system.states if not (view.for_players and f"state:{state}" in system.secret_tags)]
     if (state := system.state_named(typed)) in known:
         return state
-    if plain_name(typed) in (own := own_pools.states(view)):
+    if plain_name(typed) in (own := own_pools.states(view, [m for m in view.named("*") if m.present])):
         return plain_name(typed)
     hint = f"Use {either([*known, *own])}. --search finds a condition."
     raise Refusal(f"The {system.name} system has no lasting state called {typed!r}.", hint)

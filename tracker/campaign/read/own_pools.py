@@ -2,9 +2,13 @@
 
 from tracker.campaign.answers import DefinedPool
 from tracker.campaign.options import Who
+from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
+from tracker.history.record import START
 from tracker.rules import pools
+from tracker.rules.pool_events import PoolAdded
+from tracker.store.cache import Member
 
 
 def listed(view: View, who: Who | None) -> list[DefinedPool]:
@@ -16,6 +20,7 @@ def listed(view: View, who: Who | None) -> list[DefinedPool]:
         for one in state.own_pools.values()
         if one.definition.name in system.pools(state)
     ]
+    secrecy = Secrecy(view.timeline)
     families = view.families(view.timeline.log.numbered({one.source for _, one in own}))
     return [
         DefinedPool(
@@ -23,7 +28,7 @@ def listed(view: View, who: Who | None) -> list[DefinedPool]:
             one.definition,
             system.pools(state)[one.definition.name],
             family.holds,
-            family.holds in family.secret,
+            secrecy.hides_pool(one.source),
         )
         for state, one in own
         for family in [families[one.source]]
@@ -37,8 +42,12 @@ def names(chooser: Chooser) -> list[str]:
     return list(dict.fromkeys([*everyones, *(name for _, state in chooser.in_play() for name in state.own_pools)]))
 
 
-def states(view: View) -> list[str]:
-    own = (
-        one.definition for _, state in Chooser(view, view.timeline.now).in_play() for one in state.own_pools.values()
+def states(view: View, members: list[Member]) -> list[str]:
+    """Of every own pool that the view shows, even one that is gone."""
+    timeline = view.timeline
+    records = (
+        record for member in members for record in timeline.log.uncaused_after(member.who, START, PoolAdded.kind)
     )
+    added = view.lines(timeline.in_force(list(records)))
+    own = (line.event for line in added if line and isinstance(line.event, PoolAdded))
     return list(dict.fromkeys(state.name for definition in own for state in pools.defined_by(definition)[1]))

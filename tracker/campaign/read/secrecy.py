@@ -22,7 +22,7 @@ from tracker.rules.events import (
     Switch,
     Waited,
 )
-from tracker.rules.pool_events import OnAPool
+from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined
 
 # Releases 1.0.0 and 2.0.0 copied a command's note to these events, if it recorded them beside someone's own.
@@ -83,6 +83,11 @@ class Secrecy:
         if family.records[-1].id > as_of:
             holds = next((record.holds for record in reversed(family.records) if record.id <= as_of), 0)
         return self.hides(holds or origin)
+
+    def hides_pool(self, source: int) -> bool:
+        """Whether an own pool is secret in itself, and not only as an NPC's."""
+        family = self.family(source)
+        return family.holds in family.secret or (not self.hides_event(family.current.who) and self.hides_event(source))
 
     def hides_part(self, origin: int) -> bool:
         """Whether any version is hidden. What the table was told may have drawn on any of them."""
@@ -157,7 +162,7 @@ class Secrecy:
             isinstance(event, OnAPool) and f"pool:{event.pool}" in self.timeline.system.secret_tags
         ):
             return True
-        if not (event.ending or isinstance(event, Settled)):
+        if not (event.ending or isinstance(event, Settled | ConditionAdded | PoolAdded)):
             return False
         # What an event ended, or the rest that a daily roll fell in, is known only from what the table was told.
         remarks = (reason for reason in told.reasons if reason.value is None)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from operator import sub
 
 from tracker.campaign.answers import Dice, Figures, Stats, Threat
@@ -112,7 +113,11 @@ class _Count:
         )
         for pool, (_, maximum) in course.pools.items():
             values = [levels[pool] for levels in course.levels if pool in levels]
-            moved, net = sum(map(abs, map(sub, values[1:], values, strict=False))), values[-1] - values[0]
+            steps = list(map(sub, values[1:], values, strict=False))
+            if len(values) < len(course.levels):
+                # To be given a pool is no gain, and to give it up no loss.
+                steps = [b[pool] - a[pool] for a, b in pairwise(course.levels) if pool in a and pool in b]
+            moved, net = sum(map(abs, steps)), sum(steps)
             one.lost[pool], one.gained[pool] = (moved - net) // 2, (moved + net) // 2
             one.lowest[pool], one.highest[pool] = min(values), max(values)
             if maximum is None:

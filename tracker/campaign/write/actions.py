@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import own_pools, sessions
+from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write import from_seat, rolls, turns
@@ -39,10 +40,18 @@ def record(
             chosen = _choose(work, action, who, each)
             _for_each(work, action, chosen, each)
         mind_recurring(work, cls, values, sure)
+        if isinstance(added := work.draft.first, PoolAdded) and not work.draft.secret:
+            _mind_secret_pool(work, added.name, chosen)
         _second(work, action, chosen, values, for_second)
         turns.follow(work, cls, chosen)
         if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
             _pass(work, first.seconds, acts=False)
+
+
+def _mind_secret_pool(work: UnitOfWork, name: str, chosen: list[Chosen]) -> None:
+    secrecy, held = Secrecy(work.timeline), (one.state.own_pools.get(name) for one in chosen)
+    if any(own and secrecy.hides_pool(own.source) for own in held):
+        work.draft.notices.append(f"{ev.pool_label(name)} was secret, and this definition was given without --secret.")
 
 
 def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
-from tracker.campaign.read.selection import Chooser
+from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.write import sheet_updates
 from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
@@ -31,15 +31,11 @@ def add(
         npc = model.npc if npc is None else npc
         values = _sheet_like(work, replace(model, npc=npc), values, force)
         secrecy = Secrecy(work.timeline)
-        own = [
-            (replace(one.definition, value=None), _is_secret(secrecy, one.source)) for one in model.own_pools.values()
-        ]
+        # A `while` comes after the pools that it names, so that it is as secret as they are.
+        defined = sorted(model.own_pools.values(), key=lambda one: (bool(one.definition.during), one.source))
+        own = [(replace(one.definition, value=None), secrecy.hides_pool(one.source)) for one in defined]
     # Whatever was waived for the model is waived for a copy.
     _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, own, waive=like is not None)
-
-
-def _is_secret(secrecy: Secrecy, source: int) -> bool:
-    return (family := secrecy.family(source)).holds in family.secret
 
 
 def _join(
@@ -54,6 +50,8 @@ def _join(
         for definition, secret in own:
             work.system.validate(definition)
             work.draft.add(who, definition, work.moment, secret=secret)
+            # A copy holds as its model does, though its `while` may name a pool that is gone, or that comes next.
+            work.draft.judged.discard(work.draft.next - 1)
         if not values["npc"]:
             _mention_missing(work, each, [definition.name for definition, _ in own])
 
@@ -162,14 +160,24 @@ def _update(work: UnitOfWork, name: str, character: Imported) -> None:
         one = work.chooser.one([name])
         values = _waived(work, one.state, SheetImported, sheet_updates.changes(work, one, character.sheet))
         work.add(one, work.system.event(SheetImported, values))
-        for pool in character.own_pools:
-            # One that the GM has defined stays as it is.
-            old = held.definition if (held := one.state.own_pools.get(pool.name)) else None
-            if not old or (old.value is not None and old.max != pool.max):
-                work.system.validate(pool)
-                work.add(one, pool)
+        _update_pools(work, one, character.own_pools)
         if character.pools:
             work.draft.notices.append(f"{name} keeps the damage that the log knows of, not the file's.")
+
+
+def _update_pools(work: UnitOfWork, one: Chosen, pools: Sequence[PoolAdded]) -> None:
+    room = limits.OWN_POOLS - len(one.state.own_pools)
+    for pool in pools:
+        work.system.validate(pool)
+        if held := one.state.own_pools.get(pool.name):
+            # One that the GM has defined stays as it is, and so does whatever they have amended but the maximum.
+            if held.definition.value is not None and held.definition.max != pool.max:
+                secret = Secrecy(work.timeline).hides_pool(held.source)
+                work.draft.add(one.member.who, replace(held.definition, max=pool.max), work.moment, secret=secret)
+        elif (room := room - 1) >= 0:
+            work.add(one, pool)
+        else:
+            work.draft.notices.append(f"{one.member.name} has {limits.OWN_POOLS} pools, so {pool.name} is left out.")
 
 
 def _waived(work: UnitOfWork, state: Character, cls: type[Event], values: Values) -> Values:
