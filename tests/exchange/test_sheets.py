@@ -82,14 +82,12 @@ def test_foundry_traits_are_known_by_translated_names(gm, names):
 @pytest.mark.parametrize(
     ("sheet", "named"),
     [
-        (gcs(mana={"calc": {"value": 8, "current": 8}}), "pool 'mana'"),
         (gcs(fright_check={"adj": 2, "calc": {"value": 15}}), "+2 is left out"),
         (gcs(traits=[{"name": "Combat Paralysis"}, {"name": "Fit"}]), "Combat Paralysis is left out"),
         (gcs(traits=[{"name": "Zeal", "features": [{"situation": "to Fright Checks in church"}]}]), "Zeal is left out"),
         (actor(traits=[{"name": "Hard to Kill 2"}]), "Hard to Kill is left out"),
         (actor(traits=[{"name": "Stridsreflexer"}], frightcheck=13), "+2 is left out"),
         (actor(traits=[{"name": "Orädd 2"}]), "not understood"),
-        (actor(additionalresources={"tracker": {"0000": {"name": "Sanity", "max": 9}}}), "pool 'Sanity'"),
     ],
 )
 def test_what_bears_on_a_pool_or_on_fright_is_named(gm, sheet, named):

@@ -10,6 +10,7 @@ from tracker.campaign.api import Campaign
 from tracker.campaign.options import Placed
 from tracker.errors import Refusal
 from tracker.exchange import logfile, spreadsheet
+from tracker.exchange.own_pools import with_usable_names
 from tracker.exchange.selection import picked, typable
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
 from tracker.rules import limits, registry
@@ -59,7 +60,7 @@ def import_sheets(
         elif (typed := typable(one.name)) != " ".join(one.name.split()):
             remarks.append(f"{one.source}: {one.name!r} is called {typed!r}, so that it can be typed.")
             one = one._replace(name=typed)
-        characters.append(one._replace(npc=one.npc or npc))
+        characters.append(with_usable_names(one, campaign.system)._replace(npc=one.npc or npc))
     for file, _ in found:
         from_file = [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
         remarks += _remarks(label_of(file), from_file)

@@ -44,7 +44,7 @@ class Imported(NamedTuple):
     remarks: tuple[str, ...] = ()
     # Why it cannot be imported. That stops nobody who wants only others from the same file.
     refusal: Refusal | None = None
-    # Each with its `value`.
+    # Each with its `value`. A reader gives them the file's own names, which the import then adapts.
     own_pools: tuple[PoolAdded, ...] = ()
 
 

@@ -56,6 +56,18 @@ class _Location(Struct):
 
 class _Tracker(Struct):
     name: str | None = None
+    max: object = None
+    min: object = None
+    value: object = None
+    thresholds: object = None
+
+    def read(self, reading: SheetReading) -> None:
+        if not (name := (self.name or "").strip()):
+            return
+        # A tracker that was given no maximum has 0 there.
+        reading.own_pool(name, None if self.max in (0, "0") else self.max, self.value, self.min)
+        if self.thresholds:
+            reading.remarks.append("its trackers' thresholds are left out")
 
 
 class _Resources(Struct):
@@ -118,6 +130,5 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
     elif fright and fright != reading.sheet.get("will"):
         reading.compare_fright(fright)
     for tracker in actor.additionalresources.tracker.values():
-        if tracker.name:
-            reading.other_pool(tracker.name)
+        tracker.read(reading)
     return reading.finish()

@@ -152,7 +152,10 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
         elif key == "fright_check":
             reading.compare_fright(calc.value)
         elif key not in (*SCORES, "hp", "fp", "qp", "lsp") and ("pool" in named.type or calc.current is not None):
-            reading.other_pool(named.full_name or named.name or key)
+            now = calc.value - row.damage if calc.current is None else calc.current
+            # A sheet lists every pool of its campaign, whether or not this character has it.
+            if calc.value or now:
+                reading.own_pool(named.name or named.full_name or key, calc.value, now)
     return reading.finish()
 
 

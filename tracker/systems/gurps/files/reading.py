@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import Imported, is_dash
 from tracker.rules.words import either, listed
 from tracker.systems.gurps.character import Hero
@@ -27,13 +28,21 @@ def number(key: str, value: float | str | None) -> float | None:
     return float(value.replace("−", "-").replace(",", "."))
 
 
+def _level(written: object) -> int | None:
+    value = None if written is None else number("", f"{written:.2f}" if isinstance(written, float) else str(written))
+    if value is not None and abs(value) > limits.POOL:
+        raise ValueError
+    return None if value is None else math.floor(value)
+
+
 def imported(name: str, source: str, read: Callable[[], SheetReading]) -> Imported:
     """One character of a file, or the reason why they cannot be imported."""
     try:
         reading = read()
     except Refusal as refusal:
         return Imported(name.strip(), False, {}, {}, source, refusal=refusal)
-    return Imported(name.strip(), reading.npc, reading.sheet, reading.pools, source, tuple(reading.remarks))
+    remarks, own = tuple(reading.remarks), tuple(reading.own_pools)
+    return Imported(name.strip(), reading.npc, reading.sheet, reading.pools, source, remarks, own_pools=own)
 
 
 def check_entries(label: str, count: int) -> None:
@@ -52,6 +61,7 @@ class SheetReading:
         self.npc = False
         self.sheet = {"fearlessness": 0, "combat-reflexes": 0, "tolerance": 0}
         self.pools: dict[str, int] = {}
+        self.own_pools: list[PoolAdded] = []
         self.remarks: list[str] = []
         # What the file gives and the sheet has no place for: skills and spells by name, and Speed, Move and Dodge.
         self.skills: list[str] = []
@@ -70,6 +80,20 @@ class SheetReading:
             self.remarks.append(f"{key.upper()} {now:g} is above its maximum, and starts full")
         elif now is not None and now < maximum:
             self.pools[key] = self.whole(key, now)
+
+    def own_pool(self, name: str, maximum: object, now: object, floor: object = None) -> None:
+        """With no maximum it is a tally. Its numbers are written freely, and never stop an import."""
+        try:
+            top, value, least = (_level(one) for one in (maximum, now, floor))
+        except ValueError, Refusal:
+            self.remarks.append(f"the pool {name[:40].strip()!r} is left out, as its numbers cannot be read")
+            return
+        value = (top or 0) if value is None else value
+        if top is not None and value > top:
+            self.remarks.append(f"{name[:40].strip()} {value} is above its maximum, and starts full")
+        # Both programs let a pool go below its least, and the value is to be kept.
+        least = min(least or 0, value, value if top is None else top)
+        self.own_pools.append(PoolAdded(name, max="" if top is None else str(top), floor=least, value=value))
 
     def other_pool(self, name: str) -> None:
         self.remarks.append(f"the pool {name[:40].strip()!r} is left out")
