@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -133,6 +134,22 @@ def test_a_screen_says_when_it_is_stale_and_a_tap_outlasts_silence_and_a_restart
         expect(phone.locator("#warning")).to_be_hidden()
         phone.reload()
         expect(phone.locator(".own")).to_contain_text("QP 8/10")
+
+
+def test_own_pools_and_their_states_fit_a_phone(gm, screen):
+    gm("pool add party 'Rounds for the elephant gun' --max 240 --state 'loaded>0'", "pool add party corruption --max 9")
+    token = gm.json("seat add Pat ada")["token"]
+    gm("session start", "report page.html")
+    with Table(gm) as table:
+        phone = screen(f"{table.url}#token={token}", 390)
+        expect(phone.locator(".own li")).to_have_text("loaded")
+        tap(phone, "Spend", "2 Corruption")
+        expect(phone.locator(".own")).to_contain_text("Corruption 7/9")
+        links = f"{table.url}#token={table.token}", Path("page.html").resolve().as_uri()
+        for page in (phone, *(screen(link, 390) for link in links)):
+            expect(page.locator(".pool").first).to_be_visible()
+            assert page.evaluate("document.documentElement.scrollWidth") == 390
+            assert page.locator(".pool").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
 
 
 def test_a_tap_whose_answer_is_lost_is_recorded_once(gm, screen):
