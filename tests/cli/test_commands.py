@@ -87,7 +87,7 @@ def test_the_output_points_out_what_a_gm_would_miss(gm, lines, notice):
         ("wait 0m", "out of range"),
         ("wait 99999d", "100 years"),
         ("wait 0.5s", "whole number of seconds"),
-        ("spend ada 1 hp", "fp or qp"),
+        ("spend ada 1 hp", "fp, qp or an own pool"),
         ("fright party --roll cleo=9", "Ada, Bram"),
         ("fright ada --drak", "--dark"),
         ("frigth ada", "fright"),

@@ -66,7 +66,7 @@ def test_a_spoilt_export_is_refused_and_leaves_no_database(exported, spoil, caus
         (4, {"body": {"text": "\x1b[2J"}}, "control character"),
         (4, {"told": {"g": ["\u009b2J"]}}, "control character"),
         (4, {"kind": "note.2"}, "Upgrade"),
-        (5, {"body": {"roll": 19}}, "unreadable"),
+        (5, {"body": {"roll": 19}}, "Event #5: The roll is out of range"),
         (5, {"who": 4}, "does not fit"),
         (5, {"who": 0}, "does not fit"),
         (5, {"time": -1}, "does not fit"),

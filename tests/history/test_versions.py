@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import Gm, sql
+from tracker.rules import registry
 from tracker.rules.actions import Action, Rule
 from tracker.systems.gurps import events, harm
 from tracker.systems.gurps.system import Gurps
@@ -24,6 +25,8 @@ def upgraded(either, monkeypatch):
     monkeypatch.setattr(
         Gurps, "own_actions", [*Gurps.own_actions, Action(ScarredTwice, "who amount", "Scar.", "scar ada 1")]
     )
+    # An upgrade is a new process, which makes its engine afresh.
+    monkeypatch.setattr(registry, "_engine", registry._engine.__wrapped__)
     either("scar bram 1")
     return either
 

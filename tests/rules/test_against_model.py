@@ -25,6 +25,7 @@ from tests.rules.model.character import (
     judge,
 )
 from tracker import Campaign, Refusal
+from tracker.systems.gurps.events import Strained
 
 SEEDS = int(os.environ.get("TRACKER_MODEL_SEEDS", "30"))
 COMMANDS = 70
@@ -471,7 +472,8 @@ def assert_same_check(line, target):
     check, roll = line.told.check, line.event.roll
     success, margin, critical = judge(roll, target)
     assert (check.target, check.margin, check.success) == (target, margin, success)
-    assert (check.verdict == "critical", check.is_critical_success(roll)) == (critical, critical_success(roll, target))
+    best = Strained(roll).is_critical_success(check.success, target)
+    assert (check.verdict == "critical", best) == (critical, critical_success(roll, target))
 
 
 def assert_same(status, model: Character):

@@ -150,7 +150,7 @@ def test_deleting_snapshots_changes_no_answer(either, loss):
 
 def test_a_new_projector_rebuilds_unasked(either, monkeypatch):
     sql(either.db, "UPDATE roster SET name = 'Stale' WHERE who = 2")
-    monkeypatch.setattr("tracker.campaign.state.projections.PROJECTOR", -1)
+    monkeypatch.setattr("tracker.campaign.state.projections.projector", lambda system: -1)
     assert "Stale" not in either("log")
 
 

@@ -72,6 +72,7 @@ def test_a_prime_campaign_is_offered_nothing_of_the_other_game(new_file):
     assert "--direct" in shown and "--agi" in shown
     with Campaign.open(gm.db) as campaign:
         assert [one.text for one in complete(campaign, Asker(), "s")] == [
+            "spend",
             "set",
             "session",
             "status",

@@ -39,6 +39,10 @@ def _masked(text: str, gone: range) -> str:
 
 
 def _cleared(value: Any, key: str, gone: range) -> Any:
+    if key == "commands" and isinstance(value, list | tuple):
+        # A hint's command that names such an event could not be run.
+        typed = (f"`{' '.join(words)}`" if isinstance(words, list | tuple) else "" for words in value)
+        value = [one for one, text in zip(value, typed, strict=True) if _masked(text, gone) == text]
     if isinstance(value, dict):
         return {name: _cleared(item, name, gone) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -33,7 +33,7 @@ topic = Topic("Setting up")
 topic.groups = {
     "character": "Add, import, edit, rename or retire characters.",
     "pool": "Add, list or remove the characters' own pools, such as Luck or ammunition.",
-    "rulebook": "Show, check, set or amend the file that defines a game.",
+    "rulebook": "Work with the file that defines a game.",
     "rules": "List the house rules, or set one.",
 }
 

@@ -149,7 +149,7 @@ class Engine(Catalogue):
         return needed | passage.rest_needed(self.game, self.copy(c)) if c.numbers else needed
 
     def bands(self, pool: str, maximum: int) -> list[Band]:
-        return [Band(self.title(state), top(maximum)) for state, top in self.game.thresholds(pool)]
+        return [Band(label or self.title(state), top(maximum)) for state, top, label in self.game.thresholds(pool)]
 
     # What to tell the GM.
 

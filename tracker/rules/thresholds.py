@@ -8,6 +8,8 @@ class Threshold(NamedTuple):
     state: str
     # For a maximum: the highest value at which the state holds.
     top: Callable[[int], int]
+    # On a chart, if the state's title is too long for one.
+    label: str = ""
 
 
 class Band(NamedTuple):
@@ -32,7 +34,7 @@ def at_minus_the_maximum(maximum: int) -> int:
 def lowest_reached(thresholds: Sequence[Threshold], value: int, maximum: int) -> str:
     """They go from the highest line down."""
     found = ""
-    for state, top in thresholds:
+    for state, top, _ in thresholds:
         if value > top(maximum):
             break
         found = state

@@ -6,7 +6,7 @@ from tracker.systems.gurps.character import MENDED, Hero
 
 # With a maximum of 0, the first line must still be at 0.
 STATES = (
-    Threshold("shock", lambda maximum: max(0, below_a_third(maximum))),
+    Threshold("shock", lambda maximum: max(0, below_a_third(maximum)), "Shock"),
     Threshold("crisis", at_zero),
     Threshold("breaking-point", at_minus_the_maximum),
 )
