@@ -328,6 +328,7 @@ def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_fil
                 for one in (line, viewed[line.id])
             )
             assert mine == theirs
+            assert sorted(line.told.asides, key=repr) == sorted(viewed[line.id].told.asides, key=repr)
 
 
 @pytest.mark.parametrize("system", ["gurps", "prime"])

@@ -4,9 +4,12 @@ import os
 from contextlib import suppress
 from random import Random
 
-from tests.campaigns import take
+import pytest
+
+from tests.campaigns import NAMES, picture, started, take
 from tests.rulebooks.diving import DIVING, a_dive
 from tests.rulebooks.model import Diver
+from tests.support import Gm
 from tracker import Campaign, Refusal
 
 SEEDS = int(os.environ.get("TRACKER_MODEL_SEEDS", 6))
@@ -58,3 +61,24 @@ def test_the_engine_agrees_with_the_model(tmp_path):
                 play(campaign, Random(seed))
             seen |= compare(campaign)
     assert seen >= RARE | {"frozen", "claimed", "next"}
+
+
+@pytest.mark.parametrize("how", ["wait", "rest"])
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_splitting_a_wait_or_a_rest_at_any_second_changes_nothing(new_file, seed, how):
+    parts, pictures = [Random(seed + n).randint(1, 9 * 10**n) for n in (3, 1, 4, 3, 5)], []
+    for lengths in ([sum(parts)], parts):
+        random = Random(seed)
+        with started(new_file("diving"), seed) as campaign, campaign.transaction():
+            for _ in range(40):
+                take(campaign, a_dive(random, random.choice(NAMES)))
+            for seconds in lengths:
+                campaign.wait(seconds) if how == "wait" else campaign.rest(seconds, NAMES)
+            pictures.append(picture(campaign))
+    assert pictures[0] == pictures[1]
+
+
+def test_the_script_of_a_rest_comes_a_thousand_times_and_no_more(new_file):
+    gm = Gm(new_file("diving"))
+    gm("character add Ada", "rest 10y")
+    assert gm.pool("Ada", "salvage") == "1000/None"

@@ -203,7 +203,10 @@ class LineMaker:
             if values.body is None:
                 return Unopened()
             raise
-        self.system.validate(event)
+        try:
+            self.system.validate(event)
+        except Refusal as refusal:
+            raise msgspec.ValidationError(refusal.message.rstrip(".")) from None
         return event
 
     def plain(self, number: int) -> Line:
@@ -238,9 +241,9 @@ def _told(values: Values) -> Told:
         if key == "o":
             roll, more = msgspec.convert(value, tuple[str, int])
             change.setdefault(key, {})[roll] = (0, more)
-        elif key in ("g", "l", "on", "off"):
+        elif key in ("g", "l", "on", "off", "a"):
             change.setdefault(key, []).append(value)
-        elif key in ("p", "idle", "past", "clock"):
+        elif key in ("p", "stays", "idle", "past", "clock", "best", "bonus"):
             change[key] = value
     told = msgspec.convert(own | {"r": values.terms, "p": values.pools, "now": now}, Told)
     told.clock = told.clock and max(0, min(told.clock, limits.CLOCK))
