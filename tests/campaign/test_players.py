@@ -32,7 +32,8 @@ def everything_for_players(gm, events, who="ada"):
 
 
 def names_a_secret_pool(campaign, step):
-    return any(one.secret and one.definition.name in repr(step).replace("_", "-") for one in campaign.own_pools())
+    own = [one.definition.name for one in campaign.own_pools() if one.secret]
+    return any(name in repr(step).replace("_", "-") for name in (*own, "curse", "hex"))
 
 
 @settings(max_examples=settings().max_examples // 3)
@@ -128,6 +129,13 @@ def test_a_secret_pool_is_in_no_output_though_what_is_done_to_it_is_not_marked(n
         events = random.sample(range(1, campaign.status().as_of + 1), 12)
     assert "hush" in Gm(path)("log")
     assert re.findall(".{0,200}hush.{0,60}", everything_for_players(Gm(path), events), re.IGNORECASE)[:1] == []
+
+
+def test_a_name_that_only_a_secret_amendment_gave_a_pool_stays_hidden_when_that_is_undone(gm):
+    gm('pool add ada luck --max 3 --recovers "1 per 1h"', "amend 4 --name hush --state 'hushed<=1' --secret")
+    gm("lose ada 2 hush", "wait 1h", "undo 5", "lose ada 1 luck")
+    said = everything_for_players(gm, range(1, 10))
+    assert "hush" not in said.lower() and "Luck 3 -> 2/3" in said
 
 
 def test_a_field_or_an_event_is_hidden_until_it_is_declared_public(gm, monkeypatch):

@@ -315,6 +315,10 @@ def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_fil
         assert copyfile.export(campaign, COPY, overwrite=True) == seals[-1]
         words, sessions = Wording(campaign.system, campaign.calendar), campaign.sessions(players=True)
         viewed = {line.id: line for line in campaign.log(players=True)}
+        # An event's pools are one part, which is withheld if any of them is secret.
+        for line in campaign.log():
+            if line.id in viewed and viewed[line.id].told.pools != line.told.pools:
+                viewed[line.id].told.pools = {}
     events = list(map(json.loads, COPY.read_text("utf-8").splitlines()[1:]))
     assert set(seals) <= set(check_copy.seals(events))
     assert {event["id"] for event in events if "who" in opened(event)} == viewed.keys()

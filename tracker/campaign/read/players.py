@@ -110,7 +110,7 @@ class PlayersView(View):
 
     def _hidden(self, secrets: Secrets) -> set[str]:
         """Their tags."""
-        hidden = {tag for tag, sources in secrets.items() if any(map(self.secrecy.hides_event, sources))}
+        hidden = {tag for tag, sources in secrets.items() if any(self.secrecy.hides_tag(tag, n) for n in sources)}
         return hidden | self.timeline.system.secret_tags
 
     def pools(self, state: Character) -> dict[str, Pool]:

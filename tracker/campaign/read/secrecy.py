@@ -23,6 +23,7 @@ from tracker.rules.events import (
     Waited,
 )
 from tracker.rules.pool_events import OnAPool, PoolAdded
+from tracker.rules.pools import defined_by
 from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined
 
 # Releases 1.0.0 and 2.0.0 copied a command's note to these events, if it recorded them beside someone's own.
@@ -88,6 +89,14 @@ class Secrecy:
         """Whether an own pool is secret in itself, and not only as an NPC's."""
         family = self.family(source)
         return family.holds in family.secret or (not self.hides_event(family.current.who) and self.hides_event(source))
+
+    def hides_tag(self, tag: str, source: int) -> bool:
+        """As in Status.secrets. A name that only a secret version of a pool gave stays hidden when that is undone."""
+        if self.hides_event(source) or not self.hides_part(source):
+            return self.hides_event(source)
+        if not isinstance(event := self.timeline.event(self.family(source).current), PoolAdded):
+            return False
+        return tag not in (f"pool:{event.name}", *(f"state:{state.name}" for state in defined_by(event)[1]))
 
     def hides_part(self, origin: int) -> bool:
         """Whether any version is hidden. What the table was told may have drawn on any of them."""
@@ -158,9 +167,10 @@ class Secrecy:
         if not self._may_follow(event):
             return False
         told = decode_told(version.told)
-        if self.hides_event(told.about) or (
-            isinstance(event, OnAPool) and f"pool:{event.pool}" in self.timeline.system.secret_tags
-        ):
+        if isinstance(event, OnAPool):
+            if (tag := f"pool:{event.pool}") in self.timeline.system.secret_tags or self.hides_tag(tag, told.about):
+                return True
+        elif self.hides_event(told.about):
             return True
         if not (event.ending or isinstance(event, Settled | ConditionAdded | PoolAdded)):
             return False
