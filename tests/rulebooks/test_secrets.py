@@ -78,6 +78,15 @@ def test_a_later_text_can_open_a_pool_from_then_on():
     assert re.findall(r"\w+ \d Curse", gm("log --players")) == ["gains 1 Curse"]
 
 
+def test_the_players_copy_is_worded_by_the_texts_in_force():
+    gm = told("dive.db", story=STORY[:2])
+    gm(f"rulebook set {revised('new.toml', ('descend', 'sink'), ('goes down', 'sinks'), ('lungs', 'gills'))}")
+    gm("character edit ada --gills 6", "sink ada 2", "dare ada 9 --roll 0")
+    seal = gm.json("export players.jsonl --players")["seal"]
+    said = gm(f"verify players.jsonl --seal {seal} --session 1")
+    assert "Ada sinks 2 fathoms" in said and "rolled 0 +3 against 2" in said
+
+
 def test_two_campaigns_that_differ_only_in_a_secret_look_the_same():
     """The secret moves a maximum, a value, a state, a check and a remark, but no open pool."""
     changes = ("    favour -= 1\n", ""), ("max = 3", 'max = "3 + omen"'), STILL, ('"9 - reach"', '"9 - reach + omen"')

@@ -26,6 +26,7 @@ from tracker.rules.events import (
     Event,
     Renamed,
     Retimed,
+    RulebookSet,
     SessionEnded,
     SessionStarted,
     Switch,
@@ -94,7 +95,16 @@ class Index:
         self._withholds = False
         self._kinds: dict[str, list[int]] = {
             cls.kind: []
-            for cls in (SessionStarted, SessionEnded, CharacterAdded, Renamed, CalendarSet, Retimed, Waited)
+            for cls in (
+                SessionStarted,
+                SessionEnded,
+                CharacterAdded,
+                Renamed,
+                CalendarSet,
+                Retimed,
+                Waited,
+                RulebookSet,
+            )
         }
 
     def add(self, event: CopiedEvent, opened: Mapping[str, Any]) -> bool:
@@ -141,12 +151,15 @@ class Index:
         )[-1:]
         retimes = self._originals(Retimed.kind)
         waits = self._originals(Waited.kind) if retimes else []
+        texts = [n for n in self._kinds[RulebookSet.kind] if self.family(n).holds == n]
         try:
-            found = self._read(reader, {1, *numbers, *naming, *dating, *retimes, *waits})
+            found = self._read(reader, {1, *numbers, *naming, *dating, *retimes, *waits, *texts})
             named = (found[number].fields.get("event") for number in retimes)
             found |= self._read(reader, {number for number in named if isinstance(number, int)})
             began = msgspec.convert(found[1].fields, Began)
-            maker = LineMaker(self, engine_for(began), found, naming)
+            texts.sort(key=lambda n: (found[n].time, self._origins.get(n, n)))
+            later = tuple(msgspec.convert(found[n].fields, RulebookSet).text for n in texts)
+            maker = LineMaker(self, engine_for(began, later), found, naming)
             times = CopiedTimes(retimes, waits, maker.plain, self.family)
             lines, set_by = ([maker.line(number, times) for number in some] for some in (numbers, dating))
             calendar = _calendar(began, *set_by)
