@@ -38,7 +38,7 @@ class Twins:
 
     def record(self):
         method, arguments, options = step = self.story.step()
-        if method in ("waive", "fugue", "set_rule"):
+        if method in ("waive", "fugue", "kill", "set_rule"):
             return  # With these, which rolls there are to make depends on when they are made.
         if method not in ("wait", "rest"):
             self.both(step)
