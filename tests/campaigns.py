@@ -72,10 +72,29 @@ def a_step_with_a_pool(random, system, pool=None, who=None):
     )
 
 
+def a_step_with_a_repeat(random, system, word=None):
+    who, name = random.choice(NAMES), word or random.choice(("rats", "mist", "fever"))
+    pool = random.choice(("hp", "fp", "fp", "qp", "sp", "luck") if system == "gurps" else ("health", "health", "luck"))
+    amount, every = f"{random.choice((1, 1, 2, '1d3'))} {pool}", random.choice(("10m", "1h", "5h", "5h", "23h"))
+    resisted = {"resist": "ht-1", "shake_off": random.random() < 0.4} if system == "gurps" else {}
+    length = {"times": random.randint(1, 5)} if every != "23h" else random.choice(({}, {"duration": "3d"}))
+    taking = {"lose": amount, "every": every, "hold": random.random() < 0.5, **length}
+    return random.choice(
+        [
+            *[("add_condition", (who, name), taking)] * 2,
+            *[("add_condition", (who, name), taking | resisted)] * 2,
+            ("add_condition", (who, name), {"gain": f"1 {pool}", "every": random.choice(("1r", "7m", "1h"))}),
+            ("lose", (who, 2, pool), {"held_by": name}),
+        ]
+    )
+
+
 def a_step(random, system="gurps", word=None):
     """(method, arguments, options) of one command that needs no dice. `word` gives its free text."""
     if random.random() < 0.25:
         return a_step_with_a_pool(random, system)
+    if random.random() < 0.08:
+        return a_step_with_a_repeat(random, system, word)
     who, amount, text = (
         random.choice(NAMES),
         random.choice((0, 1, 2, 3, 5, 8, 13)),

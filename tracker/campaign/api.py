@@ -301,8 +301,11 @@ class Campaign:
     def spend(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("spend", who, {"amount": amount, "pool": pool}, **options)
 
-    def lose(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
-        return self.record("lose", who, {"amount": amount, "pool": pool}, **options)
+    def lose(
+        self, who: Who, amount: Amount, pool: str, *, held_by: str | None = None, **options: Unpack[Placed]
+    ) -> Recorded:
+        """Takes what is there. With `held_by`, a condition of that name keeps the points from coming back."""
+        return self.record("lose", who, {"amount": amount, "pool": pool, "held_by": held_by}, **options)
 
     def gain(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
         """Adds to a pool, up to its maximum."""
@@ -413,9 +416,20 @@ class Campaign:
         name: str,
         mods: Mapping[str, int] | None = None,
         duration: Duration | None = None,
+        *,
+        every: Duration | None = None,
+        lose: Amount | None = None,
+        gain: Amount | None = None,
+        resist: str | None = None,
+        times: int | None = None,
+        hold: bool = False,
+        shake_off: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self.record("condition-add", who, {"name": name, "mods": mods, "seconds": duration}, **options)
+        """Adds a condition, or replaces one of the same name. With `every` it repeats."""
+        repeat = {"every": every, "lose": lose, "gain": gain, "resist": resist, "times": times}
+        given = {"name": name, "mods": mods, "seconds": duration, **repeat, "hold": hold, "shake_off": shake_off}
+        return self.record("condition-add", who, given, **options)
 
     def remove_condition(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("condition-remove", who, {"name": name}, **options)

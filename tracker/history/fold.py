@@ -91,7 +91,7 @@ class Fold:
                 since, until, shift = self._steady = self.timescale.steady(entry.time)
             if editions:
                 state.edition = self.shared.edition_of(entry.origin)
-            if state.numbers:
+            if state.numbers or state.lingering:
                 self.pass_time(time, trace)
                 self.system.apply(state, entry.event, entry.origin, trace)
             else:

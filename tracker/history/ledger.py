@@ -21,6 +21,8 @@ class LedgerRow(Struct, gc=False):
     value: int
     max: int | None
     cause: str
+    # For a repeat: the event that added its condition.
+    condition: int = 0
 
 
 class Ledger(Trace):
@@ -46,7 +48,8 @@ class Ledger(Trace):
                 if before and before.max != maximum and None not in (before.max, maximum):
                     cause = "; ".join(filter(None, [self._cause(), why, f"maximum {before.max} -> {maximum}"]))
                 change, at = now - (before.now if before else 0), character.time if time is None else time
-                self.rows.append(LedgerRow(pool, entry.id if entry else None, at, change, now, maximum, cause))
+                number = entry.id if entry else None
+                self.rows.append(LedgerRow(pool, number, at, change, now, maximum, cause, self.condition))
         self._values = values
 
     def _cause(self) -> str:

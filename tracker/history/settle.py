@@ -9,12 +9,15 @@ does depend on the dice, and is looked at afresh each time.
 from collections.abc import Callable, Iterator
 from math import inf
 
+from msgspec.structs import replace
+
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Entry, Position, at_slot, place
 from tracker.rules import limits
 from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled
+from tracker.rules.repeat_events import REPEAT
 
 # Gives the result of a roll that is owed.
 Roller = Callable[[Character, Owed], Event]
@@ -86,9 +89,8 @@ class _Pass:
                     if cause
                     else at_slot(self.fold.timescale.first(state.time), place(f"{FIRST}.", number))
                 )
-                entry = Entry(
-                    *where, number, number, self.roll(state, Owed(check, state.time, cause, 1, step=due.step))
-                )
+                one = replace(due, time=state.time, count=1, age=due.last_age)
+                entry = Entry(*where, number, number, self.roll(state, one))
                 self.fold.run([entry])
                 self.made.append(entry)
                 self.entries.append(entry)
@@ -97,8 +99,14 @@ class _Pass:
                 )
 
     def _just_due(self, check: str, cause: int) -> Owed | None:
-        latest = next((owed for owed in reversed(self.fold.state.owed) if owed.check == check), None)
-        is_due = latest and latest.cause == cause and latest.last == self.fold.state.time and self.known(latest)
+        state = self.fold.state
+        if check == REPEAT:
+            # Each condition has a series of its own.
+            due = (owed for owed in state.owed if owed.check == check and owed.last == state.time)
+            latest = next(filter(self.known, due), None)
+        else:
+            latest = next((owed for owed in reversed(state.owed) if owed.check == check), None)
+        is_due = latest and latest.cause == cause and latest.last == state.time and self.known(latest)
         return latest if is_due and not self.overtaken else None
 
     def _survives(self, check: str, index: int) -> bool:

@@ -11,10 +11,11 @@ from tracker.rules import common, inputs, limits, turns
 from tracker.rules import events as ev
 from tracker.rules import pools as pool_rules
 from tracker.rules.actions import Action
-from tracker.rules.character import AWAY
+from tracker.rules.character import AWAY, Repeat
 from tracker.rules.clock import parse_duration, read_today
 from tracker.rules.inputs import Parameter
-from tracker.rules.pool_events import PoolAdded
+from tracker.rules.pool_events import Lost, PoolAdded
+from tracker.rules.repeat_events import REPEAT, Repeated
 from tracker.rules.sheets import SheetForm, must_be_known
 from tracker.rules.system import GameSystem, Scripting
 from tracker.rules.words import either
@@ -61,7 +62,9 @@ class Catalogue:
         )
         # Those that befall a character, as against what they are doing.
         self.states = [*(name for name in game.states if name not in self.activities), AWAY]
-        self.rolls = {name: kind.title for name, kind in game.rolls.items()}
+        # A repeat's comes first, as it may call for others in its own second.
+        self.rolls = {REPEAT: REPEAT} if Repeated in folded else {}
+        self.rolls |= {name: kind.title for name, kind in game.rolls.items()}
         self.periodic = {name: kind.every for name, kind in game.rolls.items() if kind.every}
         self.lapsing = [name for name, kind in game.rolls.items() if kind.lapses]
 
@@ -166,8 +169,12 @@ class Catalogue:
 
             case ev.Settled(check=str(check)) | ev.Waived(check=str(check)):
                 self.known("kind of roll", check, self.rolls)
-            case ev.ConditionAdded(name) if limits.folded(name) in self.removable:
+            case ev.ConditionAdded(name) | Lost(held_by=str(name)) if limits.folded(name) in self.removable:
                 raise Refusal(f"{name!r} is a state that the rules give.", "Choose another name for the condition.")
+            case ev.ConditionAdded():
+                event.must_make_sense()
+                if REPEAT not in self.rolls and (repeat := Repeat.of(event, 0)) and repeat.is_rolled:
+                    raise self.lacks("roll")
             case ev.Began(edition=edition) | ev.EditionBegun(edition) if edition > self.game.edition:
                 raise Refusal(f"This program does not know edition {edition} of the rules.", "Upgrade it.")
             case ev.CalendarSet(calendar, today):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.rules.clock import DAY
+from tracker.rules.dice import amount_and_pool
+from tracker.rules.events import ConditionAdded
 from tracker.rules.pool_events import PoolAdded
 
 AWAY = "away"
@@ -14,6 +16,35 @@ SECRET = -1
 
 # By a tag such as `pool:luck`, `max:luck`, `state:lost` or `condition:shaken`: the events that it is as secret as.
 Secrets = dict[str, tuple[int, ...]]
+
+
+class Repeat(Struct, array_like=True, frozen=True, gc=False):
+    """What a condition does every so often. The rolls that it leaves owed keep this after it has ended."""
+
+    name: str
+    source: int
+    every: int
+    # The amount is fixed unless it has dice. With no pool it is the first.
+    amount: int
+    dice: str
+    pool: str
+    gains: bool
+    resist: str
+    hold: bool
+    shake_off: bool
+
+    @staticmethod
+    def of(event: ConditionAdded, source: int) -> Repeat | None:
+        if not event.every:
+            return None
+        moved = amount_and_pool(event.lose or event.gain or "0")
+        return Repeat(
+            event.name, source, event.every, *moved, bool(event.gain), event.resist, event.hold, event.shake_off
+        )
+
+    @property
+    def is_rolled(self) -> bool:
+        return bool(self.dice or self.resist)
 
 
 class Condition(Struct, array_like=True, gc=False):
@@ -26,6 +57,12 @@ class Condition(Struct, array_like=True, gc=False):
     grace: int = 0
     # If a script added it: the events that the script drew on.
     drew: tuple[int, ...] = ()
+    # If it repeats: when it began, and how many of its repeats have had dice or changed something.
+    repeat: Repeat | None = None
+    since: int = 0
+    repeats: int = 0
+    # The points that it holds, by pool.
+    held: dict[str, int] = {}
 
     @property
     def ends(self) -> int | None:
@@ -45,6 +82,18 @@ class Owed(Struct, array_like=True, gc=False):
     mod: int = 0
     # Of the rolls with one cause, those with a lower step come first. One that was called for has 0.
     step: int = 1
+    # If they are a repeat's, or a repeat called for them: how long its condition had lasted at the first.
+    repeat: Repeat | None = None
+    age: int = 0
+
+    @property
+    def sources(self) -> tuple[int, ...]:
+        """They are as secret as these events."""
+        return (self.cause, self.through, self.repeat.source) if self.repeat else (self.cause, self.through)
+
+    @property
+    def last_age(self) -> int:
+        return self.age + (self.count - 1) * self.every
 
     @property
     def last(self) -> int:
@@ -101,6 +150,8 @@ class Character(Struct, array_like=True, gc=False):
     # The edition of the rules for the event in hand, and for the time that passes now.
     edition: int = 1
     recovery_edition: int = 1
+    # A condition repeats or holds points. Without this the fold spends nothing on either.
+    lingering: bool = False
 
     @property
     def dead(self) -> bool:
@@ -126,10 +177,14 @@ class Character(Struct, array_like=True, gc=False):
 
     def postpone(self, moved: Callable[[int], int]) -> None:
         """Gives each game time in the state the one that it has after a retime. See GameSystem.memory."""
+        lag = moved(self.time) - self.time
         self.time, self.joined = moved(self.time), moved(self.joined)
         self.rest_until = self.rest_until and moved(self.rest_until)
         for condition in self.conditions.values():
             condition.until = condition.until and moved(condition.until)
+            if condition.repeat:
+                # Its repeats are counted from then, however long ago that was.
+                condition.since += lag
         for owed in self.owed:
             owed.time = moved(owed.time)
 
@@ -138,6 +193,13 @@ class Character(Struct, array_like=True, gc=False):
 
     def mod(self, value: str) -> int:
         return sum(condition.mods[value] for condition in self.conditions_on(value))
+
+    def ceiling(self, pool: str, maximum: int) -> int:
+        """Where recovery stops."""
+        return maximum - sum(held.held.get(pool, 0) for held in self.conditions.values()) if self.lingering else maximum
+
+    def mind_conditions(self) -> None:
+        self.lingering = any(held.repeat or held.held for held in self.conditions.values())
 
     def expire_conditions(self) -> None:
         self.conditions = {k: c for k, c in self.conditions.items() if not c.until or c.until + c.grace > self.time}

@@ -31,7 +31,7 @@ TWENTY_FOUR_HOURS = r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?"
 TWELVE_HOURS = r"(0?[1-9]|1[0-2])(?:[:.]([0-5][0-9])(?::([0-5][0-9]))?)? ?([ap])\.?m\.?"
 
 # A duration among an event's inputs, by the name of its field and of its option.
-LENGTHS = ("seconds", "for")
+LENGTHS = ("seconds", "for", "every")
 
 # The days in so many years and months.
 CountDays = Callable[[int, int], int]

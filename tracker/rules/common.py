@@ -6,7 +6,7 @@ from functools import partial
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action, Rule
-from tracker.rules.character import AWAY, Character, Condition
+from tracker.rules.character import AWAY, Character, Condition, Repeat
 from tracker.rules.pool_events import Gained, Lost, PoolAdded, PoolRemoved, Spent
 from tracker.rules.trace import Trace
 
@@ -32,6 +32,13 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
         c.conditions[f"{key} #{held.source}"] = c.conditions.pop(key)
     if isinstance(event, ev.ConditionInTurns) and event.seconds and event.turn_of:
         condition.turn_of, condition.grace = event.turn_of, event.round - event.seconds % event.round
+    if event.every:
+        condition.repeat, condition.since = Repeat.of(event, number), c.time
+        if event.times and (last := c.time + event.times * event.every) <= (until or last):
+            condition.until, condition.turn_of, condition.grace = last, 0, 0
+        c.lingering = True
+    if replaced := c.conditions.get(key):
+        condition.held = replaced.held
     c.conditions[key] = condition
 
 

@@ -95,6 +95,19 @@ def amount(dice: Random | None, typed: object) -> dict[str, object]:
     return {"amount": max(0, added * int(found["times"] or 1)), **rolled}
 
 
+@lru_cache(maxsize=256)
+def amount_and_pool(typed: str) -> tuple[int, str, str]:
+    """From `2`, `1fp` or `1d hp`: a fixed amount or else the dice, and the pool if one is named."""
+    words = re.sub(r" ?([-+×*]) ?(?=[0-9])", r"\1", limits.folded(typed).replace("−", "-"))
+    if not (found := re.fullmatch(rf"(?P<amount>{NOTATION})(?:(?: |(?<=[0-9]))(?P<pool>[^\W\d].*))?", words)):
+        raise Refusal(f"{typed[:40]!r} is not an amount and a pool.", 'Write it like 2, 1fp or "1d hp".')
+    thrown = amount(Random(0), found["amount"])
+    fixed, pool = 0 if "dice" in thrown else int(str(thrown["amount"])), found["pool"] or ""
+    if fixed > limits.AMOUNT:
+        raise Refusal(f"The amount is out of range: {fixed}.", f"Give a whole number from 0 to {limits.AMOUNT:,}.")
+    return fixed, str(thrown.get("dice", "")), re.sub("[ _]", "-", pool)
+
+
 def _throw(dice: Random | None, words: str, count: int, sides: int, so_far: int) -> list[int]:
     if dice is None:
         raise Refusal("A correction never rolls a die.", f"Roll {words} yourself, and give the total.")

@@ -9,13 +9,14 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tracker.errors import Refusal
-from tracker.rules import common, objections, passage, pool_objections, pools, turns
+from tracker.rules import common, holds, objections, passage, pool_objections, pools, repeats, turns
 from tracker.rules import events as ev
 from tracker.rules.catalogue import Catalogue
 from tracker.rules.character import Character, Pool, Secrets, Sheet, Status
 from tracker.rules.definitions import Occasion
 from tracker.rules.hints import Hint, Notice, hint
 from tracker.rules.pool_events import Gained, Lost, OnAPool, PoolAdded, PoolRemoved, Spent
+from tracker.rules.repeat_events import Repeated
 from tracker.rules.system import GameSystem
 from tracker.rules.thresholds import Band
 from tracker.rules.trace import Trace
@@ -48,6 +49,10 @@ class Engine(Catalogue):
         # The events for which the game has a rule about its own pools.
         self._built_in = tuple(cls for cls in self.rules if issubclass(cls, OnAPool))
         self._add_pool_rules(game)
+        if any(issubclass(cls, ev.Settled) for cls in self.rules):
+            self.rules[Repeated] = partial(repeats.settle, self)
+        for cls in [cls for cls in self.rules if issubclass(cls, Lost)]:
+            self.rules[cls] = self._holding(self.rules[cls])
         super().__init__(game, self.rules)
         if scripting := game.scripting:
             self.rules = defaultdict(lambda: scripting.rule, self.rules)
@@ -65,29 +70,46 @@ class Engine(Catalogue):
         self.rules[PoolAdded], self.rules[PoolRemoved] = partial(pools.add, game), partial(pools.remove, game)
         self.rules[ev.SessionStarted] = partial(pools.begin_session, game)
 
+    def _holding(self, lose: Apply) -> Apply:
+        def apply(c: Character, event: Lost, number: int, trace: Trace | None) -> None:
+            if not event.held_by:
+                return lose(c, event, number, trace)
+            before, holder = self.pools(c), holds.holder(c, event.held_by, number)
+            lose(c, event, number, trace)
+            holds.take(holder, before, self.pools(c))
+            return c.mind_conditions()
+
+        return apply
+
     def advance(self, c: Character, time: int, trace: Trace | None) -> None:
-        if c.numbers:
+        if c.lingering:
+            repeats.advance(self, c, time, trace)
+        elif c.numbers:
             passage.advance(self.game, c, time, trace)
         else:
             self.game.advance(c, time, trace)
 
     def apply(self, c: Character, event: ev.Event, number: int, trace: Trace | None) -> None:
-        """An event's rule, and what follows from it for a character who has `numbers`."""
-        held, become = c.conditions.copy(), self.game.definitions(c).hooks.become
-        dormant = [key for key in become if not c.numbers[key]] if become else ()
+        """An event's rule, and what follows from it for a character who has `numbers` or is `lingering`."""
+        game, held, dormant = self.game, c.conditions.copy(), pools.dormant(self.game, c)
+        timed = c.numbers.copy() if c.lingering and type(event) is not Repeated and _is_timed(event) else None
         self.rules[type(event)](c, event, number, trace)
-        if trace and c.own_pools and isinstance(event, ev.ConditionAdded | PoolAdded):
-            pools.mention(c, event, trace)
-        if (edited := isinstance(event, ev.SheetEdited)) or c.conditions != held:
-            pools.refresh(self.game, c, resize=edited)
-        if dormant and not isinstance(event, ev.CampaignEvent):
+        if trace and c.numbers and isinstance(event, ev.ConditionAdded | PoolAdded):
+            pools.mention(game, c, event, trace)
+        if c.numbers and ((edited := isinstance(event, ev.SheetEdited)) or c.conditions != held):
+            pools.refresh(game, c, resize=edited)
+        if dormant and not isinstance(event, ev.CampaignEvent | Repeated):
             occasion = (
                 Occasion(event.cause or number, event.order() + 1)
                 if isinstance(event, ev.Settled)
                 else Occasion(number)
             )
-            for key in [key for key in dormant if c.numbers[key]]:
-                become[key](self.game, c, occasion, trace, {})
+            pools.awaken(game, c, dormant, occasion, trace)
+        if c.lingering:
+            if timed:
+                pools.keep_held(game, c, timed)
+            holds.release(c, self.pools(c))
+            c.mind_conditions()
 
     def copy(self, c: Character) -> Character:
         return self.thaw(self.freeze(c))
@@ -122,7 +144,8 @@ class Engine(Catalogue):
     def may_be_secret(self, event: ev.Event) -> bool:
         """Whether it may change only a secret pool, or name one. Told.about then says, or a remark."""
         if isinstance(event, ev.ConditionAdded):
-            return any(name not in self.game.modifiable for name in event.mods)
+            always_open = (*self.game.modifiable, *self.game.pool_names)
+            return any(name not in always_open or f"pool:{name}" in self.secret_tags for name in event.named())
         if isinstance(event, PoolAdded):
             return bool(event.during)
         return event.pool not in self.game.pool_names if isinstance(event, OnAPool) else event.scripted
@@ -184,7 +207,7 @@ class Engine(Catalogue):
             case PoolRemoved():
                 return pool_objections.to_a_removal(c, event)
             case ev.ConditionAdded():
-                return pool_objections.to_modifiers(game, c, event)
+                return pool_objections.to_modifiers(game, c, event) or repeats.objection(self, c, event)
             case turns.TurnTaken() if turns.FIGHTING in c.marks and (why := game.why_out(c)):
                 return Refusal(f"{c.name} is {why}, and takes no turn.", "`initiative` shows who can act.")
         return objections.to_anyone(c, event, self.removable)
@@ -210,6 +233,11 @@ class Engine(Catalogue):
             return replace(beside, spares=hidden)
         action = self.actions.get(event.kind)
         return action.from_seat(event, hidden) if action and action.from_seat else event
+
+
+def _is_timed(event: ev.Event) -> bool:
+    """Whether it is the result of a roll that time or rest brought."""
+    return isinstance(event, ev.Settled) and not event.cause
 
 
 def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[..., None]) -> Apply:

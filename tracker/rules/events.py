@@ -28,6 +28,10 @@ def _name(typed: object) -> object:
     return limits.name(typed, limit=limits.NOTE) if isinstance(typed, str) else typed
 
 
+def _plain(typed: object) -> str:
+    return " ".join(str(typed).lower().split())
+
+
 def _modifiers(typed: object) -> object:
     """From `VALUE=1,OTHER=-2`."""
     if not isinstance(typed, str):
@@ -486,16 +490,58 @@ class GroupLeft(Event, frozen=True):
 
 class ConditionAdded(Event, frozen=True):
     kind = "condition-add"
-    public = ("name", "mods", "seconds")
+    public = ("name", "mods", "seconds", "every", "lose", "gain", "resist", "times", "hold", "shake_off")
     rule = "A condition replaces one of the same name, and is gone at the second when its duration runs out."
     name: Annotated[Name, NAME]
     mods: Annotated[dict[str, Modifier], MODIFIERS] = {}
     seconds: Annotated[Seconds | None, LENGTH._replace(help="How long it lasts (default: until it is removed).")] = None
 
+    every: Annotated[Seconds | None, Input("It repeats so often, from now.", "DURATION", read=parse_duration)] = None
+    lose: Annotated[Title, Input('What each repeat takes, such as "1d hp".', "AMOUNT", read=_plain)] = ""
+    gain: Annotated[Title, Input("What each repeat gives, such as 1hp.", "AMOUNT", read=_plain)] = ""
+    resist: Annotated[Title, Input("A check that spares a repeat, such as ht-2.", "CHECK", read=_plain)] = ""
+    times: Annotated[Annotated[int, Meta(ge=1, le=limits.REPEATS)] | None, Input("It ends after so many.")] = None
+    hold: Annotated[bool, Input("What it takes does not come back with time or rest while it lasts.")] = False
+    shake_off: Annotated[bool, Input("To resist ends it.")] = False
+
+    def named(self) -> list[str]:
+        """What it modifies, and the pool that its repeats change."""
+        return [*self.mods, *filter(None, [dice.amount_and_pool(self.lose or self.gain or "0")[2]])]
+
+    def must_make_sense(self) -> None:
+        moves = self.lose or self.gain
+        if moves:
+            dice.amount_and_pool(moves)
+        for is_wrong, cause, hint in (
+            (not self.every and (moves or self.resist or self.times), "How often it repeats is not given.", "--every"),
+            (self.hold and not self.lose, "It takes no points to hold.", "--lose"),
+            (self.shake_off and not self.resist, "There is no roll to shake it off.", "--resist"),
+            (self.every and not (moves or self.shake_off), "Its repeats do nothing.", "--lose, --gain or --shake-off"),
+        ):
+            if is_wrong:
+                raise Refusal(cause, f"Give {hint}.")
+        if self.lose and self.gain:
+            raise Refusal("A repeat cannot both take and give.", "Add two conditions.")
+
     def words(self) -> str:
         mods = ", ".join(f"{key} {value:+}" for key, value in self.mods.items())
         lasts = f" for {duration(self.seconds)}" if self.seconds else ""
-        return f"gains the condition {self.name}{lasts}" + (f" ({mods})" if mods else "")
+        details = "; ".join(filter(None, (mods, self.repeat_words())))
+        return f"gains the condition {self.name}{lasts}" + (f" ({details})" if details else "")
+
+    def repeat_words(self) -> str:
+        if not self.every:
+            return ""
+        fixed, thrown, pool = dice.amount_and_pool(self.lose or self.gain or "0")
+        amount = f"{thrown or fixed} {pool_label(pool)}".rstrip()
+        parts = [
+            f"every {duration(self.every)}",
+            self.times and f"{self.times:,} in all",
+            self.resist and f"{'shaken off' if self.shake_off else 'resisted'} by {self.resist}",
+            self.lose and f"{'takes and holds' if self.hold else 'takes'} {amount}",
+            self.gain and f"gives {amount}",
+        ]
+        return ", ".join(part for part in parts if part)
 
 
 class ConditionBeside(ConditionAdded, frozen=True):

@@ -38,6 +38,9 @@ TOML = 200_000
 TOML_DEPTH = 16  # the parts of a key, and brackets within brackets
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob
 
+REPEATS = 10_000  # of one condition, that had dice or changed something
+REPEATING = 20  # conditions of one character
+
 OWN_POOLS = 50  # of one character
 POOL_STATES = 10
 WORD = 40  # a name in a formula

@@ -43,7 +43,10 @@ def advance(game: Game, c: Character, time: int, trace: Trace | None) -> None:
                 trace.step(c, "a condition ends", end)
         for length in marks:
             if hook := defined.hooks.rest.get(length):
+                before = c.numbers.copy()
                 hook(game, c, Occasion(rest, in_time=True), None, {})
+                if c.lingering:
+                    pools.keep_held(game, c, before)
                 if trace:
                     trace.step(c, f"a rest of {duration(length)}", end)
 
@@ -88,6 +91,12 @@ def _is_met(c: Character, need: PoolDefinition | TimedRoll) -> bool:
 def _count(c: Character, key: str, need: PoolDefinition | TimedRoll) -> int:
     """One that needs rest runs on only through what is one rest."""
     return 0 if need.resting and not c.rested else c.counts.get(key, 0)
+
+
+def next_script(game: Game, c: Character) -> int:
+    """When the rest that is running next sets one off, or 0."""
+    waits = [_next_mark(c, length) for length in game.definitions(c).hooks.rest] if c.rest_until else []
+    return min((c.time + wait for wait in waits if wait), default=0)
 
 
 def _next_mark(c: Character, length: int) -> int:

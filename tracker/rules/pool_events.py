@@ -108,8 +108,15 @@ class Spent(Moved, frozen=True):
 
 class Lost(Moved, frozen=True):
     kind, verb = "lose", "loses"
-    public = (*AMOUNT, "pool")
+    public = (*AMOUNT, "pool", "held_by")
     rule = "A loss takes what is there."
+
+    held_by: Annotated[Name | None, Input("A condition that holds the points: rest does not restore them.", "NAME")] = (
+        None
+    )
+
+    def words(self) -> str:
+        return super().words() + (f", held by {self.held_by}" if self.held_by else "")
 
 
 class Gained(Moved, frozen=True):

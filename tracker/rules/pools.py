@@ -1,7 +1,7 @@
 """Spending, gaining and refilling the pools that formulas define, and keeping what follows from them up to date."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -83,7 +83,7 @@ def start_of(c: Character, pool: PoolDefinition) -> int:
 def room(c: Character, pool: PoolDefinition) -> int:
     """How far it can still move with time."""
     n = c.numbers
-    return n[pool.max_key] - n[pool.key] if pool.pace > 0 else n[pool.key] - pool.floor
+    return max(0, c.ceiling(pool.name, n[pool.max_key]) - n[pool.key]) if pool.pace > 0 else n[pool.key] - pool.floor
 
 
 def put(c: Character, defined: Definitions, pool: PoolDefinition, value: int) -> None:
@@ -117,11 +117,15 @@ def stand_between_rests(c: Character) -> None:
 
 
 def lose(game: Game, c: Character, pool: PoolDefinition, event: Moved, number: int, trace: Trace | None) -> None:
-    defined, before = definitions_of(game, c), c.numbers[pool.key]
     stand_between_rests(c)
-    put(c, defined, pool, before - event.amount)
-    if event.amount and (hook := defined.hooks.lose.get(pool.name)):
-        hook(game, c, Occasion(number), trace, {"amount": event.amount, "before": before})
+    take(game, c, pool, event.amount, number, trace)
+
+
+def take(game: Game, c: Character, pool: PoolDefinition, amount: int, cause: int, trace: Trace | None) -> None:
+    defined, before = definitions_of(game, c), c.numbers[pool.key]
+    put(c, defined, pool, before - amount)
+    if amount and (hook := defined.hooks.lose.get(pool.name)):
+        hook(game, c, Occasion(cause), trace, {"amount": amount, "before": before})
 
 
 def gain(
@@ -163,7 +167,29 @@ def begin_session(game: Game, c: Character, event: SessionStarted, number: int, 
 
 def refill(c: Character, defined: Definitions, is_due: Callable[[PoolDefinition], bool]) -> None:
     for pool in filter(is_due, defined.pools.values()):
-        put(c, defined, pool, start_of(c, pool))
+        put(c, defined, pool, min(start_of(c, pool), _most_in_time(c, pool, c.numbers[pool.key])))
+
+
+def _most_in_time(c: Character, pool: PoolDefinition, before: int) -> int:
+    return max(before, c.ceiling(pool.name, c.numbers[pool.max_key])) if pool.max else limits.POOL
+
+
+def keep_held(game: Game, c: Character, before: Mapping[str, int]) -> None:
+    """After a script that time or rest set off: takes back what it gave of the points that are held."""
+    defined = definitions_of(game, c)
+    for pool in defined.pools.values():
+        put(c, defined, pool, min(c.numbers[pool.key], _most_in_time(c, pool, before[pool.key])))
+
+
+def dormant(game: Game, c: Character) -> list[str]:
+    """The states that have a script for their beginning, and do not hold."""
+    become = game.definitions(c).hooks.become
+    return [key for key in become if not c.numbers[key]] if become else []
+
+
+def awaken(game: Game, c: Character, were_dormant: list[str], occasion: Occasion, trace: Trace | None) -> None:
+    for key in [key for key in were_dormant if c.numbers[key]]:
+        game.definitions(c).hooks.become[key](game, c, occasion, trace, {})
 
 
 # What readers are given.
@@ -208,16 +234,16 @@ def drawn_on(c: Character, reading: Reading) -> tuple[int, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def mention(c: Character, event: ConditionAdded | PoolAdded, trace: Trace) -> None:
-    """An event whose words name another own pool is as secret as that pool."""
+def mention(game: Game, c: Character, event: ConditionAdded | PoolAdded, trace: Trace) -> None:
+    """An event whose words name another pool is as secret as that pool."""
     if isinstance(event, ConditionAdded):
-        keys = set(map(key_of, event.mods))
+        keys = set(map(key_of, event.named()))
     else:
         during = defined_by(event)[0].during
         keys = {key.removeprefix("max_") for key in (during.names if during else ())} - {key_of(event.name)}
-    for name, own in c.own_pools.items():
-        if key_of(name) in keys:
-            trace.remark(f"the pool {pool_label(name)}", own.source)
+    for name, pool in definitions_of(game, c).pools.items():
+        if pool.key in keys and (source := source_of(c, pool)):
+            trace.remark(f"the pool {pool_label(name)}", source)
 
 
 def secrets(c: Character, defined: Definitions) -> Secrets:

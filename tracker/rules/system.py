@@ -13,8 +13,10 @@ from tracker.rules import resting
 from tracker.rules.actions import Action, Rule
 from tracker.rules.character import Character, Owed, Pool, Sheet
 from tracker.rules.definitions import NOTHING, Definitions
+from tracker.rules.dice import Dice
 from tracker.rules.events import Event, Values
 from tracker.rules.hints import Notice
+from tracker.rules.repeat_events import Repeated
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.thresholds import Threshold
 from tracker.rules.trace import Trace
@@ -93,6 +95,8 @@ class GameSystem[C: Character](ABC):
     house_rules: Mapping[str, tuple[str, ...]] = {}
     # What conditions can modify.
     modifiable: tuple[str, ...] = ()
+    # Those of its pools that a condition's repeat may change, through `move`. Their recovery stops at `c.ceiling`.
+    repeatable: tuple[str, ...] = ()
     # How a sheet heads its values, where that is not their name with a capital.
     labels: Mapping[str, str] = {}
     # The help of each first word that several of its actions share, such as `dread`.
@@ -116,6 +120,18 @@ class GameSystem[C: Character](ABC):
         resting.pass_time(c, time)
         if c.conditions:
             c.expire_conditions()
+
+    def move(self, c: C, pool: str, by: int, cause: int, trace: Trace | None) -> None:
+        """What a repeat's loss or gain does. It breaks no rest."""
+        raise NotImplementedError
+
+    def resistance(self, c: C, words: str) -> dict[str, Dice]:
+        """The dice of `check WHO WORDS`: its `roll`, and any others. Nothing if they can make no such check."""
+        return {}
+
+    def resists(self, c: C, words: str, result: Repeated, trace: Trace | None) -> bool:
+        """Whether they pass that check."""
+        raise NotImplementedError
 
     def counted(self, c: C, check: str) -> int:
         """For a kind of roll that time brings: the seconds since its count began."""

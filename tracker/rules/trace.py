@@ -46,6 +46,8 @@ class Trace:
     pointwise = False
     # It wants a step at each second in which a state that a formula defines may begin or end.
     follows_states = False
+    # During a step that a condition's repeat makes: the event that added the condition.
+    condition = 0
 
     def __init__(self) -> None:
         self.check: Check | None = None

@@ -136,6 +136,8 @@ class Wording:
         if not isinstance(event, Checked):
             total = sum(reason.value or 0 for reason in told.reasons)
             return Detail(f"{summed} = {total}") if "," in summed else None
+        if not event.own_dice().number:
+            return Detail("idle, as no such roll is owed", "dim") if told.idle else None
         rolled = f"rolled {event.roll}" + (f" ({'+'.join(map(str, event.faces))})" if event.faces else "")
         if not told.check:
             return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")

@@ -93,13 +93,13 @@ class PlayersView(View):
     def state(self, who: int, state: Character) -> Character:
         """A copy that keeps the pools and the sheet, and of all else only what open events gave."""
         shown: Character = self.timeline.system.copy(state)
-        self.secrecy.learn([*state.marks.values(), *(n for owed in state.owed for n in (owed.cause, owed.through))])
+        self.secrecy.learn([*state.marks.values(), *(n for owed in state.owed for n in owed.sources)])
         if state.name:
             shown.name = next((name for name, source in reversed(state.names) if self.shows(source)), self.name(who))
         shown.npc, shown.retired = False, self.has_retired(state)
         shown.conditions = {key: held for key, held in state.conditions.items() if self._shows_condition(held)}
         shown.marks = {mark: source for mark, source in state.marks.items() if self.shows(source)}
-        shown.owed = [owed for owed in shown.owed if self.shows(owed.cause) and self.shows(owed.through)]
+        shown.owed = [owed for owed in shown.owed if all(map(self.shows, owed.sources))]
         shown.groups = {name: source for name, source in state.groups.items() if self.shows(source)}
         shown.in_turns = state.in_turns if self.shows(state.in_turns) else 0
         self.timeline.system.veil(shown, self.shows)
@@ -212,6 +212,8 @@ class PlayersView(View):
                 cause = cause.replace(self.timeline.event(version).words(), shown.words())
             else:
                 number, cause = None, ""
+        elif row.condition and self.secrecy.hides_part(row.condition):
+            cause = ""
         return LedgerRow(row.pool, number, row.time, row.change, row.value, row.max, cause)
 
     def events(self, who: int, entries: list[Entry]) -> list[Event | None]:

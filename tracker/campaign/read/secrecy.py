@@ -23,6 +23,7 @@ from tracker.rules.events import (
     Waited,
 )
 from tracker.rules.pool_events import OnAPool, PoolAdded
+from tracker.rules.repeat_events import Repeated
 from tracker.rules.turns import RoundBegun, RoundEnded, TurnsJoined
 
 # Releases 1.0.0 and 2.0.0 copied a command's note to these events, if it recorded them beside someone's own.
@@ -157,6 +158,9 @@ class Secrecy:
             return self.hides_event(event.dispute)
         if not self._may_follow(event):
             return False
+        # It has the name that its condition had then.
+        if isinstance(event, Repeated) and self.hides_part(event.condition):
+            return True
         told = decode_told(version.told)
         if self.hides_event(told.about) or (
             isinstance(event, OnAPool) and f"pool:{event.pool}" in self.timeline.system.secret_tags

@@ -76,7 +76,7 @@ class _Count:
         for heard, event in zip(page, shown, strict=True):
             if event and heard.check:
                 verdicts.append(heard.check.verdict)
-            if isinstance(event, Checked):
+            if isinstance(event, Checked) and event.own_dice().number:
                 dice = self.generated if event.faces else self.typed
                 dice.count(event.roll, event.own_dice())
             if event and (field := self.fields.get(type(event))) and (name := getattr(event, field)):

@@ -45,12 +45,14 @@ class _Character:
         self.before = self.member = member
         self.fold = Fold(after.shared, member.head, member.due) if member else Fold(after.shared)
         self.fold.reach(start)
+        # It hears when a condition has had all the repeats that it may have.
+        self.meanwhile = Trace()
         self.was = self.status = self.fold.status()
 
     def catch_up(self, who: int, to: Position) -> Change | None:
         fold, known = self.fold, self.status
         stood = fold.position, fold.state.time
-        fold.reach(to)
+        fold.reach(to, self.meanwhile if fold.state.lingering else None)
         if stood == (fold.position, fold.state.time):
             return None
         self.status = fold.status()
@@ -79,6 +81,7 @@ def append(draft: Draft) -> Effects:
         assert one.member
         if change := one.catch_up(who, after.now):
             effects.told[draft.last_of.get(who, last.id)].now.append(change)
+        effects.notices += [(notice, one.member.name, 0) for notice in one.meanwhile.notices]
         effects.members[who] = one.member
         effects.changes.append(Shift(one.member.name, one.was, one.status))
     if isinstance(turn := draft.events[last.id], TurnTaken):

@@ -3,6 +3,8 @@
 A daily roll falls due a whole number of days after its count began, and its result is stored at that second. If the
 count began after the retimed stretch, the result moves with everything else. If it began earlier, the result must stay
 as long after that beginning as it was. And if that day no longer comes, the result is set aside until it does.
+
+A repeat's roll is kept in the same way, and so is one that a repeat called for. Their count begins with the condition.
 """
 
 from collections.abc import Collection, Iterator
@@ -13,8 +15,9 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.fold import Fold
 from tracker.history.record import END, Entry, Position, Record, in_order, slot_of
 from tracker.history.retimes import Retimes
-from tracker.rules.clock import DAY
+from tracker.rules.character import Owed
 from tracker.rules.events import Move, Settled, Slot
+from tracker.rules.repeat_events import Repeated
 from tracker.store.cache import Member
 
 
@@ -23,7 +26,7 @@ def keep_days(timeline: Timeline, retimes: Retimes, settled: Collection[int], st
 
     Between the game times `start` and `end` lie all the waits and rests that change.
     """
-    if not timeline.system.periodic:
+    if not timeline.system.rolls:
         return {}
     retimed, after = timeline.with_retimes(retimes), timeline.at(start - 1)
     clock = retimed.read_clock(lambda record: record.is_a(Settled))
@@ -69,11 +72,23 @@ def _along(timeline: Timeline, who: int, fold: Fold, results: list[Entry]) -> It
     return merge(others, in_order(results), key=attrgetter("position"))
 
 
+def _of_a_repeat(fold: Fold, result: Entry) -> Owed | None:
+    """The rolls whose last one a result is for, if a repeat brought them."""
+    state, event = fold.reach(result.position), result.event
+    assert isinstance(event, Settled)
+    due = (owed for owed in reversed(state.owed) if owed.repeat and owed.last == state.time)
+    return next((o for o in due if (event.answers(o) if isinstance(event, Repeated) else o.check == event.check)), None)
+
+
 def _count(fold: Fold, result: Entry) -> int:
     """How long the count has run at a result, if that is a whole number of days."""
     assert isinstance(result.event, Settled)
-    count = fold.system.game.counted(fold.reach(result.position), result.event.check)
-    return 0 if count % fold.system.periodic.get(result.event.check, DAY) else count
+    if owed := _of_a_repeat(fold, result):
+        return owed.last_age
+    if result.event.check not in fold.system.periodic:
+        return 0
+    count = fold.system.game.counted(fold.state, result.event.check)
+    return 0 if count % fold.system.periodic[result.event.check] else count
 
 
 def _just_begun(fold: Fold) -> list[str]:
@@ -99,6 +114,8 @@ def _days(timeline: Timeline, member: Member, after: Position, results: dict[int
         if entry.id in results and (count := _count(fold, entry)) and time - count < end:
             assert isinstance(entry.event, Settled)
             slot = began.get((entry.event.check, time - count)) or retimes.timescale.last(time - count)
+            if (owed := _of_a_repeat(fold, entry)) and owed.repeat:
+                slot = slot_of(retimes.position(timeline.family(owed.repeat.source).current))
             days[entry.id] = Move(entry.id, member.who, slot, count)
         if entry.id in in_force or entry.id not in results:
             fold.run([entry])
@@ -106,7 +123,10 @@ def _days(timeline: Timeline, member: Member, after: Position, results: dict[int
             began = {key: slot for key, slot in began.items() if key[1] < time} | {
                 (check, time): began.get((check, time), slot_of(entry.position)) for check in _just_begun(fold)
             }
-        if all(time - fold.system.game.counted(fold.state, check) > end for check in fold.system.periodic):
+        counts = [time - fold.system.game.counted(fold.state, check) for check in fold.system.periodic]
+        counts += [held.since for held in fold.state.conditions.values() if held.repeat]
+        counts += [time - owed.last_age for owed in fold.state.owed if owed.repeat and owed.last == time]
+        if min(counts, default=time) > end:
             break
     return days
 

@@ -8,49 +8,64 @@ from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.history.record import FIRST, Position, at_slot, just_before, slot_of
-from tracker.history.settle import Roller, oldest, settle
+from tracker.history.settle import Known, Roller, oldest, settle
 from tracker.rules.character import Character, Owed
 from tracker.rules.events import Event, Settled, Values
+from tracker.rules.limits import folded
+from tracker.rules.repeat_events import REPEAT, Repeated
 from tracker.rules.words import either, listed
 
 
 def roll(work: UnitOfWork, cls: type[Settled], chosen: list[Chosen], values: Values) -> None:
     """Typed dice settle the oldest roll owed. Whoever has none rolls until they owe nothing."""
-    system = work.system
-    if kind := str(values.get("check", "")):
+    system, kind = work.system, str(values.get("check", ""))
+    condition = kind not in system.rolls and any(_condition(o) == folded(kind) for c in chosen for o in c.state.owed)
+    if kind and not condition:
         system.known("kind of roll", kind, system.rolls)
-    kinds = [kind] if kind else list(system.rolls)
+    kinds = [REPEAT if condition else kind] if kind else list(system.rolls)
     typed = rolls_by_character([one.member for one in chosen], values.get("roll"))
     other_dice = values.keys() - {"check", "roll", "mod"}
     if other_dice and len(chosen) > 1:
         raise Refusal(f"One {min(other_dice)} cannot stand for several characters.", "Settle them one at a time.")
 
+    def wanted(owed: Owed) -> bool:
+        return not condition or _condition(owed) == folded(kind)
+
     def result(state: Character, owed: Owed, total: object = None) -> Event:
         given = {**values, "check": owed.check, "cause": owed.cause, "roll": total}
+        if owed.check == REPEAT and owed.repeat:
+            resistance = system.game.resistance(state, owed.repeat.resist) if owed.repeat.resist else {}
+            return system.event(Repeated, Repeated.thrown_for(owed, resistance, given, work.dice))
         given |= scripting.result_of(state, owed) if (scripting := system.game.scripting) else {}
         return system.event(cls, cls.with_dice(given, work.dice))
 
     for done, one in enumerate(chosen):
         if work.draft.records:
             work.timeline.progress("Rolling", done, len(chosen))
-        first = oldest(one.state, kinds)
+        first = oldest(one.state, kinds, wanted)
         if one.member.who in typed or other_dice:
-            owed = _called_out(work, one, _only_kind(one, kinds, first))
+            owed = _called_out(work, one, _only_kind(one, kinds, first, wanted))
             due = _due_at(work, owed)
-            # The dice are those of the rulebook that held then.
-            state = work.timeline.state(one.member, due) if system.game.scripting else one.state
+            # The dice are those of the rulebook, and of the sheet, that held then.
+            state = work.timeline.state(one.member, due) if system.game.scripting or owed.repeat else one.state
             work.add(one, result(state, owed, typed.get(one.member.who)), _beside(owed.cause, due))
         elif first:
-            _roll_all(work, one, first, kinds, result)
+            _roll_all(work, one, first, kinds, result, wanted)
     if not work.draft.records:
         raise _nothing_owed(chosen, kinds)
 
 
-def _only_kind(one: Chosen, kinds: list[str], first: Owed | None) -> Owed:
+def _condition(owed: Owed) -> str | None:
+    """Its name, for a repeat's roll."""
+    return folded(owed.repeat.name) if owed.repeat and owed.check == REPEAT else None
+
+
+def _only_kind(one: Chosen, kinds: list[str], first: Owed | None, wanted: Known) -> Owed:
     if not first:
         raise _nothing_owed([one], kinds)
-    if len(owed := [kind for kind in kinds if oldest(one.state, [kind])]) > 1:
-        raise Refusal(f"{one.member.name} owes rolls of several kinds.", f"Say which: --kind {either(owed)}.")
+    owed = [o for kind in kinds for o in one.state.owed if o.check == kind and wanted(o)]
+    if len(names := list(dict.fromkeys(_condition(o) or o.check for o in owed))) > 1:
+        raise Refusal(f"{one.member.name} owes rolls of several kinds.", f"Say which: --kind {either(names)}.")
     return first
 
 
@@ -62,7 +77,7 @@ def _called_out(work: UnitOfWork, one: Chosen, first: Owed) -> Owed:
     return oldest(one.state, [first.check], lambda owed: secrecy.hides_event(owed.cause) == secret) or first
 
 
-def _roll_all(work: UnitOfWork, one: Chosen, first: Owed, kinds: list[str], result: Roller) -> None:
+def _roll_all(work: UnitOfWork, one: Chosen, first: Owed, kinds: list[str], result: Roller, wanted: Known) -> None:
     timeline, until = work.timeline, work.moment.position
     start = timeline.fold_to(one.member, just_before(_due_at(work, first)))
     # A result may keep an earlier roll from lapsing, so the pass starts before that one too.
@@ -72,7 +87,7 @@ def _roll_all(work: UnitOfWork, one: Chosen, first: Owed, kinds: list[str], resu
 
     def known(owed: Owed) -> bool:
         """A player rolls none that is secret. A number past the log's end is a result of this very command."""
-        return all(source > timeline.upto or work.chooser.view.shows(source) for source in (owed.cause, owed.through))
+        return wanted(owed) and all(n > timeline.upto or work.chooser.view.shows(n) for n in owed.sources)
 
     for entry in settle(lambda: Fold(timeline.shared, base), ahead, until, kinds, result, known):
         work.add(one, entry.event, _beside(entry.cause, entry.position))

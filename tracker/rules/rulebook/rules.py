@@ -1,5 +1,6 @@
 """What each event does in a rulebook's game."""
 
+import re
 from hashlib import sha256
 from typing import Any
 
@@ -7,7 +8,9 @@ from tracker.rules import events as ev
 from tracker.rules import owed, pools, resting, turns
 from tracker.rules.character import Character
 from tracker.rules.definitions import Occasion
+from tracker.rules.dice import Dice
 from tracker.rules.formulas import cut, key_of
+from tracker.rules.repeat_events import Repeated
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Attempted, Resolved
 from tracker.rules.rulebook.runner import Run, Triggered
@@ -119,8 +122,48 @@ class Rules(GameSystem[Figure]):
         names = given | {key: extra[key] for key in extra if key in action.keys}
         names |= {"roll": event.roll, "mod": given.get("mod", 0) + event.mod}
         if trace and due.through:
-            trace.remark("rest", due.through)
+            trace.remark(due.repeat.name if due.repeat else "rest", *dict.fromkeys(due.sources[1:]))
         return self._perform(c, action, names, score, Occasion(event.cause or number, due.step + 1), trace)
+
+    def _as_check(self, c: Figure, words: str) -> tuple[Deed, dict[str, int], str] | None:
+        """The action `check` with its inputs and its score, from what would follow `check WHO`."""
+        action = self.books[c.book].actions.get("check")
+        if not (action and action.test):
+            return None
+        flags = [word[2:] for word in words.split() if word.startswith("--")]
+        rest = [word for word in words.split() if not word.startswith("--")]
+        cut_at = len(rest) - len(action.inputs.amounts)
+        score, amounts = "-".join(rest[:cut_at]), rest[cut_at:]
+        if cut_at < 0 or bool(score) != action.inputs.score or not {*flags} <= dict(action.inputs.flags).keys():
+            return None
+        if not all(re.fullmatch("[0-9]{1,5}", amount) for amount in amounts):
+            return None
+        names = {key_of(name): int(amount) for name, amount in zip(action.inputs.amounts, amounts, strict=True)}
+        names |= dict.fromkeys(map(key_of, flags), 1) | {"mod": 0}
+        if score and self.score(c, score) is None and (found := re.fullmatch(r"(.+?)-?([-+][0-9]{1,3})", score)):
+            score, names["mod"] = found[1], int(found[2])
+        if score:
+            if (value := self.score(c, score)) is None:
+                return None
+            names["score"] = value
+        return action, names, score
+
+    def resistance(self, c: Figure, words: str) -> dict[str, Dice]:
+        if not (found := self._as_check(c, words)) or not (inputs := found[0].inputs).dice:
+            return {}
+        return {"roll": inputs.dice} | {key_of(name): own for name, own in inputs.extra}
+
+    def resists(self, c: Figure, words: str, result: Repeated, trace: Trace | None) -> bool:
+        """The check is only judged. What its action `does` is left out."""
+        found = self._as_check(c, words)
+        assert found
+        action, given, score = found
+        assert action.test
+        names = result.extra | given | {"roll": result.roll, "mod": given["mod"] + result.mod}
+        run = Run(self, c, pools.definitions_of(self, c), result.condition, trace)
+        run.scripts.append(action.does._replace(names=(key_of(score),) * bool(score), conditions=()))
+        self._judge(c, run, action, action.test, names, score)
+        return bool(names["passed"])
 
     def score(self, c: Figure, name: str) -> int | None:
         """How much a stat, a value, a pool or a number is, or None if it is none of those."""

@@ -196,7 +196,7 @@ class Spent(pool_events.Spent, frozen=True):
 
 
 class Lost(pool_events.Lost, frozen=True):
-    public = (*AMOUNT, "pool")
+    public = pool_events.Lost.public
     rule = f"Each mark that SP drops below (half the maximum, 0, and each half below) gives 1 LSP. {Spent.rule}"
 
 

@@ -50,7 +50,7 @@ def answer(c: Hero, result: Rolled, trace: Trace | None) -> None:
     """Whatever follows from the roll is owed to its call."""
     if result.check == CheckCalled.owes:
         assert c.check_called
-        _test(c, c.check_called, result.roll, result.mod, trace)
+        judge(c, c.check_called, result.roll, result.mod, trace)
     else:
         call = c.fright_called
         assert call
@@ -122,10 +122,10 @@ def _earlier_frights(c: Hero, threat: str) -> list[tuple[int, int]]:
 
 
 def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
-    _test(c, event, event.roll, 0, trace)
+    judge(c, event, event.roll, 0, trace)
 
 
-def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace | None) -> None:
+def judge(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace | None) -> None:
     """It changes nothing, so there is work only for a listener."""
     if not trace:
         return

@@ -28,7 +28,9 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
             c, event.roll, [("HT", c.ht), (PENALTIES.get(event.check, ""), owed.mod)], "ht", event.mod, trace
         )
     if trace and trace.wordy and owed.through:
-        trace.remark(THROUGH.get(event.check, "rest"), owed.through)
+        trace.remark(
+            owed.repeat.name if owed.repeat else THROUGH.get(event.check, "rest"), *dict.fromkeys(owed.sources[1:])
+        )
     row = c.sp_row()
     (_settle_mind if event.check in OF_THE_MIND else _settle_body)(c, event, check, number, trace)
     recount(c, row)
@@ -37,7 +39,7 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
 def _settle_body(c: Hero, event: Rolled, check: Check, number: int, trace: Trace | None) -> None:
     match event.check, check.success:
         case "healing", True:
-            c.hp = min(c.max_hp, c.hp + max(1, c.max_hp // 10))
+            c.hp = min(c.ceiling("hp", c.max_hp), c.hp + max(1, c.max_hp // 10))
         case "death", False if check.margin <= 2 and not c.dying:
             if "mortally-wounded" not in c.marks and isinstance(event, RolledV2):
                 c.dying, c.hp_count = (c.time, number), 0

@@ -33,8 +33,8 @@ def _without_rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     """Only the worst off recover."""
     mind, body = _can_recover(c)
     c.qp_count = c.lsp_count = c.hp_count = c.rested = 0
-    if body and c.fainted:
-        _regain_fp(c, 1, start, end, trace)
+    if body and c.fainted and c.fp < (top := min(1, c.ceiling("fp", c.max_fp))):
+        _regain_fp(c, top, start, end, trace)
     else:
         c.fp_count = 0
     if mind and c.sp <= 0:
@@ -72,12 +72,12 @@ def _cling_to_life(c: Hero, time: int) -> None:
 
 def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     mind, body = _can_recover(c)
-    if body and c.fp < c.max_fp:
-        _regain_fp(c, c.max_fp, start, end, trace)
+    if body and c.fp < c.max_fp and c.fp < (top := c.ceiling("fp", c.max_fp)):
+        _regain_fp(c, top, start, end, trace)
     else:
         c.fp_count = 0
-    if body and c.qp < c.max_qp and not c.noisy:
-        gained, c.qp_count, last = points(c.max_qp - c.qp, c.qp_count, start, end, c.qp_every)
+    if body and c.qp < c.max_qp and not c.noisy and c.qp < (top := c.ceiling("qp", c.max_qp)):
+        gained, c.qp_count, last = points(top - c.qp, c.qp_count, start, end, c.qp_every)
         c.qp += gained
         if trace:
             trace.step(c, _rate(c.qp_every), last)
@@ -88,30 +88,32 @@ def _rest(c: Hero, start: int, end: int, trace: Trace | None) -> None:
     else:
         c.sp_count = 0
     c.lsp_count = _days(c, "lsp", c.lsp_count, start, end) if mind and c.lsp else 0
-    c.hp_count = _days(c, "healing", c.hp_count, start, end) if body and c.hp < c.max_hp and not c.dying else 0
+    heals = body and c.hp < c.max_hp and not c.dying and c.hp < c.ceiling("hp", c.max_hp)
+    c.hp_count = _days(c, "healing", c.hp_count, start, end) if heals else 0
 
 
 def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) -> None:
     """SP climbs through its rows, each at its own rate."""
+    top = c.ceiling("sp", c.max_sp)
     if c.sp <= 0:
         awake = c.counts_days_awake()
-        if c.sp == c.max_sp or not (relaxing or awake or c.crisis_recovery == "anytime"):
+        if c.sp >= top or not (relaxing or awake or c.crisis_recovery == "anytime"):
             c.sp_count = 0
             return
         row = c.sp_row()
         if row == BREAKING:
             c.sp_count = _days(c, "stability", c.sp_count, start, end, needs_rest=not awake)
         elif row == CRISIS:
-            gained, c.sp_count, start = points(1 - c.sp, c.sp_count, start, end, HOUR)
+            gained, c.sp_count, start = points(min(1, top) - c.sp, c.sp_count, start, end, HOUR)
             stability.raise_to(c, c.sp + gained)
             if trace:
                 trace.step(c, "recovery in Crisis, 1 an hour", start)
         if c.sp <= 0:
             return
-    if not relaxing:
+    if not relaxing or c.sp >= top:
         c.sp_count = 0
         return
-    gained, c.sp_count, last = points(c.max_sp - c.sp, c.sp_count, start, end, c.sp_every)
+    gained, c.sp_count, last = points(top - c.sp, c.sp_count, start, end, c.sp_every)
     sp = c.sp + gained
     if trace and trace.pointwise:
         _climb(c, "sp", sp, last, trace)

@@ -11,7 +11,7 @@ from tracker.rules.pool_events import Moved
 from tracker.rules.system import GameSystem, RollKind, SheetReaders, State
 from tracker.rules.thresholds import Threshold
 from tracker.rules.words import either
-from tracker.systems.gurps import actions, forecast, harm, recovery, sheet, stability
+from tracker.systems.gurps import actions, forecast, harm, recovery, repeats, sheet, stability
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import MENDED, Hero
 lazy from tracker.systems.gurps import files
@@ -73,7 +73,12 @@ class Gurps(GameSystem[Hero]):
     )
     story = Path(__file__).with_name("story.txt")
 
+    repeatable = MOVED["gain"]
+
     advance = staticmethod(recovery.advance)
+    move = staticmethod(repeats.move)
+    resistance = staticmethod(repeats.resistance)
+    resists = staticmethod(repeats.resists)
     pools = staticmethod(sheet.pools)
     floor = staticmethod(sheet.floor)
     initiative = staticmethod(sheet.initiative)

@@ -22,7 +22,7 @@ def injure(c: Hero, event: Injured | Attacked, number: int, trace: Trace | None)
     if trace and isinstance(event, Attacked) and event.dr is None and c.armour("torso") + c.mod("dr") > 0:
         mend = ("amend", EVENT, "--type", "cr")
         trace.notices.append(Notice("With no type of damage, DR did not count for {names}:", mend))
-    _wound(c, event.amount - (event.dr or 0), "torso", event.major, number, trace)
+    wound(c, event.amount - (event.dr or 0), "torso", event.major, number, trace)
 
 
 def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
@@ -55,7 +55,7 @@ def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
         c.conditions[f"crippled-{location}"] = Condition(f"crippled-{location}", {}, None, number)
         if trace:
             trace.remark(f"the {location} is crippled")
-    _wound(c, injury, location, event.major or cripples, number, trace)
+    wound(c, injury, location, event.major or cripples, number, trace)
 
 
 def _through_armour(c: Hero, event: Attacked, location: str, terms: Trace | None) -> int:
@@ -80,7 +80,7 @@ def _through_armour(c: Hero, event: Attacked, location: str, terms: Trace | None
     return through
 
 
-def _wound(c: Hero, injury: int, location: str, major: bool, number: int, trace: Trace | None) -> None:
+def wound(c: Hero, injury: int, location: str, major: bool, number: int, trace: Trace | None) -> None:
     if injury <= 0 or not c.max_hp:
         if trace:
             trace.remark("no injury" if c.max_hp else "changes nothing: HP is unused")
