@@ -92,7 +92,7 @@ class Rules(GameSystem[Figure]):
         action = self.books[c.book].actions.get(event.inputs.name)
         if not (action and c.numbers):
             return _lie_idle(trace)
-        names, score = {key: getattr(event, key, 0) for key in action.keys}, ""
+        names, score = {key: int(getattr(event, key, 0)) for key in action.keys}, ""
         if action.inputs.score:
             if (value := self.score(c, score := getattr(event, "score", "") or "0")) is None:
                 return _lie_idle(trace)
