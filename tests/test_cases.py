@@ -1,6 +1,6 @@
 """The worked cases in cases/, played through the command line on each database.
 
-== title [prime]      a new case, in a new campaign
+== title [prime]      a new case, in a new campaign of that game, by default gurps
 COMMAND               must succeed
 label: COMMAND        and {label} then stands for the first event that it recorded
 ! COMMAND             must be refused
@@ -31,7 +31,7 @@ def facts(gm, name, options):
         if one["name"] == name:
             sheet = gm.json(f"sheet {shlex.quote(name)}")
             found |= sheet["derived"] | {f"{pool}-points": cost for pool, cost in sheet["points"].items()}
-            found |= {pool: "{now}/{max}".format(**value) for pool, value in one["pools"].items()}
+            found |= {pool: "{now}/{max}".format(**it).removesuffix("/None") for pool, it in one["pools"].items()}
             found |= {key: ",".join(sorted(one[key])).lower() for key in ("states", "conditions")}
             found |= {"lsp": one.get("lsp"), "owed": ",".join(f"{k}:{n}" for k, n in sorted(one["owed"].items()))}
     return {key: f"{value:g}" if isinstance(value, float) else str(value) for key, value in found.items()}
@@ -40,7 +40,8 @@ def facts(gm, name, options):
 @pytest.mark.parametrize(("title", "lines"), CASES)
 def test_case(nowhere, title, lines):
     gm, labels, last = Gm(nowhere), {}, None
-    gm(f"init Case --system {'prime' if title.endswith('[prime]') else 'gurps'}")
+    system = re.search(r"\[(\w+)\]$", title)
+    gm(f"init Case --system {system[1] if system else 'gurps'}")
     for line in lines:
         mark, _, rest = line.format(**labels).partition(" ")
         if mark == "!":

@@ -13,6 +13,7 @@ from scripts.reference import commands
 from tests.support import TRACKER, Gm, invoke
 from tracker import Campaign
 from tracker.exchange.script import split
+from tracker.rules import registry
 
 
 def test_a_fright_reads_at_a_glance(gm):
@@ -188,7 +189,7 @@ def test_play_answers_each_line_of_a_pipe_and_survives_errors(gm):
     assert kinds == ["events", "error", "error", "error", "help", "error", "error", "time"]
 
 
-@pytest.mark.parametrize("system", ["gurps", "prime"])
+@pytest.mark.parametrize("system", ["gurps", *registry.shelved()])
 def test_the_demo_runs_twice_and_leaves_a_users_campaign_alone(gm, system, monkeypatch, tmp_path):
     monkeypatch.setenv("TRACKER_DB", str(gm.db))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))

@@ -367,7 +367,7 @@ def test_downtime_does_not_squash_an_evening(gm, page):
 # Any page.
 
 
-@pytest.mark.parametrize("system", ["gurps", "prime"])
+@pytest.mark.parametrize("system", ["gurps", "prime", "percentile", "d20"])
 def test_a_report_needs_no_network_and_fits_a_phone_in_light_and_dark(page, system):
     gm, asked = Gm("demo.db"), []
     gm(f"demo --system {system}", f"character add {'W' * 80}")

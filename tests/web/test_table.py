@@ -204,7 +204,7 @@ def test_the_link_of_serve_outlives_a_restart(gm):
     assert len(tokens) == 1 and tokens != {""}
 
 
-@pytest.mark.parametrize("system", ["gurps", "prime"])
+@pytest.mark.parametrize("system", ["gurps", "prime", "percentile", "d20"])
 def test_the_demo_opens_in_a_fight_with_a_seat(tmp_path, screen, system):
     with Gm(tmp_path / "demo.db").start("--json", "demo", "--table", "--port", "0", "--system", system) as demo:
         try:

@@ -32,7 +32,7 @@ def check(terminal: Terminal, file: str) -> Answer:
         count(len(part), noun)
         for part, noun in ((book.stats, "stat"), (book.defined.pools, "pool"), (book.actions, "action"))
     ]
-    rows = [row((f"{file} is sound: {book.title or book.name}, with {', '.join(has)}.", "good"))]
+    rows = [row((f"{file} is sound: {book.title or book.name}, with {has[0]}, {has[1]} and {has[2]}.", "good"))]
     rows += [row((doubt, "warn")) for doubt in book.doubts]
     return Answer(lambda: {"ok": True, "name": book.name, "faults": [], "notices": book.doubts}, lambda: rows)
 

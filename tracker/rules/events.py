@@ -19,6 +19,7 @@ from tracker.rules.dates import Definition
 from tracker.rules.formulas import plain_name
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Score, Seconds, Title
+from tracker.rules.words import rolled
 
 # The values of an event's fields, by name.
 Values = Mapping[str, object]
@@ -560,7 +561,7 @@ class Measured(Event, frozen=True):
         return super().amended({**changes, **typed})
 
     def amount_words(self) -> str:
-        return f"{self.amount} ({self.dice}: {'+'.join(map(str, self.faces))})" if self.faces else str(self.amount)
+        return rolled(self.amount, self.dice, self.faces)
 
     @property
     def dice_were(self) -> str:

@@ -17,6 +17,18 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def roll_name(title: str) -> str:
+    """A `sanity roll`, but a `death save`."""
+    return title if title.split()[-1] in ("check", "save", "roll", "test") else f"{title} roll"
+
+
+def rolled(amount: int, dice: str, faces: Sequence[int]) -> str:
+    """An amount, with any dice that gave it. One bare die needs no saying twice."""
+    if not faces:
+        return str(amount)
+    return f"{amount} ({dice})" if [*faces] == [amount] else f"{amount} ({dice}: {'+'.join(map(str, faces))})"
+
+
 def quoted(name: str) -> str:
     """A name as it is typed in a command that the output suggests, safe to paste into a shell."""
     name = name.lower()

@@ -14,7 +14,7 @@ from tracker.rules.inputs import parameters
 from tracker.rules.pool_events import OnAPool
 from tracker.rules.trace import Reason, outcome
 from tracker.rules.turns import TurnTaken
-from tracker.rules.words import count
+from tracker.rules.words import count, roll_name
 
 # The flag for a check that a later correction has turned round, by whether it passed at the table.
 TURNED = {True: "passed then, now failed", False: "failed then, now passed"}
@@ -52,7 +52,7 @@ class Wording:
         return self.system.game.labels.get(key) or key.replace("_", " ").replace("-", " ").capitalize()
 
     def rolls(self, check: str, number: int) -> str:
-        return count(number, f"{self.system.rolls.get(check, check)} roll")
+        return count(number, roll_name(self.system.rolls.get(check, check)))
 
     def owed(self, status: Status) -> str:
         return ", ".join(self.rolls(check, number) for check, number in status.owed.items())
@@ -61,9 +61,12 @@ class Wording:
         shown = ((name, pool) for name, pool in status.pools.items() if pool.now or pool.max)
         return ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in shown)
 
-    def in_use(self, pools: dict[str, Pool]) -> dict[str, Pool]:
+    def is_in_use(self, name: str, pool: Pool) -> bool:
         """While its maximum is 0, a pool that a formula defines is shown only in JSON."""
-        return {name: pool for name, pool in pools.items() if pool.max != 0 or name in self.system.game.pool_names}
+        return pool.max != 0 or name in self.system.game.pool_names
+
+    def in_use(self, pools: dict[str, Pool]) -> dict[str, Pool]:
+        return {name: pool for name, pool in pools.items() if self.is_in_use(name, pool)}
 
     def standing(self, status: Status) -> list[str]:
         if "dead" in status.states:
@@ -136,21 +139,27 @@ class Wording:
         if not isinstance(event, Checked):
             total = sum(reason.value or 0 for reason in told.reasons)
             return Detail(f"{summed} = {total}") if "," in summed else None
-        rolled = f"rolled {event.roll}" + (f" ({'+'.join(map(str, event.faces))})" if event.faces else "")
+        rolled = f"rolled {event.roll}"
+        if event.faces and event.faces != (event.roll,):
+            rolled += f" ({'+'.join(map(str, event.faces))})"
         if not told.check:
             return Detail(f"{rolled}: idle, as no such roll is owed" if told.idle else rolled, "dim")
         rolled += f" {told.bonus:+}" if told.bonus else ""
         against = "" if told.check.target is None else f" against {told.check.target}"
-        said = f"{rolled}{against}: {outcome(told.check, told.is_critical_success(event))}" + (
-            f" ({summed})" if summed else ""
-        )
+        said = f"{rolled}{against}: {outcome(told.check, told.is_critical_success(event))}"
+        if summed not in ("", f"target {told.check.target}"):
+            said += f" ({summed})"
         return Detail(said, "good" if told.check.success else "bad")
 
     def change(self, change: Change, in_full: bool = False, why: str = "", names_conditions: bool = False) -> str:
         """`in_full` also gives what an event's own words make plain, such as that a rest has begun."""
         parts = []
         for name, (before, after) in change.pools.items():
-            if before and after:
+            if before and after and not (self.is_in_use(name, before) and self.is_in_use(name, after)):
+                # It comes into view or goes out of it, which is news only if it holds something.
+                parts += [f"no more {pool_label(name)}"] * bool(before.now and not after.max)
+                parts += [f"{pool_label(name)} {pool_value(after)}"] * bool(after.now)
+            elif before and after:
                 was = str(before.now) if before.max == after.max else pool_value(before)
                 parts.append(f"{pool_label(name)} {was} -> {pool_value(after)}")
             elif before and change.stays:
@@ -168,7 +177,9 @@ class Wording:
             return ", ".join([*parts, f"now {self.title('dead')}"])
         parts += [f"now {self.title(state)}" for state in gained]
         if in_full or names_conditions:
-            parts += [f"now {name}" for name in change.put_on]
+            # A rulebook's condition is as often a noun, such as a major wound.
+            verb = "gains the condition" if self.system.game.scripting else "now"
+            parts += [f"{verb} {name}" for name in change.put_on]
         parts += [f"no longer {self.title(state)}" for state in lost] + [f"{name} ends" for name in change.taken_off]
         for check, (before_count, after_count) in change.owed.items():
             if after_count > before_count:
@@ -177,7 +188,7 @@ class Wording:
                 parts.append(f"{self.rolls(check, before_count - after_count)} no longer owed")
         return ", ".join(parts)
 
-    def result(self, line: Line) -> list[Detail]:
+    def result(self, line: Line, with_script: bool = True) -> list[Detail]:
         """The arithmetic, and what it did to the event's own character."""
         told = line.told
         # For these, a remark only links to an earlier event.
@@ -189,7 +200,9 @@ class Wording:
             or bool(told.put_on and isinstance(line.event, OnAPool))
         )
         said = self.change(told, why="; ".join(remarks), names_conditions=scripted or isinstance(line.event, Settled))
-        found = [self.arithmetic(line), Detail(worked_out(told.asides), "dim"), Detail(said)]
+        # A 0 is worth a mention only where it is why nothing changed.
+        numbers = [r for r in told.asides if with_script and (r.value or not (said or told.check))]
+        found = [self.arithmetic(line), Detail(worked_out(numbers), "dim"), Detail(said)]
         found += [Detail(r.label, "warn") for r in told.asides if r.value is None]
         return [detail for detail in found if detail and detail.text]
 

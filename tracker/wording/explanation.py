@@ -1,11 +1,12 @@
 """An event explained, under headings."""
 
+from collections.abc import Sequence
 from datetime import UTC, tzinfo
 
 from tracker.campaign.answers import Dispute, Explanation, Line
-from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, SessionMark, Settled
+from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, Event, SessionMark, Settled
 from tracker.rules.trace import Reason
-from tracker.wording.events import Wording
+from tracker.wording.events import Wording, worked_out
 
 
 def recorded(line: Line, zone: tzinfo | None = UTC) -> str:
@@ -16,8 +17,11 @@ def recorded(line: Line, zone: tzinfo | None = UTC) -> str:
 def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> list[tuple[str, list[str]]]:
     line, now, event = found.line, found.now, found.line.event
     assert event
-    told = _said(words, line)
-    holds = told if now is line else _said(words, now) if now else []
+    # The script's numbers have a heading of their own, and stand here only if a correction has changed them.
+    asides = (now or line).told.asides
+    with_script = worked_out(line.told.asides) != worked_out(asides)
+    told = _said(words, line, with_script)
+    holds = told if now is line else _said(words, now, with_script) if now else []
     if line.standing == "correction":
         holds = []
     elif not now:
@@ -43,12 +47,19 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         "Told then": told,
         "Holds now": holds,
         "Modifiers": [text for reason in (now or line).told.reasons for text in _modifier(words, found, reason)],
-        "Script": [text for reason in (now or line).told.asides for text in _aside(words, found, reason)],
-        "Rule": [cause.event.rule if cause and isinstance(cause.event, Called) else event.rule],
+        "Script": _script(words, found, asides),
+        "Rule": [_rule(words, event, cause)],
         "Corrections": [_correction(words, other, zone) for other in found.corrections],
         "Disputes": [text for one in found.disputes for text in dispute(words, one)],
     }
     return [(heading, [text for text in texts if text]) for heading, texts in sections.items() if any(texts)]
+
+
+def _rule(words: Wording, event: Event, cause: Line | None) -> str:
+    if cause and isinstance(cause.event, Called):
+        return cause.event.rule
+    action = words.system.actions.get(event.check) if isinstance(event, Settled) and event.scripted else None
+    return (action and action.event.rule) or event.rule
 
 
 def dispute(words: Wording, one: Dispute) -> list[str]:
@@ -61,8 +72,8 @@ def dispute(words: Wording, one: Dispute) -> list[str]:
     return [said, f"  closed by #{closed.id}, {closed.author}: {answer}"]
 
 
-def _said(words: Wording, line: Line) -> list[str]:
-    said = [detail.text for detail in words.result(line)]
+def _said(words: Wording, line: Line, with_script: bool) -> list[str]:
+    said = [detail.text for detail in words.result(line, with_script)]
     if (line.who and line.standing != "correction") or isinstance(line.event, SessionMark):
         return said
     return said + [f"{name}: {text}" for name, change in line.now if (text := words.change(change, bool(line.who)))]
@@ -73,18 +84,18 @@ def _cited(words: Wording, line: Line) -> str:
 
 
 def _modifier(words: Wording, found: Explanation, reason: Reason) -> list[str]:
-    if reason.value is None and not reason.sources:
+    if (reason.value is None or reason.label == "target") and not reason.sources:
         return []
     sources = [f"  from {_cited(words, found.sources[number])}" for number in reason.sources if number in found.sources]
     earlier = ["  from earlier ones, and:"] if 0 in reason.sources else []
     return [reason.label if reason.value is None else f"{reason.value:+} {reason.label}", *earlier, *sources]
 
 
-def _aside(words: Wording, found: Explanation, reason: Reason) -> list[str]:
-    cited = [_cited(words, found.sources[number]) for number in reason.sources if number in found.sources]
-    if not reason.label:
-        return [f"It draws on {one}" for one in cited]
-    return [] if reason.value is None else [f"{reason.label} is {reason.value}"]
+def _script(words: Wording, found: Explanation, asides: Sequence[Reason]) -> list[str]:
+    """One event may run several scripts, which often read the same things."""
+    numbers = [f"{one.label} is {one.value}" for one in asides if one.label and one.value is not None]
+    sources = [found.sources[number] for one in asides for number in one.sources if number in found.sources]
+    return list(dict.fromkeys([*numbers, *(f"It draws on {_cited(words, source)}" for source in sources)]))
 
 
 def _correction(words: Wording, line: Line, zone: tzinfo | None) -> str:

@@ -43,7 +43,7 @@ def turned(then: Line | None, now: Line | None) -> str:
 
 
 def derived(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:
-    return [(words.label(key), f"{value:g}") for key, value in sheet.derived.items()]
+    return [(words.label(key), f"{value:g}") for key, value in sheet.derived.items() if key not in sheet.pools]
 
 
 def pool_summary(pool: str, values: Sequence[int], maxima: Sequence[int]) -> str:

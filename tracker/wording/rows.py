@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tracker.rules.limits import UNSAFE
@@ -9,6 +10,7 @@ from tracker.rules.limits import UNSAFE
 WIDTH = 80
 # A command in backquotes stays on one line, to be copied, and a modifier stays with its name.
 WORDS = re.compile(r" +|(?:`[^`]{1,70}`|[^ ]| (?=[-+][0-9])){1,70}")
+STOPS = (",", ".", ":", ";")
 
 # Some text, and its tone: good, bad, warn, dim, name, id or none.
 Span = tuple[str, str]
@@ -43,15 +45,17 @@ def wrapped(one: Row, width: int) -> list[list[Span]]:
         return [spans]
     lines: list[list[Span]] = [[]]
     used = 0
-    for text, tone in spans:
-        for word in WORDS.findall(text):
-            if used + cells(word) > width and used > one.hang and not word.isspace():
-                if lines[-1][-1][0].isspace():
-                    lines[-1].pop()
-                lines.append([(" " * one.hang, "")])
-                used = one.hang
-            lines[-1].append((word, tone))
-            used += cells(word)
+    words = [(word, tone) for text, tone in spans for word in WORDS.findall(text)]
+    for (word, tone), (following, _) in pairwise([*words, ("", "")]):
+        # A span may begin with the comma that ends the word before it, and the two go down together.
+        needed = cells(word) + (following in STOPS)
+        if used + needed > width and used > one.hang and not word.isspace():
+            if lines[-1][-1][0].isspace():
+                lines[-1].pop()
+            lines.append([(" " * one.hang, "")])
+            used = one.hang
+        lines[-1].append((word, tone))
+        used += cells(word)
     return lines
 
 

@@ -50,14 +50,17 @@ def stats(words: Wording, found: Stats, full: bool) -> Iterator[Row]:
         else:
             yield row("There is nobody to count: `character add NAME` adds a character.")
         return
-    for part in (_pools(everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
+    for part in (_pools(words, everyone), _states(words, everyone), _checks(everyone), _threats(found.threats, full)):
         if rows := list(part):
             yield from (row(), *rows)
 
 
-def _pools(everyone: list[Figures]) -> Iterator[Row]:
+def _pools(words: Wording, everyone: list[Figures]) -> Iterator[Row]:
     tallies = list(dict.fromkeys(pool for one in everyone for pool in one.tallies))
     bars = list(dict.fromkeys(pool for one in everyone for pool in one.lost if pool not in tallies))
+    # A rulebook may have pools that nobody has yet, such as the higher spell slots.
+    unused = [pool for pool in bars if not any(one.lost.get(pool) or one.lowest.get(pool) for one in everyone)]
+    bars = [pool for pool in bars if pool not in unused or pool in words.system.game.pool_names]
 
     def columns(group: str, pools: list[str], values: list[dict[str, int]]) -> list[Column]:
         cells = {pool: [f"{one[pool]:,}" if pool in one else "" for one in values] for pool in pools}

@@ -13,9 +13,9 @@ import msgspec
 from msgspec import Meta
 
 from tracker.errors import Refusal
-from tracker.rules import dice, limits
+from tracker.rules import dice, limits, words
 from tracker.rules.dice import Dice
-from tracker.rules.events import ROLL, Called, Checked, Event, Settled, Values
+from tracker.rules.events import ROLL, Called, Checked, Event, Settled, Values, pool_label
 from tracker.rules.formulas import key_of, plain_name
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Score, Title
@@ -88,21 +88,21 @@ class Scripted:
         value = getattr(self, key_of(name))
         if isinstance(value, bool):
             return name.replace("-", " ") * value
-        if name in self.inputs.amounts and (faces := getattr(self, f"{self.beside(name)}faces")):
-            return f"{value} ({getattr(self, f'{self.beside(name)}dice')}: {'+'.join(map(str, faces))})"
-        return str(value)
+        if name in self.inputs.amounts:
+            beside = self.beside(name)
+            return words.rolled(value, getattr(self, f"{beside}dice"), getattr(self, f"{beside}faces"))
+        return pool_label(value) if name == "score" and not value.startswith("-") else str(value)
 
     def words(self) -> str:
         inputs, fields = self.inputs, getattr(self, "__struct_fields__", ())
         names = [*["score"] * inputs.score, *inputs.amounts, *dict(inputs.flags), *dict(inputs.extra)]
         said = {key_of(name): (name, self._said(name)) for name in names if key_of(name) in fields}
         title = inputs.name.replace("-", " ")
+        plain = f"makes a {title}: {{score}}" if inputs.score else f"makes the {words.roll_name(title)}"
+        template = inputs.words or (plain if inputs.dice or inputs.score else f"uses {title}")
         if self.suffix == CALL:
-            template = f"must roll for {title}" + ": {score}" * inputs.score
-        elif inputs.score:
-            template = inputs.words or f"makes a {title}: {{score}}"
-        else:
-            template = inputs.words or (f"makes the {title} roll" if inputs.dice else f"uses {title}")
+            # Only "makes" can be turned into a demand without knowing the verb.
+            template = "must make " + (template if template.startswith("makes ") else plain).removeprefix("makes ")
         named = [key_of(name) for name in re.findall(r"\{([\w-]+)\}", template)]
         text = re.sub(r"\{([\w-]+)\}", lambda found: said.get(key_of(found[1]), ("", ""))[1], template)
         flags = dict(inputs.flags)
@@ -266,4 +266,4 @@ class Resolved(Settled, frozen=True, kw_only=True):
     def words(self) -> str:
         die = [] if self.die is None else [f"die {self.die}, {'generated' if self.die_generated else 'typed'}"]
         extra = ", ".join([*die, *(f"{name.replace('_', ' ')} {value}" for name, value in self.extra.items())])
-        return f"makes the {self.check.replace('-', ' ')} roll" + (f" ({extra})" if extra else "")
+        return f"makes the {words.roll_name(self.check.replace('-', ' '))}" + (f" ({extra})" if extra else "")
