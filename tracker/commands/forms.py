@@ -20,7 +20,7 @@ from tracker.rules.inputs import parameters
 # Nothing is lost without these: the page has the whole answer, its own preview, and the seat's name.
 LEFT_OUT = ("--json", "--help", "--full", "--dry-run", "--by", "--except")
 SELDOM = ("--note", "--at", "--after", "--force")
-QUICK_AMOUNTS = range(1, 5)
+QUICK_AMOUNTS = 4
 
 
 class Field(Struct, omit_defaults=True):
@@ -99,16 +99,18 @@ def _shortcuts(ctx: CommandContext, action: Action, who: str) -> Iterator[Shortc
     if action.second:
         yield from (_repeat(action, who, one) for one in ctx.campaign.repeats(action.event.kind, who))
     elif pool and action.usage == "who amount pool":
-        for name in _spendable(ctx, action, who):
-            for amount in map(str, QUICK_AMOUNTS):
+        for name, most in _spendable(ctx, action, who):
+            for amount in map(str, range(1, most + 1)):
                 yield Shortcut(f"{amount} {pool_label(name)}", [action.command, who, amount, name])
 
 
-def _spendable(ctx: CommandContext, action: Action, who: str) -> Iterator[str]:
+def _spendable(ctx: CommandContext, action: Action, who: str) -> Iterator[tuple[str, int]]:
+    """Each pool, with the most to offer. The game's own may be spent below 0."""
     for name, pool in ctx.campaign.status(who).characters[0].pools.items():
         with suppress(Refusal):
             ctx.system.event(action.event, {"amount": 1, "pool": name})
-            yield from [name] * (pool.max != 0)
+            if pool.max != 0:
+                yield name, QUICK_AMOUNTS if name in ctx.system.game.pool_names else min(QUICK_AMOUNTS, pool.now)
 
 
 def _typed(value: object) -> str:

@@ -64,12 +64,13 @@ def chart(words: Wording, who: int, replay: Replay) -> dict[str, Any] | None:
         return None
     barred = {name: pool for name, pool in points[-1].pools.items() if pool.max is not None}
     panels = {name: panel for name in barred if (panel := _panel(words, name, points))}
+    steady = [name for name in words.in_use(barred) if name not in panels]
     gaps = ((a, b, pages.gap(b.time - a.time)) for a, b in pairwise(points) if b.time > a.time)
     return {
         "who": who,
         "width": points[-1].x + ROOM,
         "panels": panels,
-        "steady": ", ".join(f"{pool_label(name)} {pool_value(barred[name])}" for name in barred if name not in panels),
+        "steady": ", ".join(f"{pool_label(name)} {pool_value(barred[name])}" for name in steady),
         "times": [(0, points[0].step), *((b.x, b.step) for a, b in pairwise(points) if a.time < b.time)],
         "gaps": [((a.x + b.x) // 2, label, b.time - a.time) for a, b, label in gaps if label],
     }

@@ -94,7 +94,7 @@ def _card(words: Wording, who: int, status: Status, sheet: Sheet, rest: dict[str
         "who": who,
         "name": status.name,
         "npc": status.npc,
-        "pools": status.pools,
+        "pools": words.in_use(status.pools),
         "tags": words.standing(status),
         "rest": rest,
         "owes": words.owed(status),
@@ -149,7 +149,7 @@ def replays(words: Wording, chapter: Chapter) -> Data:
 
 def _steps(words: Wording, replay: Replay, rows: Iterable[EventRow | None]) -> list[ReplayStep]:
     def face(status: Status) -> tuple[str, dict[str, Pool], list[str]]:
-        return status.name, status.pools, words.standing(status)
+        return status.name, words.in_use(status.pools), words.standing(status)
 
     before, clock, number, since = replay.start, replay.session.start, 0, 0
     steps = [
