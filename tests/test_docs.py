@@ -9,9 +9,14 @@ from freezegun import freeze_time
 from scripts import reference
 from tests.support import ROOT, invoke
 from tracker.exchange.script import split
+from tracker.rules.formulas import plain_name
+from tracker.rules.pool_definitions import RESERVED
 from tracker.rules.registry import system_named
+from tracker.rules.rulebook import names
+from tracker.rules.rulebook.events import NOT_FOR_INPUTS
 
 DIGEST = re.compile("(?<=[0-9]-)[0-9a-f]{32}")
+EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.M)
 
 
 def blocks(page, language):
@@ -23,7 +28,7 @@ def blocks(page, language):
 )
 @freeze_time("2027-01-01 20:00")
 def test_a_pages_commands_print_what_it_shows(page):
-    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
+    examples = EXAMPLE.findall("".join(blocks(page, "console")))
     assert examples
     # A campaign's key is random, so each seal on the page stands for the one that is first printed in its place.
     seals = {}
@@ -35,6 +40,36 @@ def test_a_pages_commands_print_what_it_shows(page):
         result = invoke(*split(actual(line)))
         seals = dict(zip(DIGEST.findall(shown), DIGEST.findall(result.out), strict=False)) | seals
         assert result == (0, actual(shown), ""), line
+
+
+def edited(text, block):
+    """A TOML example begins with a comment that says where it goes."""
+    where, _, lines = block.partition("\n")
+    if where == "# At the end":
+        return f"{text}\n{lines}"
+    line = re.sub("^# (Under|In place of) ", "", where) + "\n"
+    assert line in text
+    return text.replace(line, line * where.startswith("# Under") + lines)
+
+
+def test_the_rulebook_page_can_be_followed():
+    page, file = (ROOT / "docs/rulebooks.md").read_text(encoding="utf-8"), Path("harrow.toml")
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
+        if language == "toml":
+            file.write_text(edited(file.read_text(encoding="utf-8"), block), encoding="utf-8")
+        for line, shown in EXAMPLE.findall(block):
+            command, redirected, _ = line.partition(f" > {file}")
+            result = invoke(*split(command))
+            if redirected:
+                file.write_text(result.out, encoding="utf-8")
+            else:
+                assert result == (0, shown, ""), line
+
+
+def test_the_rulebook_page_lists_every_reserved_name():
+    page = (ROOT / "docs/rulebooks.md").read_text(encoding="utf-8").partition("## Reserved names")[2]
+    of_games = (names.OF_SCRIPTS, names.STATES, names.OPTIONS, names.OF_SHEETS, names.COMMANDS)
+    assert [name for name in RESERVED.union(NOT_FOR_INPUTS, *of_games) if f"`{plain_name(name)}`" not in page] == []
 
 
 def test_the_python_examples_run():
