@@ -108,7 +108,11 @@ def ledger(words: Wording, audit: Audit) -> Iterator[Row]:
     tag = 1 + max((len(str(one.event or "")) for one in audit.rows), default=0)
     for pool in audit.pools:
         rows = [one for one in audit.rows if one.pool == pool]
-        if len(audit.pools) > 1 and pool not in words.system.game.pool_names and not any(r.value or r.max for r in rows):
+        if (
+            len(audit.pools) > 1
+            and pool not in words.system.game.pool_names
+            and not any(r.value or r.max for r in rows)
+        ):
             continue
         yield row((f"{audit.name}: {pool_label(pool)}", "name"))
         for one in rows:
