@@ -44,5 +44,12 @@ def test_pools_that_nobody_has_are_left_out(game, line):
     assert "Slot" not in said and "Failures" not in said
 
 
+def test_a_search_finds_a_name_that_is_shown_only_with_some_numbers(game):
+    gm = game("d20")
+    gm("character edit ada --caster-level 1", "character edit ada --caster-level 2")
+    gone = gm.event("character edit ada --caster-level 0")
+    assert [line["id"] for line in gm.json("log --search more")["log"]] == [gone]
+
+
 def test_a_comma_wraps_with_the_word_before_it():
     assert [*plain([row("x" * 40, " " + "y" * 33 + " wound", (", sick", "warn"))])][1] == "  wound, sick"

@@ -19,9 +19,9 @@ from tracker.rules.events import Checked, Event
 from tracker.store.queries import FIELD, ITEM
 
 # In a stored `told`, the numbers that differ most and decide no word: a pool's move, and a reason's value and sources.
-# All else counts, so a new key needs nothing here.
-POOL = r"\[[-0-9]+,(?:[0-9]+|null)\]"
-FIGURES = re.compile(rf'"(?::\[{POOL},{POOL}\]|,(?:[-0-9]+|(null)),\[[0-9,]*\]\])')
+# A maximum or a value of 0 hides its name, so it counts. So does all else, and a new key needs nothing here.
+POOL = r"\[[-0-9]+,(?:[1-9][0-9]*|null)\]"
+FIGURES = re.compile(rf'"(?::\[{POOL},{POOL}\]|,(?:-?[1-9][0-9]*|(null)),\[[0-9,]*\]\])')
 
 
 def _clue(phrase: Phrase) -> Phrase:
