@@ -71,7 +71,9 @@ def _pools(words: Wording, everyone: list[Figures]) -> Iterator[Row]:
     gained = columns("Gained", tallies, [one.gained for one in everyone])
     yield from table([one.name for one in everyone], lost + lowest + gained)
     hardest: dict[str, list[str]] = {}
-    for pool in bars + tallies if len(everyone) > 1 else ():
+    # The game's own tallies count harm, and a table's may count anything.
+    harms = [pool for pool in tallies if pool in words.system.game.pool_names]
+    for pool in bars + harms if len(everyone) > 1 else ():
         costs = [(one.gained if pool in tallies else one.lost).get(pool, 0) for one in everyone]
         names = [one.name for one, cost in zip(everyone, costs, strict=True) if cost == max(costs)]
         if max(costs) and len(names) < len(everyone):
