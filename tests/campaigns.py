@@ -77,7 +77,8 @@ def a_step_with_a_pool(random, system, pool=None, who=None):
 
 def a_step_with_a_repeat(random, system, word=None):
     who, name = random.choice(NAMES), word or random.choice(("rats", "mist", "fever"))
-    pool = random.choice(("hp", "fp", "fp", "qp", "sp", "luck") if system == "gurps" else ("health", "health", "luck"))
+    own = {"gurps": ("hp", "fp", "fp", "qp", "sp"), "prime": ("health", "health"), "diving": ("warmth", "air")}
+    pool = random.choice((*own[system], "luck"))
     amount, every = f"{random.choice((1, 1, 2, '1d3'))} {pool}", random.choice(("10m", "1h", "5h", "5h", "23h"))
     resisted = {"resist": "ht-1", "shake_off": random.random() < 0.4} if system == "gurps" else {}
     length = {"times": random.randint(1, 5)} if every != "23h" else random.choice(({}, {"duration": "3d"}))

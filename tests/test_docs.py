@@ -68,7 +68,7 @@ def test_the_rulebook_page_can_be_followed():
 
 def test_the_rulebook_page_lists_every_reserved_name():
     page = (ROOT / "docs/rulebooks.md").read_text(encoding="utf-8").partition("## Reserved names")[2]
-    of_games = (names.OF_SCRIPTS, names.STATES, names.OPTIONS, names.OF_SHEETS, names.COMMANDS)
+    of_games = (names.OF_SCRIPTS, names.STATES, names.OPTIONS, names.OF_SHEETS, names.NEGATIVES, names.COMMANDS)
     assert [name for name in RESERVED.union(NOT_FOR_INPUTS, *of_games) if f"`{plain_name(name)}`" not in page] == []
 
 

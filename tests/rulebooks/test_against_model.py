@@ -82,3 +82,10 @@ def test_the_script_of_a_rest_comes_a_thousand_times_and_no_more(new_file):
     gm = Gm(new_file("diving"))
     gm("character add Ada", "rest 10y")
     assert gm.pool("Ada", "salvage") == "1000/None"
+
+
+def test_the_script_of_a_sheet_leaves_the_count_of_a_pool_that_a_condition_has_raised(new_file):
+    gm = Gm(new_file("diving"))
+    gm("character add Ada", "condition add ada stout --mod warmth=5", "wait 10m", "character edit ada --grit 6")
+    gm("wait 15m")
+    assert (gm.pool("Ada", "warmth"), gm.pool("Ada", "favour")) == ("14/17", "2/3")

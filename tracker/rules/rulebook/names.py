@@ -19,7 +19,7 @@ OPTIONS = _words("at after note by secret private dry-run full json help who rea
 # Those of `character add`, and the keys beside which `sheet --json` has the traits.
 OF_SHEETS = _words("name npc force like count skill attributes derived points pools")
 # The switches of `amend` that have a `--no-` form.
-NEGATIVES = _words("no-secret no-npc no-force no-resting")
+NEGATIVES = _words("no-secret no-npc no-force no-resting no-hold no-shake-off")
 # The first words of the commands, and the kinds of event, that every game has or may come to have.
 COMMANDS = _words(
     """amend audit away back backup battle calendar character condition demo dice discord dispute edition exit explain

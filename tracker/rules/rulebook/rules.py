@@ -55,7 +55,8 @@ class Rules(GameSystem[Figure]):
     def _on_sheet(self, c: Figure, number: int, trace: Trace | None) -> None:
         if not (script := self.books[c.book].on.get("sheet")):
             return
-        held, c.conditions = c.conditions, {}
+        # Without its conditions a pool may seem full, and must not lose its count for that.
+        held, counts, c.conditions = c.conditions, c.counts.copy(), {}
         if held:
             pools.work_out_again(self, c, with_maxima=True)
         # What it reads is on the sheet, and would only clutter the answer.
@@ -66,7 +67,7 @@ class Rules(GameSystem[Figure]):
                 one for one in trace.asides[first:] if one.value is None or one.label in ("", *script.sets)
             ]
         if held:
-            c.conditions = c.conditions | held
+            c.conditions, c.counts = c.conditions | held, counts
             pools.refresh(self, c)
 
     def set_book(self, c: Figure, event: ev.RulebookSet, number: int, trace: Trace | None) -> None:
