@@ -188,7 +188,7 @@ def _sheet_option(system: Engine, key: str) -> click.Option:
         return option(names, "WORD", f"{field.label}: {either(field.words)}.", one_of(*field.words))
     if part := next((name for name, other in system.fields.items() if other.part_of == key), None):
         return option(names, "N", f"{field.label}, with any exceptions: 3,{part.removeprefix(f'{key}-')}=6.")
-    return option(names, "N", f"{field.label}.", NUMBER)
+    return option(names, "N", f"{field.label}: {field.means}." if field.means else f"{field.label}.", NUMBER)
 
 
 def amend_options(system: Engine) -> list[click.Option]:

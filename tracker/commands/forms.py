@@ -61,6 +61,7 @@ def _command(ctx: CommandContext, path: str) -> click.Command:
 
 
 def _fields(ctx: CommandContext, command: click.Command) -> Iterator[Field]:
+    seldom = {*SELDOM, *(f"--{key}" for key, field in ctx.system.fields.items() if field.seldom)}
     for param in command.params:
         choices = list(param.type.choices(ctx)) if isinstance(param.type, Completed) else []
         if param is LENGTH_AND_WHO:
@@ -76,7 +77,7 @@ def _fields(ctx: CommandContext, command: click.Command) -> Iterator[Field]:
                 flag=param.is_flag,
                 off="".join(param.secondary_opts),
                 required=param.required,
-                seldom=name in SELDOM,
+                seldom=name in seldom,
                 choices=choices,
             )
 

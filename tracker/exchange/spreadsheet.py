@@ -44,9 +44,10 @@ def _headings(system: Engine) -> dict[str, str]:
 
 
 def _in_words(system: Engine, key: str) -> bool:
-    """Whether it is more than one number. Tables describe those freely, so a slip is named and stops nothing."""
-    field = system.fields.get(key)
-    return bool(field and (field.words or field.part_of or any(one.part_of == key for one in system.fields.values())))
+    """Whether it is seldom given, or more than one number. Tables word those freely, so a slip stops nothing."""
+    if not (field := system.fields.get(key)):
+        return False
+    return bool(field.seldom or field.words or field.part_of or any(f.part_of == key for f in system.fields.values()))
 
 
 def filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Rows:
@@ -142,7 +143,7 @@ def read_rows(rows: Rows, position: int, file: str, system: Engine, unit: str) -
                 characters.append(_character(cells, header, keys, system, f"{file}, {unit} {line}"))
         except Refusal as refusal:
             raise refusal.within(f"{file}, {unit} {line}") from None
-    whole = [key for key, field in system.fields.items() if not field.part_of]
+    whole = [key for key, field in system.fields.items() if not (field.part_of or field.seldom)]
     if absent := [key for key in whole if any(key not in one.sheet for one in characters)]:
         remarks.append(f"{file}: defaults stand in where it gives no {', '.join(absent)}.")
     return SheetFile(characters, remarks)
@@ -206,7 +207,7 @@ def _character(cells: list[str], header: list[str], keys: list[str | None], syst
     for key, cell in given.items():
         field = system.fields[key]
         number = _number(cell)
-        if not _in_words(system, key):
+        if field.flag or not _in_words(system, key):
             sheet[key] = _flag(field.label, cell) if field.flag else limits.whole(number, field.label)
             continue
         close = get_close_matches(cell.casefold(), field.words, cutoff=0.9)

@@ -135,7 +135,8 @@ class Engine(Catalogue):
         """The values that would give a new character this one's sheet."""
         sheet = self.game.sheet(c)
         shown = {key.replace("_", "-"): value for key, value in (sheet.attributes | sheet.traits).items()}
-        return self.sheet_values({k: v for k, v in shown.items() if k in self.fields}) | self.game.stored_sheet(c)
+        given = {k: v for k, v in shown.items() if k in self.fields and (v or not self.fields[k].seldom)}
+        return self.sheet_values(given) | self.game.stored_sheet(c)
 
     def rest_needed(self, c: Character) -> dict[str, str]:
         needed = self.game.rest_needed(self.copy(c))

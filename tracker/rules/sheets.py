@@ -28,6 +28,10 @@ class Field(NamedTuple):
     words: tuple[str, ...] = ()
     # The field whose option sets this one too, as in `3,skull=6`. Its key is that field's, a dash and its own name.
     part_of: str = ""
+    # Most characters have none, so a sheet shows it only when it is set, and nobody is told that it is missing.
+    seldom: bool = False
+    # For the help, where the label is not enough.
+    means: str = ""
 
 
 class Imported(NamedTuple):

@@ -79,12 +79,13 @@ def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
         }
         return ", ".join(f"{words.label(key)} {value}" for key, value in said.items())
 
+    seldom = {key for key, field in words.system.fields.items() if field.seldom}
     yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))
     pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in words.in_use(one.pools).items())
     points = ", ".join(f"{pool_label(name)} {cost:+}" for name, cost in one.points.items() if cost)
     for heading, text in (
         ("Attributes", pairs(one.attributes)),
-        ("Traits", pairs(one.traits)),
+        ("Traits", pairs({key: v for key, v in one.traits.items() if v or key.replace("_", "-") not in seldom})),
         ("Derived", pairs(one.derived)),
         ("Pools", pools),
         ("Points spent", points),

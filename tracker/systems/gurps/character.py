@@ -23,6 +23,12 @@ class Hero(Character):
     qn: int = 10
     fearlessness: int = 0
     combat_reflexes: int = 0
+    high_pain_threshold: int = 0
+    hard_to_kill: int = 0
+    hard_to_subdue: int = 0
+    fit: int = 0
+    rapid_healing: int = 0
+    hardened: int = 0
     dr: int = 0
     # The locations whose DR does not follow from that.
     dr_at: dict[str, int] = {}
@@ -100,6 +106,10 @@ class Hero(Character):
         """Whether the count for the daily roll at the Breaking Point runs on, whatever they do."""
         daily = self.crisis_recovery == "daily" if self.crisis_recovery else self.recovery_edition >= MENDED
         return daily and self.sp_row() == BREAKING
+
+    def fp_pace(self) -> int:
+        """The seconds of rest for each FP."""
+        return (self.fp_every + 1) // 2 if self.fit else self.fp_every
 
     def mind_fp(self) -> None:
         if self.fp > 0 or not self.max_fp:

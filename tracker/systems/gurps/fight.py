@@ -45,7 +45,7 @@ def end_battle(c: Hero, event: BattleEnded, number: int, trace: Trace | None) ->
 
 def take_turn(c: Hero, event: turns.TurnTaken, number: int, trace: Trace | None) -> None:
     turns.begin_turn(c, event, number, sheet.initiative(c))
-    c.wound_shock, c.wounds = wounds.shock(c, c.wounds), 0
+    c.wound_shock, c.wounds = 0 if c.high_pain_threshold else wounds.shock(c, c.wounds), 0
     if not c.in_turns or harm.why_out(c):
         return
     if stunned := c.conditions.get("stunned"):

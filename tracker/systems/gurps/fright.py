@@ -6,7 +6,7 @@ from functools import lru_cache
 from tracker.rules.clock import DAY
 from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import harm, rolls, sheet, stability
+from tracker.systems.gurps import harm, rolls, sheet, stability, traits
 from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import (
     CheckCalled,
@@ -130,10 +130,13 @@ def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trac
     if not trace:
         return
     penalty, kind = stability.penalty(c), event.check
+    terms: list[rolls.Term]
     if kind == "intrusion":
         terms = [("Will", c.will), (f"halved by {PENALTY_NAMES[penalty]}", -(c.will // 2) * bool(penalty))]
     elif kind == "dodge":
         terms = [("Dodge", sheet.move_and_dodge(c)[1])]
+    elif kind == "ht":
+        terms = traits.health(c)
     elif kind in sheet.ATTRIBUTES:
         terms = [(kind.upper() if len(kind) == 2 else kind.capitalize(), getattr(c, kind))]
         if kind == "st" and harm.fp_state(c) and c.edition >= MENDED:

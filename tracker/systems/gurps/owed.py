@@ -2,7 +2,7 @@
 
 from tracker.rules.owed import take
 from tracker.rules.trace import Check, Trace
-from tracker.systems.gurps import fight, fright, rolls, stability
+from tracker.systems.gurps import fight, fright, rolls, stability, traits
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.events import Rolled, RolledV2
 from tracker.systems.gurps.recovery import recount
@@ -24,9 +24,8 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
     if event.check in OF_THE_MIND:
         check = rolls.plain(event.roll, "Will", c.will, event.mod, trace)
     else:
-        check = rolls.against(
-            c, event.roll, [("HT", c.ht), (PENALTIES.get(event.check, ""), owed.mod)], "ht", event.mod, trace
-        )
+        terms = [*traits.health(c, event.check), (PENALTIES.get(event.check, ""), owed.mod)]
+        check = rolls.against(c, event.roll, terms, "ht", event.mod, trace)
     if trace and trace.wordy and owed.through:
         trace.remark(THROUGH.get(event.check, "rest"), owed.through)
     row = c.sp_row()

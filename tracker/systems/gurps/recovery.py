@@ -52,15 +52,15 @@ def _can_recover(c: Hero) -> tuple[bool, bool]:
 
 
 def _regain_fp(c: Hero, top: int, start: int, end: int, trace: Trace | None) -> None:
-    gained, c.fp_count, last = points(top - c.fp, c.fp_count, start, end, c.fp_every)
+    gained, c.fp_count, last = points(top - c.fp, c.fp_count, start, end, every := c.fp_pace())
     fp = c.fp + gained
     if trace and trace.pointwise:
-        _climb(c, "fp", fp, last, trace)
+        _climb(c, "fp", fp, last, every, trace)
     c.fp = fp
     if fp > 0:
         c.fainted = False
     if trace:
-        trace.step(c, _rate(c.fp_every), last)
+        trace.step(c, _rate(every), last)
 
 
 def _cling_to_life(c: Hero, time: int) -> None:
@@ -114,7 +114,7 @@ def _steady(c: Hero, start: int, end: int, relaxing: bool, trace: Trace | None) 
     gained, c.sp_count, last = points(c.max_sp - c.sp, c.sp_count, start, end, c.sp_every)
     sp = c.sp + gained
     if trace and trace.pointwise:
-        _climb(c, "sp", sp, last, trace)
+        _climb(c, "sp", sp, last, c.sp_every, trace)
     stability.raise_to(c, sp)
     if trace:
         trace.step(c, _rate(c.sp_every), last)
@@ -124,11 +124,11 @@ def _rate(every: int) -> str:
     return f"recovery, 1 in {duration(every) if every % MINUTE or every == MINUTE else f'{every // MINUTE} minutes'}"
 
 
-def _climb(c: Hero, pool: str, top: int, last: int, trace: Trace) -> None:
+def _climb(c: Hero, pool: str, top: int, last: int, every: int, trace: Trace) -> None:
     """Steps through the points before the last one, for as long as the listener wants them."""
     while trace.pointwise and (value := getattr(c, pool) + 1) < top:
         setattr(c, pool, value)
-        trace.step(c, time=last - (top - value) * getattr(c, f"{pool}_every"))
+        trace.step(c, time=last - (top - value) * every)
 
 
 def _days(c: Hero, check: str, count: int, start: int, end: int, needs_rest: bool = True) -> int:

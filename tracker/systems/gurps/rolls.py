@@ -3,6 +3,9 @@
 from tracker.rules.character import Character
 from tracker.rules.trace import Check, Trace
 
+# A label, a value, and any events that it came from.
+Term = tuple[str, int, *tuple[int, ...]]
+
 
 def judge(roll: int, target: int, fails_from: int = 17) -> Check:
     if roll <= 4 or (roll <= target and roll < fails_from):
@@ -21,15 +24,13 @@ def plain(roll: int, label: str, score: int, mod: int, trace: Trace | None) -> C
     return check
 
 
-def against(
-    c: Character, roll: int, terms: list[tuple[str, int]], modified: str, mod: int, trace: Trace | None
-) -> Check:
+def against(c: Character, roll: int, terms: list[Term], modified: str, mod: int, trace: Trace | None) -> Check:
     """A roll against a sum of terms, the conditions that modify one value, and the GM's own modifier."""
-    check = judge(roll, sum(value for _, value in terms) + c.mod(modified) + mod)
+    check = judge(roll, sum(term[1] for term in terms) + c.mod(modified) + mod)
     if trace:
         trace.check = check
-        for label, value in terms:
-            trace.term(label, value)
+        for term in terms:
+            trace.term(*term)
         for condition in c.conditions_on(modified):
             trace.term(condition.name, condition.mods[modified], condition.source)
         trace.term("GM", mod)

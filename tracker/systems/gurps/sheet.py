@@ -30,6 +30,12 @@ FIELDS = {
     "dr": Field("Damage Resistance"),
     **{f"dr-{part}": Field(f"DR {part}", part_of="dr") for part in (*damage.LOCATIONS[1:], "torso")},
     "tolerance": Field("Injury Tolerance", high=3, words=damage.TOLERANCES),
+    "high-pain-threshold": Field("High Pain Threshold", high=1, flag=True, seldom=True),
+    "hard-to-kill": Field("Hard to Kill", high=100, seldom=True),
+    "hard-to-subdue": Field("Hard to Subdue", high=100, seldom=True),
+    "fit": Field("Fit", high=2, seldom=True, means="1, or 2 for Very Fit"),
+    "rapid-healing": Field("Rapid Healing", high=1, flag=True, seldom=True),
+    "hardened": Field("Hardened", high=6, seldom=True, means="the levels on its DR"),
 }
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # Each pool's attribute, and the character points that one point of it costs.
@@ -90,6 +96,7 @@ def join(c: Hero, event: CharacterAdded, number: int, trace: Trace | None) -> No
 def edit(c: Hero, event: SheetEdited, number: int, trace: Trace | None) -> None:
     row = c.sp_row()
     _resize(c, event.sheet)
+    c.fp_count = min(c.fp_count, c.fp_pace() - 1)
     recount(c, row)
 
 
@@ -150,7 +157,7 @@ def set_rule(c: Hero, event: RuleSet, number: int, trace: Trace | None) -> None:
             c.dread_stops_all = event.value == "all"
         case "fp-every":
             c.fp_every = parse_duration(event.value)
-            c.fp_count = min(c.fp_count, c.fp_every - 1)
+            c.fp_count = min(c.fp_count, c.fp_pace() - 1)
         case "qp-every":
             c.qp_every = parse_duration(event.value)
             c.qp_count = min(c.qp_count, c.qp_every - 1)
@@ -218,6 +225,12 @@ def sheet(c: Hero) -> Sheet:
             "combat_reflexes": bool(c.combat_reflexes),
             "dr": dr if c.dr_at else c.dr,
             "tolerance": damage.TOLERANCES[c.tolerance],
+            "high_pain_threshold": bool(c.high_pain_threshold),
+            "hard_to_kill": c.hard_to_kill,
+            "hard_to_subdue": c.hard_to_subdue,
+            "fit": c.fit,
+            "rapid_healing": bool(c.rapid_healing),
+            "hardened": c.hardened,
         },
         derived={
             "speed": speed(c),

@@ -3,7 +3,7 @@
 from tracker.rules.character import Condition
 from tracker.rules.hints import EVENT, WHO, Notice
 from tracker.rules.trace import Trace
-from tracker.systems.gurps import damage, harm
+from tracker.systems.gurps import damage, harm, traits
 from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import Attacked, Injured
 from tracker.systems.gurps.recovery import disturb
@@ -64,18 +64,21 @@ def _through_armour(c: Hero, event: Attacked, location: str, terms: Trace | None
     conditions = list(c.conditions_on("dr")) if event.dr is None and c.conditions else []
     whole = own + sum(condition.mods["dr"] for condition in conditions)
     dr = max(0, whole)
-    if event.divisor and event.divisor < 1 and not dr and c.edition >= MENDED:
+    divisor = event.divisor and traits.hardened(c, event.divisor)
+    if divisor and divisor < 1 and not dr and c.edition >= MENDED:
         dr = 1
-    elif event.divisor:
+    elif divisor:
         # In hundredths, so that 0.1 divides exactly.
-        dr = 100 * max(dr, event.divisor < 1) // round(100 * event.divisor)
+        dr = 100 * max(dr, divisor < 1) // round(100 * divisor)
     through = max(0, rolled - dr)
     if terms:
         terms.term("damage", rolled)
         terms.term("DR", -own)
         for condition in conditions:
             terms.term(condition.name, -condition.mods["dr"], condition.source)
-        terms.term(f"divisor {damage.show_divisor(event.divisor)}" if event.divisor else "no DR below 0", whole - dr)
+        terms.term(f"divisor {damage.show_divisor(divisor)}" if divisor else "no DR below 0", whole - dr)
+        if divisor and divisor != event.divisor:
+            terms.remark(f"Hardened leaves a divisor of {damage.show_divisor(divisor)}")
         terms.term("no less than 0", through - (rolled - dr))
     return through
 
@@ -102,6 +105,7 @@ def _wound(c: Hero, injury: int, location: str, major: bool, number: int, trace:
         if c.in_turns:
             c.owe("knockdown", number, through=c.in_turns, mod=mod)
         elif trace:
+            mod += 3 * c.high_pain_threshold
             check = ("check", WHO, "ht", *(("--mod", str(mod)) if mod else ()))
             trace.notices.append(Notice("That calls for a knockdown roll by {names}, if it matters:", check))
 
