@@ -73,7 +73,9 @@ def test_it_fits_and_counts_what_it_leaves_out(new_file, seed):
         for _ in range(sizes["note"]):
             campaign.note(long(2000))
         for _ in range(sizes["correction"]):
-            campaign.undo(*campaign.note(long(2000)).events, reason=long(2000))
+            wrong = campaign.note(long(2000)).events
+            campaign.wait("1m")
+            campaign.undo(*wrong, reason=long(2000))
     printed = Gm(path).raw("recap").out
     assert len(printed.encode("utf-16-le")) <= 2 * 2000 and "Players' seal" in printed
     headings = {"character": "The party", "threat": "What they met", "note": "Notes", "correction": "Corrections"}

@@ -111,7 +111,7 @@ def test_every_word_that_the_wording_adds_is_listed():
         texts += [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         texts = [text for text in texts if text != function.__doc__]
     words = set(re.findall("[a-z]+", " ".join(texts).lower()))
-    tones_and_keys = {"good", "bad", "warn", "dim", "dead", "mod", "sheet"}
+    tones_and_keys = {"good", "bad", "warn", "dim", "dead", "mod", "sheet", "lists"}
     assert {word for word in words if word not in OWN_WORDS} == tones_and_keys
 
 

@@ -55,7 +55,7 @@ class Line(Struct, kw_only=True):
     corrections: list[int] = []
     # The length of a wait or a rest as things stand, if a retime has given it another.
     retimed: int | None = None
-    # In a search for words: it is a check that a later correction has turned round.
+    # In a search for words, or a recap's notes: it is a check that a later correction has turned round.
     turned: bool = False
     # In a search by state: the episode that it began.
     episode: Episode | None = None

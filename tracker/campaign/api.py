@@ -401,10 +401,11 @@ class Campaign:
         *,
         roll: Rolls = None,
         mod: int = 0,
+        focused: bool = False,
         ask: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "ask": ask}
+        inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "focused": focused or None, "ask": ask}
         return self.record("check", who, inputs, **options)
 
     def add_condition(
@@ -433,6 +434,10 @@ class Campaign:
 
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
         return self.record("note", None, {"text": text}, **options)
+
+    def roll_dice(self, dice: str, text: str = "", *, roll: int | None = None, **options: Unpack[Options]) -> Recorded:
+        """A plain roll, from which nothing follows."""
+        return self.record("dice", None, {"dice": dice, "text": text, "roll": roll}, **options)
 
     def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
         return self._write(options, dispute.open_dispute, event, text)
@@ -634,6 +639,10 @@ class Campaign:
     def names(self) -> list[str]:
         """Of the characters in play."""
         return self._read(False, status.names)
+
+    def entries(self, *, in_a_fight: bool = False) -> list[str]:
+        """The names in the lists of those in play: the skills and their like, or else the attacks."""
+        return self._read(False, status.entries, in_a_fight)
 
     def recent(self, kind: str, field: str) -> list[str]:
         """The values that a field has lately been given, the latest first."""

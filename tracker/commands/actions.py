@@ -48,6 +48,8 @@ def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None
         return Completed(lambda ctx: ctx.campaign.recent(cls.kind, parameter.name))
     if parameter.input.choices == "pools":
         return POOL
+    if parameter.input.choices == "scores":
+        return Completed(lambda ctx: [*ctx.system.choices(parameter), *ctx.campaign.entries()])
     if parameter.literals or parameter.input.choices:
         return Completed(lambda ctx: ctx.system.choices(parameter))
     return NUMBER if parameter.is_number else None
@@ -173,13 +175,23 @@ def options_of(cls: type[Event], *names: str) -> list[click.Option]:
 
 
 def sheet_options(system: Engine) -> list[click.Option]:
-    return [
+    numbers = [
         flag(f"--{key}/--no-{key} {INPUT}{key.replace('-', '_')}", f"{field.label}.", default=None)
         if field.flag
         else _sheet_option(system, key)
         for key, field in system.fields.items()
         if not field.part_of
     ]
+    lists = [
+        option(
+            f"--{key} {INPUT}{key}",
+            f"NAME={one.label}",
+            f"{one.heading}, as in {one.example}; may be repeated. NAME=0 removes one.",
+            multiple=True,
+        )
+        for key, one in system.game.lists.items()
+    ]
+    return numbers + lists
 
 
 def _sheet_option(system: Engine, key: str) -> click.Option:

@@ -73,6 +73,8 @@ class Action(Struct, frozen=True):
     players: tuple[str, ...] | None = None
     # Adds to the values of a new event's fields those that the rules supply.
     defaults: Callable[[Values], Values] = lambda values: values
+    # Makes whole what was typed of one character's sheet, such as the beginning of a skill. It may raise `Lacking`.
+    reads: Callable[[Values, Character], Values] | None = None
     # What a player's event is stored as, given the secret events whose rolls and conditions it must leave alone.
     from_seat: Callable[[Any, tuple[int, ...]], Event] | None = None
     # The heading under which the help lists it.

@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 
 from tracker.errors import Refusal
-from tracker.rules import common, inputs, limits, turns
+from tracker.rules import common, dice, inputs, limits, turns
 from tracker.rules import events as ev
 from tracker.rules import pools as pool_rules
 from tracker.rules.actions import Action
 from tracker.rules.character import AWAY
 from tracker.rules.clock import parse_duration, read_today
 from tracker.rules.inputs import Parameter
+from tracker.rules.lists import Lists
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import SheetForm, must_be_known
 from tracker.rules.system import GameSystem, Scripting
@@ -123,6 +124,12 @@ class Catalogue:
     def sheet_values(self, given: Mapping[str, object]) -> dict[str, int]:
         return self.form.read(given)
 
+    def sheet_and_lists(self, given: Mapping[str, object]) -> tuple[dict[str, int], Lists]:
+        """What was typed for a whole sheet, as an event holds it."""
+        known = self.game.lists
+        lists = {key: known[key].entries(given[key]) for key in known if given.get(key)}
+        return self.sheet_values({key: value for key, value in given.items() if key not in known}), lists
+
     def values(self, cls: type[ev.Event], given: ev.Values) -> dict[str, object]:
         """The values of an event's fields, from inputs by their names or their options'. None is not given."""
         known, values = inputs.by_name_or_option(cls), {}
@@ -151,6 +158,8 @@ class Catalogue:
             event.own_dice().must_show(event.roll)
         if isinstance(event, ev.CharacterAdded | ev.Renamed | ev.GroupJoined):
             _check_name(event.name)
+        if isinstance(event, ev.CharacterAdded | ev.SheetEdited):
+            self._validate_lists(event.lists)
         match event:
             # A rulebook's names depend on the event's place, and what they lack there only lies idle.
             case ev.CharacterAdded() | ev.SheetEdited() | ev.Settled() | ev.Waived() if self.game.scripting:
@@ -161,6 +170,8 @@ class Catalogue:
                     self.known("pool", pool, self.pool_names)
             case ev.SheetEdited():
                 self.form.validate(event.as_edit().sheet if isinstance(event, ev.SheetImported) else event.sheet)
+            case ev.DiceThrown():
+                dice.plain(None, event.dice, event.roll)
             case PoolAdded():
                 pool_rules.defined_by(event)
 
@@ -175,6 +186,12 @@ class Catalogue:
             case ev.RuleSet():
                 self._validate_house_rule(event)
         self.game.validate(event)
+
+    def _validate_lists(self, lists: Lists) -> None:
+        for key, entries in lists.items():
+            self.known("list", key, self.game.lists)
+            if self.game.lists[key].entries(entries) != entries:
+                raise Refusal(f"A {key} is not stored as it would be typed.", f"Give it again with --{key}.")
 
     def _validate_house_rule(self, event: ev.RuleSet) -> None:
         name, value = event.name, event.value

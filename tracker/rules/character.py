@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.rules.clock import DAY
+from tracker.rules.lists import Lists, merged, value_of
 from tracker.rules.pool_events import PoolAdded
 
 AWAY = "away"
@@ -76,6 +77,8 @@ class Character(Struct, array_like=True, gc=False):
     # Each name that they have had, and each time that they retired or came back, with the event that did it.
     names: list[tuple[str, int]] = []
     retirements: list[tuple[bool, int]] = []
+    # Each change to the lists on the sheet, with its event, so that the players' view can leave out secret ones.
+    lists: list[tuple[Lists, int]] = []
     conditions: dict[str, Condition] = {}
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}
@@ -112,6 +115,18 @@ class Character(Struct, array_like=True, gc=False):
 
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]
+
+    def listed(self, key: str) -> dict[str, int | str]:
+        """One of the lists on the sheet, such as the skills."""
+        entries = merged(change.get(key, {}) for change, _ in self.lists)
+        return {name: value for name, value in entries.items() if value}
+
+    def entry(self, key: str, name: str) -> tuple[int | str, int]:
+        """Its value, or 0 if the list lacks it, and the event that last gave or removed it."""
+        for change, source in reversed(self.lists):
+            if key in change and (value := value_of(name, change[key])) is not None:
+                return value, source
+        return 0, 0
 
     def die(self, cause: int) -> None:
         self.marks.setdefault("dead", cause)
@@ -168,3 +183,7 @@ class Sheet(Struct):
     derived: dict[str, float]
     pools: dict[str, Pool]
     points: dict[str, int]
+    # The engine fills these in.
+    lists: Lists = {}
+    states: list[str] = []
+    conditions: list[str] = []

@@ -107,6 +107,7 @@ UNFOLDED = (
     ev.Began,
     ev.Waited,
     ev.Noted,
+    ev.DiceThrown,
     ev.SessionEnded,
     ev.CalendarSet,
     ev.DisputeOpened,
@@ -165,6 +166,13 @@ ACTIONS = (
         ev.CameBack, "who", "Bring an absent player's character back among the party.", "back bram", passes_over=True
     ),
     Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=()),
+    Action(
+        ev.DiceThrown,
+        "dice [text...]",
+        "Roll any dice, on the record. Nothing follows from them.",
+        "dice 2d+1 loot\ndice 1d100 --roll 42",
+        players=("roll",),
+    ),
     Action(
         ev.Renamed,
         "who name",

@@ -80,19 +80,60 @@ def amount(dice: Random | None, typed: object) -> dict[str, object]:
         return {"amount": typed}
     if not isinstance(typed, str):
         raise Refusal("No amount was given." if typed is None else f"{typed!r:.40} is not an amount.", AMOUNT)
-    words = limits.folded(typed[: limits.TITLE + 1]).replace("−", "-").replace("–", "-")
-    words = re.sub(r" ?([-+x×*]) ?", r"\1", words)
+    words = _tidy(typed)
     if re.fullmatch(r"[-+]?[0-9]{1,12}", words):
         return {"amount": int(words)}
     if not (found := re.fullmatch(NOTATION, words)):
         raise Refusal(f"{typed[:40]!r} is not an amount.", AMOUNT)
-    added, faces = 0, list[int]()
+    total, faces = _sum(dice, found)
+    return {"amount": max(0, total), **({"dice": words, "faces": faces} if faces else {})}
+
+
+def plain(random: Random | None, notation: str, typed: object) -> dict[str, object]:
+    """The fields of a roll that is for nothing in the rules. The dice are thrown only if no total was typed."""
+    words = _tidy(notation).replace("d%", "d100")
+    low, high = span(words)
+    if typed is None:
+        total, faces = _sum(random, _notation(words))
+        return {"dice": words, "roll": total, "faces": faces}
+    one_kind = re.fullmatch(r"[0-9]{0,3}d[0-9]{0,3}([-+][0-9]{1,4})?", words)
+    total = Dice.read(words).total(typed) if one_kind else limits.whole(str(typed), "roll")
+    if not low <= total <= high:
+        raise Refusal(f"{words} cannot come to {total}.", f"Give a whole number from {low:,} to {high:,}.")
+    return {"dice": words, "roll": total, "faces": ()}
+
+
+def span(notation: str) -> tuple[int, int]:
+    """The least and the most that some dice can come to."""
+    found, low, high, so_far = _notation(words := _tidy(notation)), 0, 0, 0
+    for sign, count, sides, number in re.findall(TERM, found["terms"]):
+        least = most = int(number or count or 1)
+        if not number:
+            _must_be_in_range(words, least, int(sides or 6), so_far)
+            most, so_far = least * int(sides or 6), so_far + least
+        low, high = (low - most, high - least) if sign == "-" else (low + least, high + most)
+    times = int(found["times"] or 1)
+    return low * times, high * times
+
+
+def _tidy(typed: str) -> str:
+    words = limits.folded(typed[: limits.TITLE + 1]).replace("−", "-").replace("–", "-")
+    return re.sub(r" ?([-+x×*]) ?", r"\1", words)
+
+
+def _notation(words: str) -> re.Match[str]:
+    if not ("d" in words and (found := re.fullmatch(NOTATION, words))):
+        raise Refusal(f"{words[:40]!r} names no dice.", "Write them like 2d, 1d-1, 1d20+3, 1d6+1d4 or 3dx5.")
+    return found
+
+
+def _sum(dice: Random | None, found: re.Match[str]) -> tuple[int, tuple[int, ...]]:
+    words, added, faces = found[0], 0, list[int]()
     for sign, count, sides, number in re.findall(TERM, found["terms"]):
         thrown = [] if number else _throw(dice, words, int(count or 1), int(sides or 6), len(faces))
         added += (int(number or 0) + sum(thrown)) * (-1 if sign == "-" else 1)
         faces += thrown
-    rolled = {"dice": words, "faces": tuple(faces)} if faces else {}
-    return {"amount": max(0, added * int(found["times"] or 1)), **rolled}
+    return added * int(found["times"] or 1), tuple(faces)
 
 
 def _throw(dice: Random | None, words: str, count: int, sides: int, so_far: int) -> list[int]:

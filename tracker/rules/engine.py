@@ -15,6 +15,7 @@ from tracker.rules.catalogue import Catalogue
 from tracker.rules.character import Character, Pool, Secrets, Sheet, Status
 from tracker.rules.definitions import Occasion
 from tracker.rules.hints import Hint, Notice, hint
+from tracker.rules.lists import Lists
 from tracker.rules.pool_events import Gained, Lost, OnAPool, PoolAdded, PoolRemoved, Spent
 from tracker.rules.system import GameSystem
 from tracker.rules.thresholds import Band
@@ -41,6 +42,8 @@ class Engine(Catalogue):
         self.rules: dict[type[ev.Event], Apply] = {
             rule.event: rule.apply for rule in (*common.rules(activities), *game.own_rules)
         }
+        for cls in self.rules.keys() & {ev.CharacterAdded, ev.SheetEdited}:
+            self.rules[cls] = _with_lists(self.rules[cls])
         if edit := self.rules.get(ev.SheetEdited):
             self.rules[ev.SheetImported] = lambda c, event, *more: edit(c, event.as_edit(), *more)
         if heal := self.rules.get(ev.Healed):
@@ -129,7 +132,14 @@ class Engine(Catalogue):
         return Status(c.name, c.npc, c.retired, self.pools(c), states, conditions, owed, self.secrets(c))
 
     def sheet(self, c: Character) -> Sheet:
-        return replace(self.game.sheet(c), pools=self.pools(c))
+        now = self.status(c)
+        return replace(
+            self.game.sheet(c), pools=now.pools, lists=self.lists(c), states=now.states, conditions=now.conditions
+        )
+
+    def lists(self, c: Character) -> Lists:
+        """Those that have anything in them."""
+        return {key: entries for key in self.game.lists if c.lists and (entries := c.listed(key))}
 
     def stored_sheet(self, c: Character) -> dict[str, int]:
         """The values that would give a new character this one's sheet."""
@@ -151,6 +161,8 @@ class Engine(Catalogue):
         """Why a new event is refused as things stand. An event once accepted applies whatever this says."""
         if isinstance(event, ev.SheetImported):
             event = event.as_edit()
+        if isinstance(event, ev.SheetEdited) and (refusal := objections.to_lists(c, event.lists, self.game.lists)):
+            return refusal
         if isinstance(event, OBJECTED_TO) and (refusal := self._shared_objection(c, event)):
             return refusal
         if (refusal := self.game.objection(c, event)) or not self.game.scripting:
@@ -204,6 +216,15 @@ class Engine(Catalogue):
             return replace(beside, spares=hidden)
         action = self.actions.get(event.kind)
         return action.from_seat(event, hidden) if action and action.from_seat else event
+
+
+def _with_lists(own: Apply) -> Apply:
+    def apply(c: Character, event: ev.CharacterAdded | ev.SheetEdited, number: int, trace: Trace | None) -> None:
+        if event.lists:
+            c.lists.append((event.lists, number))
+        own(c, event, number, trace)
+
+    return apply
 
 
 def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[..., None]) -> Apply:

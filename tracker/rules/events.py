@@ -19,6 +19,7 @@ from tracker.rules.dates import Definition
 from tracker.rules.formulas import plain_name
 from tracker.rules.inputs import Input
 from tracker.rules.limits import Amount, Faces, Modifier, Name, Score, Seconds, Title
+from tracker.rules.lists import Lists, in_words, merged
 
 # The values of an event's fields, by name.
 Values = Mapping[str, object]
@@ -370,54 +371,73 @@ TIMELESS = (Retimed, EditionBegun)
 Shifting = Retimed | RetimeUndone | RetimeRedone
 
 
-def _pairs(values: dict[str, int]) -> str:
-    return ", ".join(f"{key} {value}" for key, value in values.items())
+def _pairs(event: CharacterAdded | SheetEdited) -> str:
+    return ", ".join([*(f"{key} {value}" for key, value in event.sheet.items()), *in_words(event.lists)])
+
+
+def _with_lists(old: Lists, changes: Values) -> Values:
+    """An amendment adds to each list, and does not replace it."""
+    if not isinstance(new := changes.get("lists"), dict):
+        return changes
+    return {**changes, "lists": {key: merged([old.get(key, {}), entries]) for key, entries in new.items()}}
 
 
 class CharacterAdded(Event, frozen=True):
     kind = "character-add"
-    public = ("name", "npc", "sheet", "pools", "force")
+    version = 2
+    upcasts = (1,)
+    public = ("name", "npc", "sheet", "pools", "force", "lists")
     name: Annotated[Name, NAME]
     npc: Annotated[bool, Input("Not a player character: left out of `party` and the players' view.")] = False
     sheet: dict[str, Score] = {}
     # Pools that do not start full, from an imported sheet.
     pools: dict[str, Score] = {}
     force: Annotated[bool, WAIVER] = False
+    lists: Lists = {}
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended(_with_lists(self.lists, changes))
 
     def words(self) -> str:
-        details = [_pairs(self.sheet), "limits waived" if self.force else ""]
+        details = [_pairs(self), "limits waived" if self.force else ""]
         said = "; ".join(filter(None, details))
         return ("joins as an NPC" if self.npc else "joins") + (f" ({said})" if said else "")
 
 
 class SheetEdited(Event, frozen=True):
     kind = "character-edit"
-    public = ("sheet", "force")
+    version = 3
+    upcasts = (1,)
+    public = ("sheet", "force", "lists")
     rule = "Each pool moves by as much as its maximum moved."
-    sheet: Annotated[dict[str, Score], Meta(min_length=1)]
+    sheet: dict[str, Score] = {}
     force: Annotated[bool, WAIVER] = False
+    lists: Lists = {}
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended(_with_lists(self.lists, changes))
 
     def words(self) -> str:
-        return f"sheet edited: {_pairs(self.sheet)}" + (" (limits waived)" if self.force else "")
+        return f"sheet edited: {_pairs(self)}" + (" (limits waived)" if self.force else "")
 
 
 class SheetImported(SheetEdited, frozen=True):
-    """From `character import --update`. Its `sheet` has what the file has changed since it was last imported."""
+    """From `character import --update`. `sheet` and `lists` have what the file has changed since the last import."""
 
-    version = 2
+    version = 4
+    upcasts = (2,)
     public = SheetEdited.public
 
-    sheet: dict[str, Score] = {}
-    # All that the file gave, for the next import to compare with.
+    # All the numbers that the file gave, for the next import to compare with.
     file: dict[str, Score] = {}
     # Values that stay as they are, though what changed would have moved them.
     kept: dict[str, Score] = {}
 
     def as_edit(self) -> SheetEdited:
-        return SheetEdited(self.sheet | self.kept, self.force)
+        return SheetEdited(self.sheet | self.kept, self.force, self.lists)
 
     def words(self) -> str:
-        return super().words() if self.sheet else "is imported again, with nothing new"
+        return super().words() if self.sheet or self.lists else "is imported again, with nothing new"
 
 
 class Renamed(Event, frozen=True):
@@ -599,6 +619,34 @@ class Checked(Event, frozen=True):
     def is_critical_success(self, success: bool, target: int | None) -> bool:
         """For a game in which the roll and the target tell."""
         return False
+
+    @property
+    def dice_were(self) -> str:
+        return "generated" if self.faces else "typed"
+
+
+class DiceThrown(CampaignEvent, frozen=True):
+    kind = "dice"
+    public = ("dice", "roll", "faces", "text")
+    rule = "A plain roll changes nothing. It is only on the record."
+
+    dice: Annotated[Name, Input("The dice.", "DICE", amendable=False)]
+    roll: Annotated[int, Input("What the dice came to, if you rolled them yourself.", "ROLL", is_text=True)]
+    faces: Faces = ()
+    text: Annotated[Title, Input("What it is for.")] = ""
+
+    @classmethod
+    def with_dice(cls, given: Values, random: Random) -> Values:
+        return {**given, **dice.plain(random, str(given.get("dice", "")), given.get("roll"))}
+
+    def amended(self, changes: Values) -> Values:
+        return super().amended(
+            {**changes, **(dice.plain(None, self.dice, changes["roll"]) if "roll" in changes else {})}
+        )
+
+    def words(self) -> str:
+        faces = f" ({'+'.join(map(str, self.faces))})" if self.faces else ""
+        return f"Dice {self.dice}: {self.roll}{faces}" + f", for {self.text}" * bool(self.text)
 
     @property
     def dice_were(self) -> str:

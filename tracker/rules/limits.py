@@ -38,6 +38,8 @@ TOML = 200_000
 TOML_DEPTH = 16  # the parts of a key, and brackets within brackets
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob
 
+SKILLS = 500  # of one character, with spells
+CONTROLS = 100
 OWN_POOLS = 50  # of one character
 POOL_STATES = 10
 WORD = 40  # a name in a formula

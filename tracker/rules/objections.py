@@ -1,11 +1,12 @@
 """Why a new event is refused as things stand, in any game."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from tracker.errors import Refusal
 from tracker.rules import events as ev
 from tracker.rules import limits, turns
 from tracker.rules.character import Character
+from tracker.rules.lists import Listing, Lists, merged
 from tracker.rules.turns import FIGHTING
 
 
@@ -49,3 +50,11 @@ KINDS: tuple[type[ev.Event], ...] = (
     *(turns.BattleStarted, turns.BattleEnded, turns.TurnTaken, ev.Rested, ev.Killed, ev.Waived, ev.Retired),
     *(ev.Unretired, ev.WentAway, ev.CameBack, ev.ConditionRemoved),
 )
+
+
+def to_lists(c: Character, changes: Lists, known: Mapping[str, Listing]) -> Refusal | None:
+    for key, entries in changes.items():
+        size = sum(map(bool, merged([c.listed(key), entries]).values()))
+        if refusal := known[key].too_many(size):
+            return refusal
+    return None

@@ -15,6 +15,7 @@ from tracker.rules.character import Character, Owed, Pool, Sheet
 from tracker.rules.definitions import NOTHING, Definitions
 from tracker.rules.events import Event, Values
 from tracker.rules.hints import Notice
+from tracker.rules.lists import SKILL, SKILLS, Listing
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.thresholds import Threshold
 from tracker.rules.trace import Trace
@@ -86,6 +87,8 @@ class GameSystem[C: Character](ABC):
 
     # Raise it when a rule is mended, and keep the old rule for a character whose `edition` is lower.
     edition: int = 1
+    # The lists on its sheets, by their options.
+    lists: Mapping[str, Listing] = {SKILL: SKILLS}
     states: Mapping[str, State] = {}
     # In the order in which one moment's are settled.
     rolls: Mapping[str, RollKind] = {}

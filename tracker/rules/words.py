@@ -1,7 +1,15 @@
 """Small pieces of sentences, for messages and hints."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+
+# The letters whose marks are no accents to Unicode.
+STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+
+
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).translate(STROKES)
 
 
 def either(choices: Iterable[object]) -> str:

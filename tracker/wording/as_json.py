@@ -12,7 +12,7 @@ from tracker.history.refold import Ripple
 from tracker.history.told import Change
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
-from tracker.rules.events import Checked
+from tracker.rules.events import Checked, DiceThrown
 from tracker.rules.hints import commands_in
 from tracker.rules.trace import Check
 from tracker.wording.events import Wording
@@ -74,7 +74,17 @@ def battle(words: Wording, found: Battle) -> Json:
 
 def sheet(words: Wording, one: Sheet) -> Json:
     numbers = {"derived": one.derived, "points": one.points, **_pools(words, one.pools)}
-    return {"name": one.name, "npc": one.npc, "attributes": one.attributes, **one.traits, **numbers}
+    lists = {f"{key}s": one.lists.get(key, {}) for key in words.system.game.lists}
+    standing = {"states": one.states, "conditions": one.conditions}
+    return {
+        "name": one.name,
+        "npc": one.npc,
+        "attributes": one.attributes,
+        **lists,
+        **standing,
+        **one.traits,
+        **numbers,
+    }
 
 
 def _check(check: Check) -> Json:
@@ -159,6 +169,7 @@ def recorded(words: Wording, done: Recorded) -> Json:
             {"name": name, "before": status(words, a), "after": status(words, b)} for name, a, b in done.changes
         ],
         "checks": checks,
+        "dice": [{"event": one.id, **asdict(one.event)} for one in done.lines if isinstance(one.event, DiceThrown)],
         "time": done.time,
         "ripple": done.ripple and ripple(done.ripple),
         "notices": list(map(str, done.notices)),

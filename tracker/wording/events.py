@@ -30,6 +30,10 @@ def pool_value(pool: Pool) -> str:
     return str(pool.now) if pool.max is None else f"{pool.now}/{pool.max}"
 
 
+def entries(listed: dict[str, int | str]) -> str:
+    return ", ".join(f"{name} {listed[name]}" for name in sorted(listed, key=str.casefold))
+
+
 def terms(reasons: list[Reason]) -> str:
     summed = [reason for reason in reasons if reason.value is not None]
     return ", ".join(f"{r.label} {r.value:{'+' if index else ''}}" for index, r in enumerate(summed))
@@ -118,7 +122,9 @@ class Wording:
             return ""
         before, after = asdict(old.event), asdict(new)
         changed = [
-            key for key in after if before.get(key) != after[key] and (key in parameters(type(new)) or key == "sheet")
+            key
+            for key in after
+            if before.get(key) != after[key] and (key in parameters(type(new)) or key in ("sheet", "lists"))
         ]
         said = [f"{key} was {before.get(key)}" for key in changed if key in ("roll", "mod")]
         if len(said) < len(changed) and old.event.words() != new.words():

@@ -8,8 +8,9 @@ from msgspec import Struct
 from tracker.campaign.answers import Fate, Line, Recap
 from tracker.rules.character import Pool
 from tracker.rules.events import Noted, pool_label
+from tracker.rules.trace import outcome
 from tracker.rules.words import count
-from tracker.wording.events import Wording, pool_value
+from tracker.wording.events import TURNED, Wording, pool_value
 from tracker.wording.sessions import session_title
 from tracker.wording.sharing import escaped
 from tracker.wording.show_stats import cost
@@ -113,7 +114,18 @@ def _notes(words: Wording, lines: list[Line]) -> Iterator[str]:
     # A command for several characters keeps its note with each of their events.
     on_events = (line for line in lines if not isinstance(line.event, Noted))
     for _, (line, *others) in groupby(on_events, lambda line: (line.command, line.note)):
-        yield f"`#{line.id}` {_text(words.headline(line))}{_more(others)} — {_text(line.note)}"
+        if line.told.check:
+            said = "; ".join([_outcome(line, words.headline(line)), *(_outcome(one, one.name) for one in others)])
+        else:
+            said = words.headline(line)
+        yield f"`#{line.id}` {_text(said)}{'' if line.told.check else _more(others)} — {_text(line.note)}"
+
+
+def _outcome(line: Line, subject: str) -> str:
+    if not (check := line.told.check):
+        return subject
+    best = line.told.is_critical_success(line.event)
+    return f"{subject} ({TURNED[check.success] if line.turned else outcome(check, best)})"
 
 
 def _more(others: list[Line]) -> str:

@@ -9,7 +9,7 @@ from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.wording import tables
-from tracker.wording.events import Wording, pool_value
+from tracker.wording.events import Wording, entries, pool_value
 from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
 from tracker.wording.show_battle import whose_turn
 
@@ -89,6 +89,9 @@ def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
         ("Derived", pairs(one.derived)),
         ("Pools", pools),
         ("Points spent", points),
+        *((f"{key}s".capitalize(), entries(own)) for key, own in one.lists.items()),
+        ("Conditions", ", ".join(one.conditions)),
+        ("States", ", ".join(map(words.title, one.states))),
     ):
         if text:
             yield row((f"  {heading:14}", "dim"), text, hang=16)

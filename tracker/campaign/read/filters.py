@@ -105,7 +105,9 @@ class LogFilter:
         chooser = Chooser(view, view.timeline.now, with_dead=True)
         self.who = None if who is None else {one.member.who for one in chooser.choose(who)}
         self.kind = kind and "-".join(kind.lower().split())
-        self.kinds = {c.stored_as() for c in system.events if self.kind in (c.kind, c.kind.partition("-")[0])}
+        self.kinds = {
+            name for c in system.events if self.kind in (c.kind, c.kind.partition("-")[0]) for name in c.stored_names()
+        }
         if self.kind and not self.kinds and self.kind != "amend":
             raise Refusal(f"No event is of the kind {kind!r}.", f"Use amend, {', '.join(sorted(system.kinds))}.")
         self.phrase, self.shown = Phrase(limits.text(search or "", "search")), Shown(system, view.timeline.calendar)

@@ -101,6 +101,7 @@ class PlayersView(View):
         shown.marks = {mark: source for mark, source in state.marks.items() if self.shows(source)}
         shown.owed = [owed for owed in shown.owed if self.shows(owed.cause) and self.shows(owed.through)]
         shown.groups = {name: source for name, source in state.groups.items() if self.shows(source)}
+        shown.lists = [(change, source) for change, source in shown.lists if self.shows(source)]
         shown.in_turns = state.in_turns if self.shows(state.in_turns) else 0
         self.timeline.system.veil(shown, self.shows)
         return shown
@@ -155,7 +156,7 @@ class PlayersView(View):
                 system.rules[PoolSet](known, PoolSet(name, pool.now), 0, None)
         known.name, known.npc, known.conditions, known.marks = shown.name, False, shown.conditions, shown.marks
         system.veil(known, self.shows)
-        return replace(system.sheet(known), pools=pools)
+        return replace(system.sheet(known), pools=pools, states=system.status(shown).states)
 
     def open_tags(self, state: Character) -> set[Tag]:
         tags = {("state", mark) for mark, source in state.marks.items() if self.shows(source)}

@@ -1,25 +1,17 @@
 """Names and rolls as they are said at the table."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.words import listed
+from tracker.rules.words import listed, without_accents
 from tracker.store.cache import Member
-
-# The letters whose marks are no accents to Unicode.
-STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
-
-
-def _bare(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).translate(STROKES)
 
 
 def loosely(word: str, members: list[Member]) -> list[Member]:
     """For a word that begins no name: those that it fits without accents, by a later word, or as `g1` fits Ghoul 1."""
-    word, names = _bare(word), {member: _bare(member.folded) for member in members}
+    word, names = without_accents(word), {member: without_accents(member.folded) for member in members}
     parts = {member: [name, *re.findall(r"[\w']+", name), *re.findall(r"\w+", name)] for member, name in names.items()}
     if whole := [member for member, name in names.items() if name == word]:
         return whole

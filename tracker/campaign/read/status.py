@@ -113,6 +113,13 @@ def names(view: View) -> list[str]:
     return [member.name for member in view.timeline.cache.in_play(view.timeline.now)]
 
 
+def entries(view: View, in_a_fight: bool) -> list[str]:
+    listings = view.timeline.system.game.lists
+    keys = [key for key, listing in listings.items() if listing.in_a_fight == in_a_fight]
+    states = (one.state for one in Chooser(view, view.timeline.now).in_play())
+    return sorted({name for state in states for key in keys for name in state.listed(key)}, key=str.casefold)
+
+
 def groups(view: View) -> dict[str, list[str]]:
     found = Chooser(view, view.timeline.now).groups()
     return {name: [one.state.name for one in members] for name, members in found.items()}

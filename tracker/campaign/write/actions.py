@@ -18,6 +18,7 @@ from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
 from tracker.rules.inputs import parameters
+from tracker.rules.lists import Lacking
 from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.words import listed
 
@@ -31,7 +32,7 @@ def record(
     given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
     values = work.system.values(cls, given)
     if issubclass(cls, ev.CampaignEvent):
-        work.add(None, work.system.event(cls, values))
+        work.add(None, work.system.event(cls, cls.with_dice(values, work.dice)))
     elif issubclass(cls, ev.Settled):
         rolls.roll(work, cls, _choose(work, action, who, values), values)
     else:
@@ -132,12 +133,30 @@ def _choose(work: UnitOfWork, action: Action, who: Who | None, values: ev.Values
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 
 
+def read_for_each(
+    work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values
+) -> list[tuple[Chosen, ev.Values]]:
+    """The values as each one's sheet makes them whole. Whoever lacks what they name is passed over, unless all do."""
+    able, lacks = [], {}
+    for one in chosen:
+        try:
+            able.append((one, action.reads(values, one.state) if action.reads else values))
+        except Lacking as refusal:
+            lacks[one.state.name] = refusal
+    if not able:
+        raise next(iter(lacks.values()))
+    if lacks:
+        work.draft.notices.append(f"Passed over, as it is not on their sheet: {listed(list(lacks))}.")
+    return able
+
+
 def _for_each(work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
     cls = action.event
     is_check = issubclass(cls, ev.Checked)
-    rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
-    for one in chosen:
-        own = {**values, "roll": rolls.get(one.member.who)} if is_check else values
+    able = read_for_each(work, action, chosen, values)
+    rolls = rolls_by_character([one.member for one, _ in able], values.get("roll")) if is_check else {}
+    for one, read in able:
+        own = {**read, "roll": rolls.get(one.member.who)} if is_check else read
         event = work.system.event(cls, cls.with_dice(action.defaults(own), work.dice))
         work.add_action(one, turns.timed(work.timeline, event, work.moment.position))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):

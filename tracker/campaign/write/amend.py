@@ -15,7 +15,6 @@ from tracker.history.record import CAMPAIGN, Position, Record, place
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import LENGTHS
-from tracker.rules.engine import Engine
 from tracker.rules.inputs import parameters
 from tracker.rules.turns import TurnTaken
 
@@ -57,7 +56,7 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
     note = version.note if change.note is None else limits.text(change.note, "note")
     secret = bool(version.secret) if change.secret is None else change.secret
     given = timeline.calendar.with_length(given, timeline.time(position))
-    new = _amended(timeline.system, old, given) if given else old
+    new = _amended(timeline, old, given, who, position) if given else old
     if change.moves or given.keys() & LENGTHS:
         new = turns.timed(timeline, new, position)
     draft.amend(family, new, who, position, note, secret, judged)
@@ -87,8 +86,8 @@ def _keep_note_hidden(timeline: Timeline, version: Record, who: int) -> None:
         raise Refusal(f"The players would then see the note on #{version.id}, which they have not seen.", hint)
 
 
-def _amended(system: Engine, old: ev.Event, given: ev.Values) -> ev.Event:
-    cls = type(old)
+def _amended(timeline: Timeline, old: ev.Event, given: ev.Values, who: int, position: Position) -> ev.Event:
+    system, cls = timeline.system, type(old)
     if isinstance(old, ev.Waited) and given.keys() & {*LENGTHS, "amount"}:
         raise Refusal("A wait's length moves all that follows it.", "`retime ID DURATION` does that.")
     if isinstance(old, ev.Called) and "roll" in given:
@@ -97,10 +96,14 @@ def _amended(system: Engine, old: ev.Event, given: ev.Values) -> ev.Event:
     if isinstance(old, ev.Settled) and not old.order() and (others := given.keys() - taken):
         raise Refusal(f"--{min(others)} is not part of the roll.", f"`amend {old.cause}` changes the call for it.")
     has_sheet = isinstance(old, ev.CharacterAdded | ev.SheetEdited)
-    on_sheet = {key: value for key, value in given.items() if has_sheet and key.replace("_", "-") in system.fields}
+    options = {*system.fields, *system.game.lists} if has_sheet else ()
+    on_sheet = {key: value for key, value in given.items() if key.replace("_", "-") in options}
     changes = system.values(cls, {key: value for key, value in given.items() if key not in on_sheet})
     if not all(parameters(cls)[name].input.amendable for name in changes):
         raise Refusal("That cannot be amended.", RECORD_AGAIN)
     if on_sheet:
-        changes["sheet"] = system.sheet_values(on_sheet)
+        changes["sheet"], changes["lists"] = system.sheet_and_lists(on_sheet)
+    action = system.actions.get(old.owes if isinstance(old, ev.Called) else old.kind)
+    if action and action.reads:
+        changes = dict(action.reads(changes, timeline.state(View(timeline).member(who), position)))
     return system.event(cls, old.amended(changes))

@@ -15,6 +15,7 @@ from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
 from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values, pool_label
+from tracker.rules.lists import lacking
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import Imported
 from tracker.rules.words import listed
@@ -24,18 +25,20 @@ from tracker.store.cache import Member
 def add(
     work: UnitOfWork, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
 ) -> None:
-    name, values = limits.name(name), work.system.sheet_values(sheet)
+    name, (values, lists) = limits.name(name), work.system.sheet_and_lists(sheet)
     own: list[tuple[PoolAdded, bool]] = []
     if like is not None:
         model = work.chooser.one(like).state
         npc = model.npc if npc is None else npc
         values = _sheet_like(work, replace(model, npc=npc), values, force)
+        lists = work.system.lists(replace(model, lists=[*model.lists, (lists, 0)]))
         secrecy = Secrecy(work.timeline)
         own = [
             (replace(one.definition, value=None), _is_secret(secrecy, one.source)) for one in model.own_pools.values()
         ]
     # Whatever was waived for the model is waived for a copy.
-    _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, own, waive=like is not None)
+    given = {"npc": bool(npc), "sheet": values, "lists": lists, "force": force}
+    _join(work, name, count, given, own, waive=like is not None)
 
 
 def _is_secret(secrecy: Secrecy, source: int) -> bool:
@@ -98,11 +101,17 @@ def _numbered(work: UnitOfWork, name: str, count: int) -> list[str]:
 def edit(work: UnitOfWork, who: Who, sheet: SheetValues, force: bool) -> None:
     if SheetEdited not in work.system.rules:
         raise work.system.lacks(SheetEdited.command())
-    if not (values := work.system.sheet_values(sheet)):
+    values, lists = work.system.sheet_and_lists(sheet)
+    if not (values or lists):
         raise Refusal("Nothing on the sheet was given.", "`help character edit` lists what can change.")
-    event = work.system.event(SheetEdited, {"sheet": values, "force": force})
-    for one in work.choose(who):
+    event = work.system.event(SheetEdited, {"sheet": values, "lists": lists, "force": force})
+    for one in (chosen := work.choose(who)):
         work.add(one, event)
+    for key, entries in lists.items():
+        for name in (name for name, value in entries.items() if not value):
+            if not any(one.state.entry(key, name)[0] for one in chosen):
+                first = chosen[0].state
+                raise lacking(first.name, key, name, first.listed(key), "To remove one, give its whole name.")
 
 
 def retire(work: UnitOfWork, who: Who, with_dead: bool) -> None:

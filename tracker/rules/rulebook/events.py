@@ -22,7 +22,7 @@ from tracker.rules.limits import Amount, Faces, Modifier, Score, Title
 
 # In place of a version, so that no action's name can be taken for a kind that a later release adds.
 ACTION, CALL = "action", "call"
-SCORE = Input("A stat, a value, a pool or a number.", "SCORE", read=plain_name, choices="scores")
+SCORE = Input("A stat, a value, a pool, a skill or a number.", "SCORE", read=plain_name, choices="scores")
 MOD = Input("A bonus or a penalty.")
 
 

@@ -4,7 +4,7 @@ A campaign may have had several texts. Its commands and words are those of the l
 the text of its place on the timeline.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,11 +12,12 @@ import msgspec
 
 from tracker.errors import Refusal
 from tracker.rules import events as ev
-from tracker.rules import owed, pools, resting, turns
+from tracker.rules import limits, lists, owed, pools, resting, turns
 from tracker.rules.actions import Action, Rule
-from tracker.rules.character import Owed, Pool, Sheet
+from tracker.rules.character import Character, Owed, Pool, Sheet
 from tracker.rules.definitions import Definitions
 from tracker.rules.formulas import key_of, likely, plain_name
+from tracker.rules.lists import SKILL
 from tracker.rules.passage import roll_count
 from tracker.rules.pool_events import Moved
 from tracker.rules.rulebook.book import Deed, Rulebook
@@ -130,7 +131,7 @@ class RulebookGame(Rules):
             " ".join(example).strip(),
             asks=next((one for one in called if issubclass(one, Asked)), None),
             players=options if action.players else None,
-            defaults=self._whole_score,
+            reads=partial(self._whole_score, inputs.is_check) if inputs.score else None,
         )
 
     def scores_to_roll(self) -> list[str]:
@@ -139,17 +140,37 @@ class RulebookGame(Rules):
             name for name in (*self.fields, *self.defined.values, *self.defined.pools) if key_of(name) not in secret
         ] or ["10"]
 
-    def _whole_score(self, values: ev.Values) -> ev.Values:
-        """A score may be typed by its title, or by a beginning that only it has."""
-        if not (typed := str(values.get("score", ""))) or typed in self.modifiable:
+    def _whole_score(self, is_check: bool, values: ev.Values, c: Character) -> ev.Values:
+        """A check's score may have a modifier after it, as in `con-20`."""
+        typed, skills = str(values.get("score", "")), c.listed(SKILL)
+        assert isinstance(c, Figure)
+        if not typed or self.score(c, typed) is not None:
             return values
+        named = partial(self._score_named, c, skills)
+        score, mod = lists.with_modifier(typed, named) if is_check else (named(typed), 0)
+        if not score:
+            raise self._no_score(c, typed)
+        given = limits.whole(str(values.get("mod", 0)), "modifier")
+        return {**values, "score": score, **({"mod": given + mod} if mod else {})}
+
+    def _no_score(self, c: Figure, typed: str) -> Refusal:
+        known = [*self.scores_to_roll(), *c.listed(SKILL)]
+        return lists.Lacking(f"{c.name} has no score {typed[:40]!r}.", likely(typed, known))
+
+    def _score_named(self, c: Figure, skills: Collection[str], typed: str) -> str | None:
+        """By its title, or by a beginning that only it has. The rulebook's own come before the skills."""
+        if self.score(c, typed) is not None:
+            return typed
         spellings = [
             (name, word) for name in self.scores_to_roll() for word in (name, plain_name(self.labels.get(name, name)))
         ]
         fitting = {name for name, word in spellings if word == typed} or {
             name for name, word in spellings if word.startswith(typed)
         }
-        return {**values, "score": fitting.pop()} if len(fitting) == 1 else values
+        if len(fitting) == 1:
+            return fitting.pop()
+        skill = lists.find(typed, skills)
+        return skill and plain_name(skill)
 
     # Scripting.
 
@@ -258,7 +279,7 @@ class RulebookGame(Rules):
             if event.inputs.name not in book.actions:
                 return Refusal(f"The rulebook of that moment has no `{event.inputs.name}`.", "Choose another moment.")
             if (score := getattr(event, "score", "")) and self.score(c, score) is None:
-                return Refusal(f"{c.name} has no score {score[:40]!r}.", likely(score, self.scores_to_roll()))
+                return self._no_score(c, score)
         elif isinstance(event, ev.CharacterAdded | ev.SheetEdited):
             try:
                 SheetForm(book.name, {**book.stats, **book.traits}).validate(event.sheet)

@@ -7,7 +7,8 @@ from tracker.rules import events as ev
 from tracker.rules import owed, pools, resting, turns
 from tracker.rules.character import Character
 from tracker.rules.definitions import Occasion
-from tracker.rules.formulas import cut, key_of
+from tracker.rules.formulas import cut, key_of, plain_name
+from tracker.rules.lists import SKILL
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Attempted, Resolved
 from tracker.rules.rulebook.runner import Run, Triggered
@@ -123,14 +124,16 @@ class Rules(GameSystem[Figure]):
         return self._perform(c, action, names, score, Occasion(event.cause or number, due.step + 1), trace)
 
     def score(self, c: Figure, name: str) -> int | None:
-        """How much a stat, a value, a pool or a number is, or None if it is none of those."""
+        """How much a stat, a value, a pool, a skill or a number is, or None if it is none of those."""
         if name.removeprefix("-").isdecimal():
             return cut(int(name))
         defined, key = pools.definitions_of(self, c), key_of(name)
         known = (
             key in self.books[c.book].defaults or name in defined.values or key.removeprefix("max_") in defined.by_key
         )
-        return c.numbers.get(key) if known and not (c.veiled and key in defined.secret) else None
+        if known and not (c.veiled and key in defined.secret):
+            return c.numbers.get(key)
+        return next((int(level) for skill, level in c.listed(SKILL).items() if plain_name(skill) == name), None)
 
     def _perform(
         self, c: Figure, action: Deed, names: dict[str, int], score: str, occasion: Occasion, trace: Trace | None

@@ -7,7 +7,7 @@ from tracker.rules import turns
 from tracker.rules.actions import Action, Forecast, Rule
 from tracker.rules.owed import kill, waive
 from tracker.rules.words import either
-from tracker.systems.gurps import damage, fight, forecast, fright, harm, owed, recovery, sheet, wounds
+from tracker.systems.gurps import checks, damage, fight, forecast, fright, harm, owed, recovery, sheet, wounds
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import Hero
 
@@ -20,9 +20,9 @@ RULES: list[Rule[Hero]] = [
     Rule(ev.EditionBegun, sheet.begin_edition),
     Rule(own.Frightened, fright.fright),
     Rule(own.FrightCalled, fright.call_fright),
-    Rule(own.Tested, fright.test),
-    Rule(own.CheckChosen, fright.test),
-    Rule(own.CheckCalled, fright.call_check),
+    Rule(own.Tested, checks.test),
+    Rule(own.CheckChosen, checks.test),
+    Rule(own.CheckCalled, checks.call),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
     Rule(own.FugueChosen, fright.fugue),
@@ -169,13 +169,15 @@ ACTIONS = [
         "who check [target]",
         """Make any other roll, with the penalty for Shock or Crisis.
 
-        KIND is self-control, focus, skill, influence or steady-hands, with a TARGET; or intrusion, against Will; or
-        st, dx, iq, ht, will, per, qn or dodge, against the sheet and with no such penalty.
+        KIND is a skill or a self-control number on the sheet, bsm or bsr; or self-control, focus, skill, influence or
+        steady-hands, with a TARGET; or intrusion, against Will; or st, dx, iq, ht, will, per, qn or dodge, against the
+        sheet and with no such penalty. A modifier may follow it, as in ht-2.
         """,
-        "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
+        "check party search\ncheck ada skill 14 --roll 11\ncheck party intrusion\ncheck bram ht-2",
+        reads=checks.read,
         asks=own.CheckCalled,
         from_seat=lambda event, hidden: own.CheckChosen(**asdict(event)),
-        players=("roll", "mod"),
+        players=("roll", "mod", "focused"),
     ),
     Action(
         ev.ConditionAdded,

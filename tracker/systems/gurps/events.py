@@ -1,7 +1,7 @@
 """The events of the `gurps` system."""
 
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -38,7 +38,10 @@ ROLL_NAMES = {
     "healing": "healing",
     "survival": "survival",
 }
-AGAINST_THE_SHEET = ("intrusion", "st", "dx", "iq", "ht", "will", "per", "qn", "dodge")
+WITH_A_TARGET = ("self-control", "focus", "skill", "influence", "steady-hands")
+# Any other kind of check is the name of a skill or a self-control number.
+CHECKS = ("st", "dx", "iq", "ht", "will", "per", "qn", "dodge", "bsm", "bsr", "intrusion", *WITH_A_TARGET)
+FOCUSED = ("iq", "per")
 
 Horror = Annotated[Modifier, Input("The horror's own modifier.")]
 Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
@@ -321,55 +324,61 @@ class Strained(ThreeDice, frozen=True):
         return "strains to act"
 
 
-CheckKind = Annotated[
-    Literal[
-        "intrusion", "self-control", "focus", "skill", "influence", "steady-hands",
-        "st", "dx", "iq", "ht", "will", "per", "qn", "dodge",
-    ],
-    Input("The kind of check.", "KIND", option="kind"),
-]  # fmt: skip
+CheckKind = Annotated[Name, Input("The kind of check, or a skill.", "KIND", option="kind", choices="scores")]
+Focused = Annotated[bool, Input("On iq or per: it needs focus, so Shock or Crisis counts.")]
 Target = Annotated[Modifier | None, Input("What a check is against.")]
 
 
 def _with_target(changes: Values) -> Values:
-    return {"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes
+    """A new kind of check drops the inputs that it cannot take."""
+    if "check" not in changes:
+        return changes
+    target = {} if changes["check"] in WITH_A_TARGET else {"target": None}
+    return {**target, **({} if changes["check"] in FOCUSED else {"focused": False}), **changes}
 
 
 class Tested(ThreeDice, frozen=True, kw_only=True):
     kind = "check"
-    public = (*ROLL, "check", "target")
+    version = 3
+    upcasts = (1,)
+    public = (*ROLL, "check", "target", "focused")
     rule = (
         "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead. "
-        "Neither counts against an attribute or Dodge."
+        "Neither counts against Dodge, or against an attribute unless the check is focused."
     )
     check: CheckKind
     target: Target = None
+    focused: Focused = False
 
     def amended(self, changes: Values) -> Values:
         return super().amended(_with_target(changes))
 
     def words(self) -> str:
-        return f"makes a check: {self.check}"
+        return f"makes a check: {self.check}" + ", focused" * self.focused
 
 
 class CheckChosen(Tested, frozen=True):
     """From a player's seat, so its modifier is not the GM's."""
 
-    version = 2
+    version = 4
+    upcasts = (2,)
     public = Tested.public
 
 
 class CheckCalled(Called, frozen=True):
     kind = "check-call"
     owes = "check"
-    public = ("check", "target", "mod")
+    version = 2
+    upcasts = (1,)
+    public = ("check", "target", "mod", "focused")
     rule = f"Its roll counts here. {Tested.rule}"
     check: CheckKind
     target: Target = None
     mod: Annotated[Modifier, Input("The GM's modifier.")] = 0
+    focused: Focused = False
 
     def amended(self, changes: Values) -> Values:
         return super().amended(_with_target(changes))
 
     def words(self) -> str:
-        return f"must make a check: {self.check}"
+        return f"must make a check: {self.check}" + ", focused" * self.focused

@@ -1,4 +1,4 @@
-"""Fright Checks, and the other rolls that a shaken mind makes harder."""
+"""Fright Checks, and what a mind in Crisis can do."""
 
 from bisect import bisect_left
 from functools import lru_cache
@@ -6,22 +6,18 @@ from functools import lru_cache
 from tracker.rules.clock import DAY
 from tracker.rules.limits import folded
 from tracker.rules.trace import SOURCES, Check, Trace
-from tracker.systems.gurps import harm, rolls, sheet, stability, traits
+from tracker.systems.gurps import checks, rolls, stability
 from tracker.systems.gurps.character import MENDED, Hero
 from tracker.systems.gurps.events import (
     CheckCalled,
-    CheckChosen,
     FrightCalled,
     Frightened,
     FugueChosen,
     FugueEntered,
     Rolled,
     Strained,
-    Tested,
 )
 from tracker.systems.gurps.recovery import disturb
-
-PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
 
 threat_key = lru_cache(maxsize=1024)(folded)
 
@@ -41,16 +37,12 @@ def call_fright(c: Hero, event: FrightCalled, number: int, trace: Trace | None) 
     c.owe(event.owes, number, step=0)
 
 
-def call_check(c: Hero, event: CheckCalled, number: int, trace: Trace | None) -> None:
-    c.check_called = event
-    c.owe(event.owes, number, step=0)
-
-
 def answer(c: Hero, result: Rolled, trace: Trace | None) -> None:
     """Whatever follows from the roll is owed to its call."""
     if result.check == CheckCalled.owes:
         assert c.check_called
-        _test(c, c.check_called, result.roll, result.mod, trace)
+        if trace:
+            checks.judge(c, c.check_called, result.roll, result.mod, trace)
     else:
         call = c.fright_called
         assert call
@@ -95,7 +87,7 @@ def _face(
         trace.term("exposure", len(earlier), *(source for _, source in earlier[-SOURCES - 1 :]))
         trace.term("Fearlessness", c.fearlessness)
         trace.term("Combat Reflexes", reflexes)
-        trace.term(PENALTY_NAMES[penalty], penalty)
+        trace.term(stability.PENALTY_NAMES[penalty], penalty)
         for condition in c.conditions_on("fright"):
             trace.term(condition.name, condition.mods["fright"], condition.source)
         trace.term("GM", mod)
@@ -119,37 +111,6 @@ def _earlier_frights(c: Hero, threat: str) -> list[tuple[int, int]]:
         del earlier[: bisect_left(earlier, (since, 0))]
     frights[threat] = earlier
     return earlier
-
-
-def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
-    _test(c, event, event.roll, 0, trace)
-
-
-def _test(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace | None) -> None:
-    """It changes nothing, so there is work only for a listener."""
-    if not trace:
-        return
-    penalty, kind = stability.penalty(c), event.check
-    terms: list[rolls.Term]
-    if kind == "intrusion":
-        terms = [("Will", c.will), (f"halved by {PENALTY_NAMES[penalty]}", -(c.will // 2) * bool(penalty))]
-    elif kind == "dodge":
-        terms = [("Dodge", sheet.move_and_dodge(c)[1])]
-    elif kind == "ht":
-        terms = traits.health(c)
-    elif kind in sheet.ATTRIBUTES:
-        terms = [(kind.upper() if len(kind) == 2 else kind.capitalize(), getattr(c, kind))]
-        if kind == "st" and harm.fp_state(c) and c.edition >= MENDED:
-            terms.append(("halved by low FP", -(c.st // 2)))
-    else:
-        terms = [(kind, event.target or 0), (PENALTY_NAMES[penalty], penalty)]
-    if kind in ("dx", "iq", "skill", "focus", "steady-hands"):
-        terms.append(("wound shock", -c.wound_shock))
-    if isinstance(event, CheckChosen):
-        terms.append(("the player's modifier", event.mod))
-    else:
-        mod += event.mod
-    rolls.against(c, roll, terms, "will" if kind == "intrusion" else kind, mod, trace)
 
 
 def strain(c: Hero, event: Strained, number: int, trace: Trace | None) -> None:

@@ -1,5 +1,6 @@
 """What the result of each owed roll does."""
 
+from tracker.rules.hints import WHO, Notice
 from tracker.rules.owed import take
 from tracker.rules.trace import Check, Trace
 from tracker.systems.gurps import fight, fright, rolls, stability, traits
@@ -11,6 +12,10 @@ OF_THE_MIND = ("crisis", "breaking", "stability", "lsp")
 # For each kind of roll, what its own modifier is for, and what it is owed through.
 PENALTIES = {"knockdown": "location", "consciousness": "below 0"}
 THROUGH = {"knockdown": "taking turns since", "stun": "stunned by", "survival": "mortally wounded by"}
+NAME_IT = Notice(
+    "Choose a lasting disadvantage for {names}, and give it a name and a self-control number:",
+    ("character", "edit", WHO, "--control", "NAME=12"),
+)
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
@@ -67,3 +72,5 @@ def _settle_mind(c: Hero, event: Rolled, check: Check, number: int, trace: Trace
         case "breaking", False:
             stability.set_lsp(c, c.lsp + (event.die or 0), trace)
             c.marks.setdefault("lasting-damage", number)
+            if trace:
+                trace.notices.append(NAME_IT)

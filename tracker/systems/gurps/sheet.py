@@ -3,10 +3,12 @@
 from msgspec.structs import replace
 
 from tracker.errors import Refusal
+from tracker.rules import limits
 from tracker.rules.character import Pool, Sheet
 from tracker.rules.clock import parse_duration
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.hints import WHO, Notice
+from tracker.rules.lists import SKILL, SKILLS, Listing
 from tracker.rules.sheets import Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm, stability
@@ -37,6 +39,8 @@ FIELDS = {
     "rapid-healing": Field("Rapid Healing", high=1, flag=True, seldom=True),
     "hardened": Field("Hardened", high=6, seldom=True, means="the levels on its DR"),
 }
+CONTROL = "control"
+LISTS = {SKILL: SKILLS, CONTROL: Listing("self-control number", '"fear of water"=12', limits.CONTROLS)}
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # Each pool's attribute, and the character points that one point of it costs.
 POOLS = {"hp": ("st", 2), "fp": ("ht", 3), "qp": ("qn", 5), "sp": ("will", 2)}
@@ -209,6 +213,10 @@ def move_and_dodge(c: Hero) -> tuple[int, int]:
     return move, dodge
 
 
+def base_skills(c: Hero) -> dict[str, int]:
+    return {"bsm": (c.dx + c.ht) // 2, "bsr": (c.dx + c.per) // 2}
+
+
 def _points_spent(c: Hero) -> dict[str, int]:
     return {pool: (_maximum(c, pool) - getattr(c, base)) * cost for pool, (base, cost) in POOLS.items()}
 
@@ -236,8 +244,7 @@ def sheet(c: Hero) -> Sheet:
             "speed": speed(c),
             "move": max(0, move + c.mod("move")),
             "dodge": dodge + c.mod("dodge"),
-            "bsm": (c.dx + c.ht) // 2,
-            "bsr": (c.dx + c.per) // 2,
+            **base_skills(c),
         },
         pools=pools(c),
         points={} if c.npc else _points_spent(c),

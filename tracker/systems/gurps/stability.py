@@ -10,6 +10,7 @@ STATES = (
     Threshold("crisis", at_zero),
     Threshold("breaking-point", at_minus_the_maximum),
 )
+PENALTY_NAMES = {0: "", -3: "Shock", -8: "Crisis"}
 
 
 def state(c: Hero) -> str:

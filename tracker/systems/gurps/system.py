@@ -11,7 +11,7 @@ from tracker.rules.pool_events import Moved
 from tracker.rules.system import GameSystem, RollKind, SheetReaders, State
 from tracker.rules.thresholds import Threshold
 from tracker.rules.words import either
-from tracker.systems.gurps import actions, forecast, harm, recovery, sheet, stability
+from tracker.systems.gurps import actions, checks, forecast, harm, recovery, sheet, stability
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import MENDED, Hero
 lazy from tracker.systems.gurps import files
@@ -30,7 +30,7 @@ class Gurps(GameSystem[Hero]):
     name = "gurps"
     edition = MENDED
     state = Hero
-    fields = sheet.FIELDS
+    fields, lists = sheet.FIELDS, sheet.LISTS
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
     modifiable = ("fright", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES)
     rolls = {name: RollKind(title, TIMED.get(name, 0)) for name, title in own.ROLL_NAMES.items()} | {
@@ -109,6 +109,9 @@ class Gurps(GameSystem[Hero]):
     def scores(self, c: Hero) -> dict[str, int]:
         return {key: getattr(c, key) for key in (*sheet.ATTRIBUTES, "fearlessness")}
 
+    def scores_to_roll(self) -> list[str]:
+        return list(own.CHECKS)
+
     def counted(self, c: Hero, check: str) -> int:
         if check == "survival":
             return c.time - c.dying[0] if c.dying else 0
@@ -122,12 +125,14 @@ class Gurps(GameSystem[Hero]):
     def validate(self, event: ev.Event) -> None:
         if isinstance(event, own.Tested | own.CheckCalled):
             check = event.check
-            if check in own.AGAINST_THE_SHEET and event.target is not None:
+            if check not in own.WITH_A_TARGET and event.target is not None:
                 raise Refusal(
                     f"A check of {check} is against the sheet, and takes no target.", "Use --mod to adjust it."
                 )
-            if check not in own.AGAINST_THE_SHEET and event.target is None:
+            if check in own.WITH_A_TARGET and event.target is None:
                 raise Refusal(f"A {check} check needs its target.", f"Give it after the kind: `check WHO {check} 12`.")
+            if event.focused and check not in own.FOCUSED:
+                raise Refusal(f"A check of {check} cannot be focused.", "--focused is for iq and per.")
         elif isinstance(event, Moved) and event.pool in self.pool_names and event.pool not in MOVED[event.kind]:
             hint = f"Use {either([*MOVED[event.kind], 'an own pool'])}. `injure` takes HP, and `scar` gives LSP."
             raise Refusal(f"`{event.kind}` knows no pool {event.pool!r}.", hint)
@@ -140,6 +145,8 @@ class Gurps(GameSystem[Hero]):
         match event:
             case own.Spent(amount=amount, pool="qp") | own.SpellCast(amount=amount) if amount > c.qp:
                 return Refusal(f"{c.name} has {c.qp} QP, and cannot spend {amount}.", "`lose` takes what is there.")
+            case own.Tested(check=check) | own.CheckCalled(check=check) if check not in own.CHECKS:
+                return None if checks.is_on_the_sheet(c, check) else checks.lacking(c, check)
             case own.DreadLeft() if "dread" not in c.marks:
                 return Refusal(f"{c.name} is not in a place of dread.", "`dread enter` takes them into one.")
             case own.FugueEntered() | own.Strained() if not c.sp_row():
