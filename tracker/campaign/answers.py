@@ -89,6 +89,8 @@ class Fighter(Struct):
     values: dict[str, int]
     # Why their turn is passed over, if it is.
     out: str
+    # The entries of their sheet that a fight needs, by name.
+    attacks: dict[str, int | str] = {}
 
 
 class Battle(Struct):
@@ -128,6 +130,8 @@ class Table(Struct):
     # As of that event.
     calendar: Calendar
     turn: Turn | None = None
+    # How many NPCs are left out, as they are away.
+    in_the_wings: int = 0
 
     @property
     def date(self) -> Date | None:

@@ -249,7 +249,7 @@ class Campaign:
         threat: str = "",
         *,
         roll: Rolls = None,
-        mod: int = 0,
+        mod: int | None = None,
         fighting: bool | None = None,
         touched: bool = False,
         dark: bool = False,
@@ -268,16 +268,20 @@ class Campaign:
     def injure(
         self,
         who: Who,
-        amount: Amount,
+        amount: Amount | None = None,
         type: str | None = None,
         location: str | None = None,
         *,
         dr: int | None = None,
         major: bool = False,
         direct: bool = False,
+        attack: str | None = None,
+        attacker: str | None = None,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """`attack` and `attacker` are the command line's --with and --from."""
         inputs = {"amount": amount, "dr": dr, "major": major or None, "direct": direct or None}
+        inputs |= {"attack": attack, "attacker": attacker}
         return self.record("injure", who, {**inputs, "type": type, "location": location}, **options)
 
     def kill(self, who: Who, **options: Unpack[Placed]) -> Recorded:
@@ -456,9 +460,10 @@ class Campaign:
         count: int | None = None,
         like: Who | None = None,
         force: bool = False,
+        away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like)
+        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like, away)
 
     def edit_character(
         self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
@@ -488,16 +493,19 @@ class Campaign:
         *,
         update: bool = False,
         count: int | None = None,
+        away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, import_all, characters, update, count)
+        return self._write(options, import_all, characters, update, count, away)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
         return self._write(options, actions.wait, duration)
 
-    def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
+    def next_turn(
+        self, after_turn: Id | None = None, *, who: Who | None = None, **options: Unpack[Options]
+    ) -> Recorded:
         """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
-        return self._write(options, turns.next_turn, after_turn)
+        return self._write(options, turns.next_turn, after_turn, who)
 
     def set_calendar(self, calendar: Definition | Values, today: str, **options: Unpack[Options]) -> Recorded:
         """`calendar` has the keys of a calendar's TOML file, and `today` is the present game day's date in it."""

@@ -9,7 +9,7 @@ from tracker.cli.paths import PATH, matching
 from tracker.cli.terminal import Terminal
 from tracker.commands.actions import options_of
 from tracker.commands.context import Answer, Misuse
-from tracker.commands.declare import AFTER, AT, FORCE, FULL, NUMBER, RECORDING, Topic, argument, flag, option
+from tracker.commands.declare import AFTER, AT, AWAY, FORCE, FULL, NUMBER, RECORDING, Topic, argument, flag, option
 from tracker.errors import Refusal, without_password
 from tracker.rules.events import CharacterAdded
 from tracker.rules.words import listed
@@ -32,6 +32,7 @@ FOR_PLAYERS = "It is the players' copy: NPCs and secrets are withheld."
     option("--only", "NAME", "Take just this one from the files. It can be given again.", multiple=True),
     option("--name", "NAME", "Use this name instead of the file's."),
     option("--count", "N", "Add a numbered mob of so many of each.", NUMBER),
+    AWAY,
     AT,
     AFTER,
     *RECORDING,
@@ -44,6 +45,7 @@ def import_characters(
     only: tuple[str, ...],
     name: str | None,
     count: int | None,
+    away: bool,
     full: bool,
     **options: Unpack[Placed],
 ) -> Answer:
@@ -54,7 +56,9 @@ def import_characters(
     campaign = terminal.campaign
     from tracker.exchange.sheets import import_sheets
 
-    done = import_sheets(campaign, file, npc=npc, update=update, only=only, name=name, count=count, **options)
+    done = import_sheets(
+        campaign, file, npc=npc, update=update, only=only, name=name, count=count, away=away, **options
+    )
     return terminal.recorded(done, full)
 
 

@@ -48,6 +48,10 @@ def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None
         return Completed(lambda ctx: ctx.campaign.recent(cls.kind, parameter.name))
     if parameter.input.choices == "pools":
         return POOL
+    if parameter.input.choices == "characters":
+        return WHO
+    if parameter.input.choices == "attacks":
+        return Completed(lambda ctx: ctx.campaign.entries(in_a_fight=True))
     if parameter.input.choices == "scores":
         return Completed(lambda ctx: [*ctx.system.choices(parameter), *ctx.campaign.entries()])
     if parameter.literals or parameter.input.choices:
@@ -93,6 +97,9 @@ def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
             help = f"The {name}, even if it is a player character's name."
             yield option(f"--{parameter.option} {INPUT}{SURE}{name}", "TEXT", help, _type(cls, parameter))
     yield from (_option(cls, parameter) for name, parameter in fields.items() if name != without)
+    yield from (
+        _option(cls, parameter) for parameter in (parameters(action.sources) if action.sources else {}).values()
+    )
 
 
 def _second_params(action: Action) -> Iterator[click.Option]:
@@ -198,6 +205,8 @@ def _sheet_option(system: Engine, key: str) -> click.Option:
     field, names = system.fields[key], f"--{key} {INPUT}{key.replace('-', '_')}"
     if field.words:
         return option(names, "WORD", f"{field.label}: {either(field.words)}.", one_of(*field.words))
+    if field.overrides:
+        return option(names, "N", f"{field.label}, in place of its formula; auto goes back to that.")
     if part := next((name for name, other in system.fields.items() if other.part_of == key), None):
         return option(names, "N", f"{field.label}, with any exceptions: 3,{part.removeprefix(f'{key}-')}=6.")
     return option(names, "N", f"{field.label}: {field.means}." if field.means else f"{field.label}.", NUMBER)

@@ -8,6 +8,7 @@ from tracker.commands.context import Answer, CommandContext
 from tracker.commands.declare import (
     AFTER,
     AT,
+    AWAY,
     NO_INPUTS,
     NUMBER,
     PLACED,
@@ -46,6 +47,7 @@ topic.groups = {
     *options_of(CharacterAdded, "force"),
     option("--like", "WHO", "Copy this character's sheet, with full pools. Other options change the copy.", WHO),
     option("--count", "N", "Add a numbered mob of so many.", NUMBER),
+    AWAY,
     sheet_options,
     AT,
     AFTER,
@@ -58,12 +60,13 @@ def add(
     force: bool,
     like: str | None,
     count: int | None,
+    away: bool,
     full: bool,
     inputs: Inputs = NO_INPUTS,
     **options: Unpack[Placed],
 ) -> Answer:
     """Add a character. What is not given takes its default."""
-    done = ctx.campaign.add_character(name, inputs, npc=npc, count=count, like=like, force=force, **options)
+    done = ctx.campaign.add_character(name, inputs, npc=npc, count=count, like=like, force=force, away=away, **options)
     return ctx.recorded(done, full)
 
 

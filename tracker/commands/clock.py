@@ -4,7 +4,7 @@ from typing import Unpack
 
 from tracker.campaign.options import Options
 from tracker.commands.context import Answer, CommandContext
-from tracker.commands.declare import PLAYERS, RECORDING, Topic, argument, option
+from tracker.commands.declare import PLAYERS, RECORDING, WHO, Topic, argument, option
 from tracker.rules.turns import TurnTaken
 from tracker.wording import show_events
 
@@ -14,15 +14,21 @@ topic.groups = {"condition": "Add or remove a condition.", "session": "Start, en
 
 @topic.command(
     "next",
-    "next",
+    "next\nnext bram",
+    argument("[who]", WHO),
     option("--from after_turn", "ID", "Refuse unless that is the turn being taken (0: none)."),
     *RECORDING,
     needs=TurnTaken.kind,
     players=("from",),
 )
-def next_turn(ctx: CommandContext, after_turn: str | None, full: bool, **options: Unpack[Options]) -> Answer:
-    """Give the turn to the next of those in battle. Each new round moves the clock on."""
-    return ctx.recorded(ctx.campaign.next_turn(after_turn, **options), full)
+def next_turn(
+    ctx: CommandContext, who: str | None, after_turn: str | None, full: bool, **options: Unpack[Options]
+) -> Answer:
+    """Give the turn to the next of those in battle. Each new round moves the clock on.
+
+    The GM may name a fighter who has had no turn in this round. Those who are passed over still have theirs.
+    """
+    return ctx.recorded(ctx.campaign.next_turn(after_turn, who=who, **options), full)
 
 
 @topic.command("wait", "wait 1h30m\nwait until 7:30pm\nwait until day 5 08:00", argument("duration..."), *RECORDING)

@@ -103,6 +103,7 @@ AT = option("--at", "TIME", "Place it in the past, after all else at that game t
 AFTER = option("--after", "ID", "Place it right after that event's command.")
 NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
 SECRET = flag("--secret", "Leave it out of the players' view.")
+AWAY = flag("--away", "Prepare them out of sight, until `back` brings them on.")
 RECORDING = [NOTE, BY, SECRET, DRY_RUN, FULL]
 PLACED = [EXCEPT, AT, AFTER, *RECORDING]
 CORRECTING = [option("--reason", "TEXT", "Why; it is kept in the log."), BY, DRY_RUN, FULL]

@@ -37,6 +37,7 @@ def import_sheets(
     only: str | Sequence[str] = (),
     name: str | None = None,
     count: int | None = None,
+    away: bool = False,
     **options: Unpack[Placed],
 ) -> Recorded:
     found = [(file, read(file, campaign.system)) for file in files]
@@ -63,7 +64,7 @@ def import_sheets(
     for file, _ in found:
         from_file = [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
         remarks += _remarks(label_of(file), from_file)
-    done = campaign.import_characters(characters, update=update, count=count, **options)
+    done = campaign.import_characters(characters, update=update, count=count, away=away, **options)
     done.notices[:0] = remarks
     return done
 

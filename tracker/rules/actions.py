@@ -1,7 +1,7 @@
 """How a game system says what can be done in it: a rule for each event, and an action for each command."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -47,6 +47,18 @@ class Forecast(NamedTuple):
     odds: Callable[[Any, Any, Callable[[Any], Any]], Odds]
 
 
+class Others(Protocol):
+    """The characters from whose sheets a new event may copy an input."""
+
+    def one(self, who: str) -> Character: ...
+
+    def acting(self) -> Character | None:
+        """Whoever has the turn."""
+
+    def npc_called(self, name: str) -> Character | None:
+        """By the whole name, or a mob's without the number. Of a mob it gives the latest who is in play."""
+
+
 class Action(Struct, frozen=True):
     """A command that records one kind of event. Its options are the event's fields that have an `Input`."""
 
@@ -75,6 +87,10 @@ class Action(Struct, frozen=True):
     defaults: Callable[[Values], Values] = lambda values: values
     # Makes whole what was typed of one character's sheet, such as the beginning of a skill. It may raise `Lacking`.
     reads: Callable[[Values, Character], Values] | None = None
+    # Copies inputs in from other characters' sheets. It takes out the fields of `sources`: options that say from where,
+    # and are not stored.
+    copies: Callable[[Values, Others], Values] = lambda values, others: values
+    sources: type[Struct] | None = None
     # What a player's event is stored as, given the secret events whose rolls and conditions it must leave alone.
     from_seat: Callable[[Any, tuple[int, ...]], Event] | None = None
     # The heading under which the help lists it.

@@ -89,8 +89,8 @@ class Catalogue:
         """What happened, to follow the character's name."""
         said = event.words()
         for key, value in event.sheet.items() if isinstance(event, ev.CharacterAdded | ev.SheetEdited) else ():
-            if key in self.fields and (names := self.fields[key].words):
-                said = said.replace(f"{key} {value}", f"{key} {names[value]}")
+            if key in self.fields:
+                said = said.replace(f"{key} {value}", f"{key} {self.fields[key].shown(value)}", 1)
         return said
 
     def versions(self, kind: str) -> list[str]:

@@ -64,6 +64,8 @@ class LastTurn(Struct, array_like=True, gc=False):
     score: tuple[float, ...]
     # A wait has since ended that round.
     over: bool = False
+    # The GM gave it out of turn, so the order has not moved on with it.
+    early: bool = False
 
 
 class Character(Struct, array_like=True, gc=False):
@@ -112,6 +114,11 @@ class Character(Struct, array_like=True, gc=False):
     @property
     def away(self) -> bool:
         return AWAY in self.marks
+
+    @property
+    def in_the_wings(self) -> bool:
+        """An NPC who is prepared, and has yet to come on."""
+        return self.npc and self.away and "fighting" not in self.marks
 
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]

@@ -158,13 +158,11 @@ ACTIONS = (
     Action(
         ev.WentAway,
         "who",
-        "Mark a player as absent. Their character shares the party's rests, and no more.",
+        "Mark a player as absent, who then shares only the party's rests, or put an NPC in the wings.",
         "away bram",
         passes_over=True,
     ),
-    Action(
-        ev.CameBack, "who", "Bring an absent player's character back among the party.", "back bram", passes_over=True
-    ),
+    Action(ev.CameBack, "who", "Bring on a character who is away.", "back bram", passes_over=True),
     Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=()),
     Action(
         ev.DiceThrown,

@@ -46,6 +46,8 @@ class Engine(Catalogue):
             self.rules[cls] = _with_lists(self.rules[cls])
         if edit := self.rules.get(ev.SheetEdited):
             self.rules[ev.SheetImported] = lambda c, event, *more: edit(c, event.as_edit(), *more)
+        if take_turn := self.rules.get(turns.TurnTaken):
+            self.rules[turns.TurnGiven] = take_turn
         if heal := self.rules.get(ev.Healed):
             self.rules.setdefault(Gained, lambda c, event, *more: heal(c, event.as_healing(), *more))
         # The events for which the game has a rule about its own pools.

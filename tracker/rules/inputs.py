@@ -34,7 +34,7 @@ class Input(NamedTuple):
     # The option may be given several times, as though its values were joined with commas.
     repeats: bool = False
     # What it completes to, if that depends on the game.
-    choices: Literal["", "pools", "house rules", "rolls", "scores"] = ""
+    choices: Literal["", "pools", "house rules", "rolls", "scores", "attacks", "characters"] = ""
     # For free text that matters when it recurs, such as a threat: what a near miss of an earlier one would lose. It
     # completes from the recent ones, and a name or a roll in its place is taken for a slip.
     recurs: str = ""

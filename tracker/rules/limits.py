@@ -40,6 +40,7 @@ IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a
 
 SKILLS = 500  # of one character, with spells
 CONTROLS = 100
+ATTACKS = 100
 OWN_POOLS = 50  # of one character
 POOL_STATES = 10
 WORD = 40  # a name in a formula

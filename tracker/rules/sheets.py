@@ -9,6 +9,9 @@ from tracker.rules import limits
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.words import either
 
+# It is stored for a value that follows its formula.
+AUTO = -1
+
 
 def is_dash(text: str) -> bool:
     """Whether this is how people write that a value does not apply."""
@@ -32,6 +35,20 @@ class Field(NamedTuple):
     seldom: bool = False
     # For the help, where the label is not enough.
     means: str = ""
+    # It stands in place of a formula, until `auto` is given. An import takes it only for an NPC.
+    overrides: bool = False
+    # It is typed with up to two decimals, and stored in hundredths.
+    hundredths: bool = False
+
+    @property
+    def unset(self) -> int:
+        """What a seldom one is until it is given."""
+        return AUTO if self.overrides else 0
+
+    def shown(self, value: int) -> str:
+        if self.overrides and value == AUTO:
+            return "auto"
+        return self.words[value] if self.words else f"{value / 100:g}" if self.hundredths else str(value)
 
 
 class Imported(NamedTuple):
@@ -75,8 +92,12 @@ class SheetForm(NamedTuple):
         values: dict[str, int] = {}
         for name, value in given.items():
             if value is not None:
-                self.field(key := name.replace("_", "-"))
-                values |= {key: int(value)} if isinstance(value, int) else self._typed(key, str(value))
+                field = self.field(key := name.replace("_", "-"))
+                values |= (
+                    {key: int(value)}
+                    if isinstance(value, int) and not field.overrides
+                    else self._typed(key, str(value))
+                )
         return values
 
     def _typed(self, key: str, typed: str) -> dict[str, int]:
@@ -85,6 +106,8 @@ class SheetForm(NamedTuple):
         if field.words:
             must_be_known(self.game, key, word := limits.folded(typed), field.words)
             return {key: field.words.index(word)}
+        if field.overrides:
+            return {key: _in_place_of_a_formula(field, typed)}
         parts = [other.removeprefix(f"{key}-") for other, one in self.fields.items() if one.part_of == key]
         for piece in typed.split(",") if parts else [typed]:
             part, _, number = limits.folded(piece).rpartition("=") if parts else ("", "", piece)
@@ -104,6 +127,20 @@ class SheetForm(NamedTuple):
     def validate(self, sheet: Mapping[str, int]) -> None:
         for key, value in sheet.items():
             field = self.field(key)
-            if not field.low <= value <= field.high:
+            if not (field.low <= value <= field.high or (field.overrides and value == AUTO)):
                 hint = f"Give a whole number from {field.low:,} to {field.high:,}."
                 raise Refusal(f"{field.label} (--{key}) is out of range: {value}.", hint)
+
+
+def _in_place_of_a_formula(field: Field, typed: str) -> int:
+    if (text := limits.folded(typed)) == "auto":
+        return AUTO
+    found = re.fullmatch(r"([0-9]{1,9})(?:[.,]([0-9]{1,2}))?", text)
+    hundredths = int(found[1]) * 100 + int((found[2] or "").ljust(2, "0")) if found else -1
+    value, rest = (hundredths, 0) if field.hundredths else divmod(hundredths, 100)
+    if rest or not 0 <= value <= field.high:
+        what = "a number with up to two decimals" if field.hundredths else "a whole number"
+        raise Refusal(
+            f"{field.label} cannot be {typed[:40]!r}.", f"Give {what}, from 0 to {field.shown(field.high)}; or auto."
+        )
+    return value

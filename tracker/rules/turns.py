@@ -68,6 +68,12 @@ class TurnTaken(Event, frozen=True):
         return f"has the turn, in round {self.round}"
 
 
+class TurnGiven(TurnTaken, frozen=True):
+    version = 2
+    public = TurnTaken.public
+    rule = "The GM gave this turn out of order. Those who were passed over still have theirs."
+
+
 class RoundEnded(Event, frozen=True):
     kind = "turns-pause"
     public = ()
@@ -96,7 +102,7 @@ def join(c: Character, event: Event, number: int, trace: Trace | None) -> None:
 def begin_turn(c: Character, event: TurnTaken, number: int, score: tuple[float, ...]) -> None:
     join(c, event, number, None)
     # A snapshot is compared byte for byte, and would read a whole number back as a float.
-    c.turn = LastTurn(event.round, number, tuple(map(float, score)))
+    c.turn = LastTurn(event.round, number, tuple(map(float, score)), early=isinstance(event, TurnGiven))
 
 
 def end_round(c: Character, event: RoundEnded, number: int, trace: Trace | None) -> None:

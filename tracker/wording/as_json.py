@@ -65,6 +65,7 @@ def battle(words: Wording, found: Battle) -> Json:
             **(status(words, one.status) or {}),
             "initiative": one.initiative,
             "values": one.values,
+            "attacks": one.attacks,
             "out": one.out or None,
         }
         for one in found.fighters

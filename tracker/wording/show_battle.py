@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tracker.campaign.answers import Battle, Fighter, Recorded, Turn
 from tracker.rules.events import pool_label
-from tracker.wording.events import Wording, pool_value
+from tracker.wording.events import Wording, entries, pool_value
 from tracker.wording.rows import Row, Span, cells, pad, row
 
 
@@ -39,6 +39,8 @@ def turn(words: Wording, done: Recorded) -> Iterator[Row]:
     for detail in words.result(done.lines[-1]) if done.lines and words.system.game.scripting else ():
         if not detail.text.startswith("owes "):
             yield row(" " * len(tag), detail, hang=len(tag) + 2)
+    if fighter.attacks:
+        yield row(" " * len(tag), f"attacks: {entries(fighter.attacks)}", hang=len(tag) + 2)
     if status.owed:
         yield row(
             " " * len(tag),

@@ -8,6 +8,7 @@ from tracker.campaign.answers import Audit, DefinedPool, Table
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
+from tracker.rules.words import count
 from tracker.wording import tables
 from tracker.wording.events import Wording, entries, pool_value
 from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
@@ -67,7 +68,9 @@ def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -
     )
     for status in found.characters:
         yield from _character(words, status, found.rest.get(status.name, {}), blocks)
-    if not found.characters:
+    if found.in_the_wings:
+        yield row((f"In the wings: {count(found.in_the_wings, 'NPC')}. `status '*'` lists them too.", "dim"))
+    elif not found.characters:
         yield row("Nobody is here yet: `character add NAME` adds a character.")
 
 

@@ -9,7 +9,10 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.record import Position
 from tracker.rules.character import Character, LastTurn
 from tracker.rules.engine import Engine
+from tracker.rules.lists import merged
 from tracker.rules.turns import FIGHTING, waits_for_a_turn
+
+Rank = tuple[tuple[float, ...], int]
 
 
 class Order(NamedTuple):
@@ -22,13 +25,15 @@ class Order(NamedTuple):
     round_began: int
     # Those who have a condition that a turn will end, whether they fight or not.
     bearers: list[Chosen]
+    # How far the order has got in that round: the `rank` of the latest turn that was not given early.
+    reached: Rank | None = None
 
     @property
     def turn(self) -> LastTurn | None:
         return self.current.state.turn if self.current else None
 
 
-def rank(score: tuple[float, ...], who: int) -> tuple[tuple[float, ...], int]:
+def rank(score: tuple[float, ...], who: int) -> Rank:
     """The least acts first."""
     return tuple(-part for part in score), who
 
@@ -53,8 +58,12 @@ def order(timeline: Timeline, at: Position) -> Order:
     if not under_way:
         return Order(fighters, None, 0, bearers)
     current = max(turns, key=lambda pair: pair[0].source)
-    same_round = (turn.source for turn, _ in turns if turn.round == current[0].round and turn.source >= min(joins))
-    return Order(fighters, current[1], min(same_round, default=0), bearers)
+    same_round = [(turn, one) for turn, one in turns if turn.round == current[0].round and turn.source >= min(joins)]
+    in_order = [
+        (turn.source, rank(turn.score, one.member.who)) for turn, one in (current, *same_round) if not turn.early
+    ]
+    began = min((turn.source for turn, _ in same_round), default=0)
+    return Order(fighters, current[1], began, bearers, max(in_order)[1] if in_order else None)
 
 
 def fighter(system: Engine, state: Character, with_sheet: bool = True) -> Fighter:
@@ -65,6 +74,7 @@ def fighter(system: Engine, state: Character, with_sheet: bool = True) -> Fighte
         system.game.initiative(state)[0],
         system.game.in_a_fight(state),
         system.game.why_out(state),
+        merged(state.listed(key) for key, listing in system.game.lists.items() if listing.in_a_fight),
     )
 
 

@@ -40,7 +40,8 @@ def chronicle(view: View, number: int | None, earlier: Chronicle | None) -> Chro
 
     cost = fresh[-1].session.last - fresh[0].session.first if fresh else 0
     courses += chain.from_iterable(spread(timeline.log.db, follow, range(0, len(fresh), AT_A_TIME), cost))
-    sheets = {member.who: view.sheet(member.who, state) for member, state in Chooser(view, timeline.now).in_play()}
+    shown = (one for one in Chooser(view, timeline.now).in_play() if not one.state.in_the_wings)
+    sheets = {member.who: view.sheet(member.who, state) for member, state in shown}
     names = {member.who: view.name(member.who) for member in party}
     return Chronicle(status.status(view), sheets, parts, courses, names, view.seal())
 

@@ -90,7 +90,7 @@ class Chooser:
         # A character of that name may be older than the group.
         if word in ("party", "all") or (word == "npcs" and not self._matching(word)):
             found = [one for one in self.in_play(npcs=word != "party") if one.state.npc or word != "npcs"]
-            return of_a_group(found)
+            return of_a_group([one for one in found if not one.state.in_the_wings])
         if "*" in word:
             members = self._matching(re.sub(r"\*+", "*", word))
             if not members:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from tracker.campaign.answers import Line, Table
 from tracker.campaign.options import Id, Who
 from tracker.campaign.read import battles
+from tracker.campaign.read.others import AtTheTable
 from tracker.campaign.read.selection import Chooser
 from tracker.campaign.read.view import View
 from tracker.campaign.state import editions
@@ -29,6 +30,8 @@ def status(
     # Leaving the dead out of a group could give a secret death away.
     chooser = Chooser(view, timeline.at(time), with_dead=view.for_players, looking_back=True)
     chosen = chooser.without(chooser.in_play(), exclude) if who is None else chooser.choose(who, exclude)
+    waiting = sum(one.state.in_the_wings for one in chosen) if who is None else 0
+    chosen = [one for one in chosen if not one.state.in_the_wings] if waiting else chosen
     at_peace = who is None and not exclude and not any(state.in_turns for _, state in chosen)
     turn = None if at_peace else battles.turn_shown(view, timeline.at(time))
     statuses = [system.status(state) for _, state in chosen]
@@ -38,7 +41,7 @@ def status(
         if any(p.now != (p.max or 0) for p in s.pools.values())
     )
     rest = {state.name: system.rest_needed(state) for state in hurt}
-    return Table(time, statuses, rest, timeline.upto, timeline.calendar, turn)
+    return Table(time, statuses, rest, timeline.upto, timeline.calendar, turn, waiting)
 
 
 def _as_of(timeline: Timeline, typed: Id | datetime) -> Timeline:
@@ -83,7 +86,8 @@ def odds(view: View, kind: str, who: Who, given: Values, exclude: Who) -> list[O
     system = view.timeline.system
     if not ((action := system.actions.get(kind)) and action.forecast):
         raise system.lacks("odds")
-    event = system.event(action.event, system.values(action.event, given) | {"roll": 3})
+    values = action.copies(system.values(action.event, given), AtTheTable(Chooser(view, view.timeline.now)))
+    event = system.event(action.event, {**values, "roll": 3})
     states = _states(view.looking_at(editions.assumed(view.timeline)), who, exclude)
     for state in states:
         state.edition = system.game.edition

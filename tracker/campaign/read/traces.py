@@ -15,7 +15,7 @@ from tracker.store.queries import ITEM
 OWN_WORDS = """
     a against amended amends as at by campaign cause change character clock critically d day due ends failed false for
     given h idle in is longer m more moves no none note now owed owes passed placed reason retimed rolled rolls s secret
-    such the then to true undone was with action or pool there
+    such the then to true undone was with action or pool there auto
 """
 _ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import own_pools, sessions
+from tracker.campaign.read.others import AtTheTable
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write import from_seat, rolls, turns
@@ -17,7 +18,7 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
-from tracker.rules.inputs import parameters
+from tracker.rules.inputs import by_name_or_option, parameters
 from tracker.rules.lists import Lacking
 from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.words import listed
@@ -30,7 +31,7 @@ def record(
     action, given = _called_or_not(work.system.action(kind), given)
     cls = action.event
     given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
-    values = work.system.values(cls, given)
+    values = _with_copies(work, action, given)
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, work.system.event(cls, cls.with_dice(values, work.dice)))
     elif issubclass(cls, ev.Settled):
@@ -44,6 +45,14 @@ def record(
         turns.follow(work, cls, chosen)
         if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
             _pass(work, first.seconds, acts=False)
+
+
+def _with_copies(work: UnitOfWork, action: Action, given: ev.Values) -> ev.Values:
+    """The values of the event's fields, with those that are copied from other characters."""
+    known = by_name_or_option(action.sources) if action.sources else {}
+    sources = {known[key].name: value for key, value in given.items() if key in known and value is not None}
+    values = work.system.values(action.event, {key: value for key, value in given.items() if key not in known})
+    return action.copies(values | sources, AtTheTable(work.chooser))
 
 
 def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]:

@@ -14,7 +14,16 @@ from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
-from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values, pool_label
+from tracker.rules.events import (
+    CharacterAdded,
+    Event,
+    Retired,
+    SheetEdited,
+    SheetImported,
+    Values,
+    WentAway,
+    pool_label,
+)
 from tracker.rules.lists import lacking
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import Imported
@@ -23,7 +32,14 @@ from tracker.store.cache import Member
 
 
 def add(
-    work: UnitOfWork, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
+    work: UnitOfWork,
+    name: str,
+    sheet: SheetValues,
+    npc: bool | None,
+    count: int | None,
+    force: bool,
+    like: Who | None,
+    away: bool,
 ) -> None:
     name, (values, lists) = limits.name(name), work.system.sheet_and_lists(sheet)
     own: list[tuple[PoolAdded, bool]] = []
@@ -39,6 +55,14 @@ def add(
     # Whatever was waived for the model is waived for a copy.
     given = {"npc": bool(npc), "sheet": values, "lists": lists, "force": force}
     _join(work, name, count, given, own, waive=like is not None)
+    if away:
+        _send_away(work)
+
+
+def _send_away(work: UnitOfWork) -> None:
+    """Those whom the command has added."""
+    for record in [record for record in work.draft.records if record.is_a(CharacterAdded)]:
+        work.draft.add(record.who, WentAway(), work.moment, acts=False)
 
 
 def _is_secret(secrecy: Secrecy, source: int) -> bool:
@@ -119,7 +143,7 @@ def retire(work: UnitOfWork, who: Who, with_dead: bool) -> None:
         work.add(one, Retired())
 
 
-def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, count: int | None) -> None:
+def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, count: int | None, away: bool) -> None:
     if update and count is not None:
         raise Refusal("--count adds new characters, and --update edits those who are there.", "Give one of the two.")
     if (total := len(characters) * (count or 1)) > limits.MOB:
@@ -148,6 +172,8 @@ def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, c
             raise refusal.within(character.source) from None
     if not work.draft.records:
         raise Refusal("There is nothing to import.", "The files give no values.")
+    if away:
+        _send_away(work)
 
 
 def _known_as(work: UnitOfWork, name: str, renamed: list[Member]) -> Member | None:

@@ -2,17 +2,18 @@
 
 from msgspec.structs import asdict, replace
 
-from tracker.campaign.options import Id
+from tracker.campaign.options import Id, Who
 from tracker.campaign.read.battles import Order, order, rank
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.campaign.write import from_seat
 from tracker.campaign.write.draft import Moment, moment_at
 from tracker.campaign.write.unit_of_work import UnitOfWork
-from tracker.errors import Refusal
+from tracker.errors import Forbidden, Refusal
 from tracker.history.record import Position
 from tracker.rules.common import is_up
 from tracker.rules.events import ConditionAdded, ConditionInTurns, ConditionLapsed, Event, Unretired
+from tracker.rules.hints import hint
 from tracker.rules.turns import (
     FIGHTING,
     NOBODY,
@@ -20,6 +21,7 @@ from tracker.rules.turns import (
     BattleStarted,
     RoundBegun,
     RoundEnded,
+    TurnGiven,
     TurnsJoined,
     TurnTaken,
 )
@@ -28,12 +30,14 @@ from tracker.rules.words import listed
 AFRESH = "`undo`, `battle end`, and start again"
 
 
-def next_turn(work: UnitOfWork, after_turn: Id | None) -> None:
+def next_turn(work: UnitOfWork, after_turn: Id | None, who: Who | None = None) -> None:
     """`after_turn` is the turn that the caller believes is being taken, or 0 for none."""
     timeline, system = work.timeline, work.system
     if TurnTaken not in system.rules:
         raise system.lacks("next")
     work.refuse_placing(TurnTaken(1))
+    if work.player and who is not None:
+        raise Forbidden("Only the GM can give the turn to someone.", "`next` alone passes it on.")
     found = order(timeline, timeline.now)
     from_seat.must_have_the_turn(work, found)
     turn, able = found.turn, [one for one in found.fighters if not system.game.why_out(one.state)]
@@ -46,25 +50,43 @@ def next_turn(work: UnitOfWork, after_turn: Id | None) -> None:
     if not able:
         out = listed([f"{one.member.name} is {system.game.why_out(one.state)}" for one in found.fighters])
         raise Refusal(f"Nobody can act: {out}.", "`battle end` ends the battle, and `wait` lets time pass.")
+    named = None if who is None else _fighter(work, found, who)
     for one in found.fighters:
         if not one.state.in_turns:
             work.add(one, TurnsJoined())
-    if turn and (waiting := _still_to_act(work, found, able)):
-        _give_turn(work, found, waiting[0], turn.round, work.moment)
+    waiting = _still_to_act(work, found, able)
+    has_yet_to_act = bool(named and turn and not turn.over and _last_round(named) != turn.round)
+    if turn and named and waiting and not has_yet_to_act:
+        others = listed([one.member.name for one in waiting])
+        raise Refusal(f"{named.member.name} has had a turn in round {turn.round}.", f"Still to act: {others}.")
+    if turn and (waiting or has_yet_to_act):
+        _give_turn(work, found, waiting[0] if waiting else None, named, turn.round, work.moment)
         return
     seconds = system.round_seconds(timeline.house_rules()) if turn else None
     at, number = moment_at(timeline, timeline.clock + (seconds or 0)), turn.round + 1 if turn else 1
     work.add(None, RoundBegun(number, seconds), at, acts=False)
-    _give_turn(work, found, _first_at(work, able, timeline.clock + (seconds or 0)), number, at)
+    _give_turn(work, found, _first_at(work, able, timeline.clock + (seconds or 0)), named, number, at)
 
 
-def _give_turn(work: UnitOfWork, found: Order, fighter: Chosen, number: int, at: Moment) -> None:
+def _fighter(work: UnitOfWork, found: Order, who: Who) -> Chosen:
+    member = work.chooser.one(who).member
+    if not (named := next((one for one in found.fighters if one.member.who == member.who), None)):
+        raise Refusal(f"{member.name} is not fighting.", hint(("battle", "start", member.name), " brings them in."))
+    return named
+
+
+def _give_turn(
+    work: UnitOfWork, found: Order, due: Chosen | None, named: Chosen | None, number: int, at: Moment
+) -> None:
+    """To the one who is named, or else to the one who is due."""
+    fighter = named or due
+    assert fighter
     seconds, time = work.system.round_seconds(work.timeline.house_rules()), work.timeline.time(at.position)
     for one in found.bearers:
         for held in one.state.conditions.values():
             if held.turn_of == fighter.member.who and is_up(held, time, seconds) and time < (held.ends or 0):
                 work.add(one, ConditionLapsed(held.name, held.source, seconds), at)
-    work.add(fighter, TurnTaken(number), at)
+    work.add(fighter, TurnTaken(number) if fighter is due else TurnGiven(number), at)
 
 
 def timed(timeline: Timeline, event: Event, at: Position) -> Event:
@@ -81,17 +103,21 @@ def timed(timeline: Timeline, event: Event, at: Position) -> Event:
 
 def _still_to_act(work: UnitOfWork, found: Order, able: list[Chosen]) -> list[Chosen]:
     """Nobody acts twice in a round, and nobody loses a turn because their initiative has changed in it."""
-    turn, current = found.turn, found.current
-    if not (turn and current) or turn.over:
+    if not (turn := found.turn) or turn.over:
         return []
 
     def waits(one: Chosen) -> bool:
-        last = one.state.turn.round if one.state.turn and one.state.turn.source >= one.state.in_turns > 0 else -1
-        later = rank(work.system.game.initiative(one.state), one.member.who) > rank(turn.score, current.member.who)
+        last = _last_round(one)
+        later = not found.reached or rank(work.system.game.initiative(one.state), one.member.who) > found.reached
         was_there = last == turn.round - 1 or (last < 0 < one.state.in_turns < found.round_began)
         return last != turn.round and (later or was_there)
 
     return list(filter(waits, able))
+
+
+def _last_round(one: Chosen) -> int:
+    """That of their latest turn in this battle, or -1."""
+    return one.state.turn.round if one.state.turn and one.state.turn.source >= one.state.in_turns > 0 else -1
 
 
 def _first_at(work: UnitOfWork, able: list[Chosen], time: int) -> Chosen:

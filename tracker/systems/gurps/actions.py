@@ -7,7 +7,7 @@ from tracker.rules import turns
 from tracker.rules.actions import Action, Forecast, Rule
 from tracker.rules.owed import kill, waive
 from tracker.rules.words import either
-from tracker.systems.gurps import checks, damage, fight, forecast, fright, harm, owed, recovery, sheet, wounds
+from tracker.systems.gurps import checks, damage, fight, forecast, fright, harm, monsters, owed, recovery, sheet, wounds
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import Hero
 
@@ -60,6 +60,7 @@ ACTIONS = [
         "Make a Fright Check. Exposure to the threat is counted from the log.",
         "fright ada,bram ghoul --mod -2 --dark --roll ada=13\nfright party ghoul --ask",
         asks=own.FrightCalled,
+        copies=monsters.with_fright,
         forecast=Forecast(
             "odds",
             "Show the exact chances of a Fright Check, before calling for it.",
@@ -69,13 +70,18 @@ ACTIONS = [
     ),
     Action(
         own.Attacked,
-        "who amount [type] [location...]",
+        "who [amount] [type] [location...]",
         f"""Deal damage to HP: an attack as a sheet states it, or a plain number.
 
         With a type, a divisor or a location, the sheet's DR counts. TYPE is {either(damage.TYPES)}. LOCATION is
         {either([*damage.LOCATIONS, "random"])}.
+
+        With --with, the attack gives the damage. An AMOUNT is then what its dice came to.
         """,
-        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3',
+        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3\n'
+        "injure ada neck --with claw",
+        copies=monsters.with_attack,
+        sources=monsters.Wielded,
     ),
     Action(ev.Killed, "who", "Declare a death.", "kill ghoul"),
     Action(

@@ -29,6 +29,10 @@ class Hero(Character):
     fit: int = 0
     rapid_healing: int = 0
     hardened: int = 0
+    # The modifier of a Fright Check at the sight of them.
+    fright: int = 0
+    # What stands in place of the formulas for `speed`, which is in hundredths, `move` and `dodge`.
+    overrides: dict[str, int] = {}
     dr: int = 0
     # The locations whose DR does not follow from that.
     dr_at: dict[str, int] = {}

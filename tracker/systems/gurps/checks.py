@@ -79,7 +79,8 @@ def _score(c: Hero, event: Tested | CheckCalled) -> tuple[str, list[rolls.Term]]
         case "intrusion":
             return kind, [("Will", c.will)]
         case "dodge":
-            return kind, [("Dodge", sheet.move_and_dodge(c)[1])]
+            faster = ((held.name, held.mods["speed"], held.source) for held in c.conditions_on("speed"))
+            return kind, [("Dodge", sheet.move_and_dodge(c)[1]), *faster]
         case "ht":
             return kind, traits.health(c)
         case "bsm" | "bsr":

@@ -43,7 +43,7 @@ WITH_A_TARGET = ("self-control", "focus", "skill", "influence", "steady-hands")
 CHECKS = ("st", "dx", "iq", "ht", "will", "per", "qn", "dodge", "bsm", "bsr", "intrusion", *WITH_A_TARGET)
 FOCUSED = ("iq", "per")
 
-Horror = Annotated[Modifier, Input("The horror's own modifier.")]
+Horror = Annotated[Modifier, Input("The horror's own modifier (default: the --fright of the NPC of that name).")]
 Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
 Fighting = Annotated[bool | None, Input("The heat of battle: +5. A fighter gets it at first sight of a named threat.")]
 Touched = Annotated[bool, Input("It touches them: -1.")]

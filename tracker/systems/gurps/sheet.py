@@ -9,10 +9,11 @@ from tracker.rules.clock import parse_duration
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.hints import WHO, Notice
 from tracker.rules.lists import SKILL, SKILLS, Listing
-from tracker.rules.sheets import Field
+from tracker.rules.sheets import AUTO, Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm, stability
 from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.monsters import ATTACK, ATTACKS
 from tracker.systems.gurps.recovery import recount
 
 FIELDS = {
@@ -38,9 +39,15 @@ FIELDS = {
     "fit": Field("Fit", high=2, seldom=True, means="1, or 2 for Very Fit"),
     "rapid-healing": Field("Rapid Healing", high=1, flag=True, seldom=True),
     "hardened": Field("Hardened", high=6, seldom=True, means="the levels on its DR"),
+    "speed": Field("Speed", high=100_000, seldom=True, overrides=True, hundredths=True),
+    "move": Field("Move", seldom=True, overrides=True),
+    "dodge": Field("Dodge", seldom=True, overrides=True),
+    "fright": Field(
+        "Fright Check modifier", -limits.MODIFIER, limits.MODIFIER, seldom=True, means="for those who meet it"
+    ),
 }
 CONTROL = "control"
-LISTS = {SKILL: SKILLS, CONTROL: Listing("self-control number", '"fear of water"=12', limits.CONTROLS)}
+LISTS = {SKILL: SKILLS, CONTROL: Listing("self-control number", '"fear of water"=12', limits.CONTROLS), ATTACK: ATTACKS}
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # Each pool's attribute, and the character points that one point of it costs.
 POOLS = {"hp": ("st", 2), "fp": ("ht", 3), "qp": ("qn", 5), "sp": ("will", 2)}
@@ -71,9 +78,9 @@ def _maximum(c: Hero, pool: str) -> int:
     return 0 if bought is None else max(0, int(getattr(c, POOLS[pool][0])) + bought)
 
 
-def bought_maxima(c: Hero) -> dict[str, int]:
-    """The maxima that do not simply follow their attribute."""
-    return {pool: _maximum(c, pool) for pool, bought in c.bought.items() if bought != 0}
+def stored(c: Hero) -> dict[str, int]:
+    """The maxima and the derived values that do not simply follow the attributes."""
+    return {pool: _maximum(c, pool) for pool, bought in c.bought.items() if bought != 0} | c.overrides
 
 
 def _write(c: Hero, values: dict[str, int]) -> None:
@@ -82,6 +89,8 @@ def _write(c: Hero, values: dict[str, int]) -> None:
     for key, value in values.items():
         if key.startswith("dr-"):
             c.dr_at[key.removeprefix("dr-")] = value
+        elif FIELDS[key].overrides:
+            c.overrides = {name: own for name, own in (c.overrides | {key: value}).items() if own != AUTO}
         elif key not in POOLS:
             setattr(c, key.replace("-", "_"), value)
     for pool, (attribute, _) in POOLS.items():
@@ -196,8 +205,12 @@ def over_the_limit(before: Hero, event: CharacterAdded | SheetEdited) -> Refusal
     return None
 
 
+def basic_speed(c: Hero) -> float:
+    return c.overrides["speed"] / 100 if "speed" in c.overrides else (c.dx + c.per) / 4
+
+
 def speed(c: Hero) -> float:
-    return (c.dx + c.per) / 4
+    return max(0.0, round(basic_speed(c) + c.mod("speed"), 2)) if c.conditions else basic_speed(c)
 
 
 def initiative(c: Hero) -> tuple[float, ...]:
@@ -206,7 +219,7 @@ def initiative(c: Hero) -> tuple[float, ...]:
 
 def move_and_dodge(c: Hero) -> tuple[int, int]:
     """Before any condition."""
-    move, dodge = c.ht // 2, int(speed(c)) + 3
+    move, dodge = c.overrides.get("move", c.ht // 2), c.overrides.get("dodge", int(basic_speed(c)) + 3)
     for state in (harm.hp_state(c), harm.fp_state(c)):
         if state:
             move, dodge = -(-move // 2), -(-dodge // 2)
@@ -239,11 +252,12 @@ def sheet(c: Hero) -> Sheet:
             "fit": c.fit,
             "rapid_healing": bool(c.rapid_healing),
             "hardened": c.hardened,
+            "fright": c.fright,
         },
         derived={
             "speed": speed(c),
             "move": max(0, move + c.mod("move")),
-            "dodge": dodge + c.mod("dodge"),
+            "dodge": dodge + c.mod("dodge") + c.mod("speed"),
             **base_skills(c),
         },
         pools=pools(c),

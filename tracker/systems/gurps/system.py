@@ -32,7 +32,7 @@ class Gurps(GameSystem[Hero]):
     state = Hero
     fields, lists = sheet.FIELDS, sheet.LISTS
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
-    modifiable = ("fright", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES)
+    modifiable = ("fright", "speed", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES)
     rolls = {name: RollKind(title, TIMED.get(name, 0)) for name, title in own.ROLL_NAMES.items()} | {
         "crisis": RollKind(own.ROLL_NAMES["crisis"], lapses=True, instead=("fugue", "to do nothing"))
     }
@@ -79,7 +79,7 @@ class Gurps(GameSystem[Hero]):
     initiative = staticmethod(sheet.initiative)
     why_out = staticmethod(harm.why_out)
     rest_needed = staticmethod(forecast.rest_needed)
-    stored_sheet = staticmethod(sheet.bought_maxima)
+    stored_sheet = staticmethod(sheet.stored)
     sheet = staticmethod(sheet.sheet)
 
     def levels(self, c: Hero) -> dict[str, int]:

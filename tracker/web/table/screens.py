@@ -108,7 +108,9 @@ def screen(seen: Scene, seat: Seat) -> Screen:
     when, undo = words.when(seen.table.time), ["undo", *seen.players_latest]
     shared = {
         "top": {"": parts.top(seen.name, when, seen.session, seat.name, not is_player, undo)},
-        "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)} if seen.battle.fighters else {},
+        "turn": {"": parts.turns(seen.battle, not is_player or acting in mine, not is_player)}
+        if seen.battle.fighters
+        else {},
         "party": {name: card for name, card in seen.cards.items() if name not in mine},
         "disputes": {str(one.opened.id): parts.dispute(words, one) for one in seen.disputes},
         "log": seen.log,
