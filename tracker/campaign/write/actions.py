@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import own_pools, sessions
 from tracker.campaign.read.others import AtTheTable
+from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
 from tracker.campaign.write import from_seat, rolls, turns
@@ -41,6 +42,8 @@ def record(
             chosen = _choose(work, action, who, each)
             _for_each(work, action, chosen, each)
         mind_recurring(work, cls, values, sure)
+        if isinstance(added := work.draft.first, PoolAdded) and not work.draft.secret:
+            _mind_secret_pool(work, added.name, chosen)
         _second(work, action, chosen, values, for_second)
         turns.follow(work, cls, chosen)
         if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
@@ -53,6 +56,12 @@ def _with_copies(work: UnitOfWork, action: Action, given: ev.Values) -> ev.Value
     sources = {known[key].name: value for key, value in given.items() if key in known and value is not None}
     values = work.system.values(action.event, {key: value for key, value in given.items() if key not in known})
     return action.copies(values | sources, AtTheTable(work.chooser))
+
+
+def _mind_secret_pool(work: UnitOfWork, name: str, chosen: list[Chosen]) -> None:
+    secrecy, held = Secrecy(work.timeline), (one.state.own_pools.get(name) for one in chosen)
+    if any(own and secrecy.hides_pool(own.source) for own in held):
+        work.draft.notices.append(f"{ev.pool_label(name)} was secret, and this definition was given without --secret.")
 
 
 def _called_or_not(action: Action, given: ev.Values) -> tuple[Action, ev.Values]:
