@@ -249,7 +249,7 @@ class Campaign:
         threat: str = "",
         *,
         roll: Rolls = None,
-        mod: int = 0,
+        mod: int | None = None,
         fighting: bool | None = None,
         touched: bool = False,
         dark: bool = False,
@@ -268,16 +268,20 @@ class Campaign:
     def injure(
         self,
         who: Who,
-        amount: Amount,
+        amount: Amount | None = None,
         type: str | None = None,
         location: str | None = None,
         *,
         dr: int | None = None,
         major: bool = False,
         direct: bool = False,
+        attack: str | None = None,
+        attacker: str | None = None,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """`attack` and `attacker` are the command line's --with and --from."""
         inputs = {"amount": amount, "dr": dr, "major": major or None, "direct": direct or None}
+        inputs |= {"attack": attack, "attacker": attacker}
         return self.record("injure", who, {**inputs, "type": type, "location": location}, **options)
 
     def kill(self, who: Who, **options: Unpack[Placed]) -> Recorded:
@@ -404,10 +408,11 @@ class Campaign:
         *,
         roll: Rolls = None,
         mod: int = 0,
+        focused: bool = False,
         ask: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "ask": ask}
+        inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "focused": focused or None, "ask": ask}
         return self.record("check", who, inputs, **options)
 
     def add_condition(
@@ -448,6 +453,10 @@ class Campaign:
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
         return self.record("note", None, {"text": text}, **options)
 
+    def roll_dice(self, dice: str, text: str = "", *, roll: int | None = None, **options: Unpack[Options]) -> Recorded:
+        """A plain roll, from which nothing follows."""
+        return self.record("dice", None, {"dice": dice, "text": text, "roll": roll}, **options)
+
     def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
         return self._write(options, dispute.open_dispute, event, text)
 
@@ -465,9 +474,10 @@ class Campaign:
         count: int | None = None,
         like: Who | None = None,
         force: bool = False,
+        away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like)
+        return self._write(options, characters.add, name, sheet or {}, npc, count, force, like, away)
 
     def edit_character(
         self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
@@ -497,16 +507,19 @@ class Campaign:
         *,
         update: bool = False,
         count: int | None = None,
+        away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
-        return self._write(options, import_all, characters, update, count)
+        return self._write(options, import_all, characters, update, count, away)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
         return self._write(options, actions.wait, duration)
 
-    def next_turn(self, after_turn: Id | None = None, **options: Unpack[Options]) -> Recorded:
+    def next_turn(
+        self, after_turn: Id | None = None, *, who: Who | None = None, **options: Unpack[Options]
+    ) -> Recorded:
         """With `after_turn`, it is refused unless that event's turn is being taken; 0 stands for none."""
-        return self._write(options, turns.next_turn, after_turn)
+        return self._write(options, turns.next_turn, after_turn, who)
 
     def set_calendar(self, calendar: Definition | Values, today: str, **options: Unpack[Options]) -> Recorded:
         """`calendar` has the keys of a calendar's TOML file, and `today` is the present game day's date in it."""
@@ -648,6 +661,10 @@ class Campaign:
     def names(self) -> list[str]:
         """Of the characters in play."""
         return self._read(False, status.names)
+
+    def entries(self, *, in_a_fight: bool = False) -> list[str]:
+        """The names in the lists of those in play: the skills and their like, or else the attacks."""
+        return self._read(False, status.entries, in_a_fight)
 
     def recent(self, kind: str, field: str) -> list[str]:
         """The values that a field has lately been given, the latest first."""

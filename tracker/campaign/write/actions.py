@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tracker.campaign.options import Duration, Who
 from tracker.campaign.read import own_pools, sessions
+from tracker.campaign.read.others import AtTheTable
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
@@ -18,7 +19,8 @@ from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.clock import LENGTHS
-from tracker.rules.inputs import parameters
+from tracker.rules.inputs import by_name_or_option, parameters
+from tracker.rules.lists import Lacking
 from tracker.rules.pool_events import OnAPool, PoolAdded
 from tracker.rules.words import listed
 
@@ -30,9 +32,9 @@ def record(
     action, given = _called_or_not(work.system.action(kind), given)
     cls = action.event
     given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
-    values = work.system.values(cls, given)
+    values = _with_copies(work, action, given)
     if issubclass(cls, ev.CampaignEvent):
-        work.add(None, work.system.event(cls, values))
+        work.add(None, work.system.event(cls, cls.with_dice(values, work.dice)))
     elif issubclass(cls, ev.Settled):
         rolls.roll(work, cls, _choose(work, action, who, values), values)
     else:
@@ -46,6 +48,14 @@ def record(
         turns.follow(work, cls, chosen)
         if wait and not work.moment.backdated and isinstance(first := work.draft.first, ev.Lasting):
             _pass(work, first.seconds, acts=False)
+
+
+def _with_copies(work: UnitOfWork, action: Action, given: ev.Values) -> ev.Values:
+    """The values of the event's fields, with those that are copied from other characters."""
+    known = by_name_or_option(action.sources) if action.sources else {}
+    sources = {known[key].name: value for key, value in given.items() if key in known and value is not None}
+    values = work.system.values(action.event, {key: value for key, value in given.items() if key not in known})
+    return action.copies(values | sources, AtTheTable(work.chooser))
 
 
 def _mind_secret_pool(work: UnitOfWork, name: str, chosen: list[Chosen]) -> None:
@@ -141,12 +151,30 @@ def _choose(work: UnitOfWork, action: Action, who: Who | None, values: ev.Values
     return (list(filter(applies, chosen)) or chosen[:1]) if action.passes_over else chosen
 
 
+def read_for_each(
+    work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values
+) -> list[tuple[Chosen, ev.Values]]:
+    """The values as each one's sheet makes them whole. Whoever lacks what they name is passed over, unless all do."""
+    able, lacks = [], {}
+    for one in chosen:
+        try:
+            able.append((one, action.reads(values, one.state) if action.reads else values))
+        except Lacking as refusal:
+            lacks[one.state.name] = refusal
+    if not able:
+        raise next(iter(lacks.values()))
+    if lacks:
+        work.draft.notices.append(f"Passed over, as it is not on their sheet: {listed(list(lacks))}.")
+    return able
+
+
 def _for_each(work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev.Values) -> None:
     cls = action.event
     is_check = issubclass(cls, ev.Checked)
-    rolls = rolls_by_character([one.member for one in chosen], values.get("roll")) if is_check else {}
-    for one in chosen:
-        own = {**values, "roll": rolls.get(one.member.who)} if is_check else values
+    able = read_for_each(work, action, chosen, values)
+    rolls = rolls_by_character([one.member for one, _ in able], values.get("roll")) if is_check else {}
+    for one, read in able:
+        own = {**read, "roll": rolls.get(one.member.who)} if is_check else read
         event = work.system.event(cls, cls.with_dice(action.defaults(own), work.dice))
         work.add_action(one, turns.timed(work.timeline, event, work.moment.position))
         if (one.state.dead or one.state.retired) and not (action.passes_over or cls.ending or cls is ev.Renamed):

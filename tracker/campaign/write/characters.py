@@ -14,7 +14,17 @@ from tracker.errors import Refusal
 from tracker.history.fold import Fold
 from tracker.rules import limits
 from tracker.rules.character import Character
-from tracker.rules.events import CharacterAdded, Event, Retired, SheetEdited, SheetImported, Values, pool_label
+from tracker.rules.events import (
+    CharacterAdded,
+    Event,
+    Retired,
+    SheetEdited,
+    SheetImported,
+    Values,
+    WentAway,
+    pool_label,
+)
+from tracker.rules.lists import lacking
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.sheets import Imported
 from tracker.rules.words import listed
@@ -22,20 +32,37 @@ from tracker.store.cache import Member
 
 
 def add(
-    work: UnitOfWork, name: str, sheet: SheetValues, npc: bool | None, count: int | None, force: bool, like: Who | None
+    work: UnitOfWork,
+    name: str,
+    sheet: SheetValues,
+    npc: bool | None,
+    count: int | None,
+    force: bool,
+    like: Who | None,
+    away: bool,
 ) -> None:
-    name, values = limits.name(name), work.system.sheet_values(sheet)
+    name, (values, lists) = limits.name(name), work.system.sheet_and_lists(sheet)
     own: list[tuple[PoolAdded, bool]] = []
     if like is not None:
         model = work.chooser.one(like).state
         npc = model.npc if npc is None else npc
         values = _sheet_like(work, replace(model, npc=npc), values, force)
+        lists = work.system.lists(replace(model, lists=[*model.lists, (lists, 0)]))
         secrecy = Secrecy(work.timeline)
         # A `while` comes after the pools that it names, so that it is as secret as they are.
         defined = sorted(model.own_pools.values(), key=lambda one: (bool(one.definition.during), one.source))
         own = [(replace(one.definition, value=None), secrecy.hides_pool(one.source)) for one in defined]
     # Whatever was waived for the model is waived for a copy.
-    _join(work, name, count, {"npc": bool(npc), "sheet": values, "force": force}, own, waive=like is not None)
+    given = {"npc": bool(npc), "sheet": values, "lists": lists, "force": force}
+    _join(work, name, count, given, own, waive=like is not None)
+    if away:
+        _send_away(work)
+
+
+def _send_away(work: UnitOfWork) -> None:
+    """Those whom the command has added."""
+    for record in [record for record in work.draft.records if record.is_a(CharacterAdded)]:
+        work.draft.add(record.who, WentAway(), work.moment, acts=False)
 
 
 def _join(
@@ -96,11 +123,17 @@ def _numbered(work: UnitOfWork, name: str, count: int) -> list[str]:
 def edit(work: UnitOfWork, who: Who, sheet: SheetValues, force: bool) -> None:
     if SheetEdited not in work.system.rules:
         raise work.system.lacks(SheetEdited.command())
-    if not (values := work.system.sheet_values(sheet)):
+    values, lists = work.system.sheet_and_lists(sheet)
+    if not (values or lists):
         raise Refusal("Nothing on the sheet was given.", "`help character edit` lists what can change.")
-    event = work.system.event(SheetEdited, {"sheet": values, "force": force})
-    for one in work.choose(who):
+    event = work.system.event(SheetEdited, {"sheet": values, "lists": lists, "force": force})
+    for one in (chosen := work.choose(who)):
         work.add(one, event)
+    for key, entries in lists.items():
+        for name in (name for name, value in entries.items() if not value):
+            if not any(one.state.entry(key, name)[0] for one in chosen):
+                first = chosen[0].state
+                raise lacking(first.name, key, name, first.listed(key), "To remove one, give its whole name.")
 
 
 def retire(work: UnitOfWork, who: Who, with_dead: bool) -> None:
@@ -108,7 +141,7 @@ def retire(work: UnitOfWork, who: Who, with_dead: bool) -> None:
         work.add(one, Retired())
 
 
-def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, count: int | None) -> None:
+def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, count: int | None, away: bool) -> None:
     if update and count is not None:
         raise Refusal("--count adds new characters, and --update edits those who are there.", "Give one of the two.")
     if (total := len(characters) * (count or 1)) > limits.MOB:
@@ -137,6 +170,8 @@ def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, c
             raise refusal.within(character.source) from None
     if not work.draft.records:
         raise Refusal("There is nothing to import.", "The files give no values.")
+    if away:
+        _send_away(work)
 
 
 def _known_as(work: UnitOfWork, name: str, renamed: list[Member]) -> Member | None:
