@@ -161,6 +161,8 @@ def a_step_in_a_fight(random, system, word=None):
         *[("injure", (who, amount, random.choice(TYPES), random.choice(LOCATIONS)), {})] * 4,
         ("injure", (who, f"{amount}(2) imp"), {}),
         ("cast", (who, text, 1), {"on": random.choice(NAMES), "mods": {"dr": 2, "ht": 1}, "duration": lasting}),
+        ("maintain", (who, text, random.choice((None, 0))), {}),
+        ("injure", (who, amount, "burn"), {"magical": True}),
         ("add_condition", (who, random.choice(("stunned", "prone", "knocked-out")), None, lasting), {}),
         ("edit_character", (who, {"dx": random.randint(8, 14), "dr": random.randint(0, 3)}), {}),
         ("check", (who, random.choice(("dx", "dodge"))), {"roll": random.randint(3, 18)}),

@@ -54,3 +54,12 @@ def test_a_correction_of_one_condition_touches_only_that_one_and_stands(gm):
     assert conditions(gm) == [[], ["Mark"]] and gm.pool("Ada", "qp") == "7/10"
     gm("undo 4", "redo 4", "injure bram 3 cr", "verify")
     assert conditions(gm) == [[], ["Mark"]] and gm.pool("Bram", "hp") == "8/10"
+
+
+def test_a_spell_that_runs_out_is_offered_again_and_a_secret_one_stays_secret(gm):
+    gm("cast ada Veil 2 --on bram --for 1m --secret")
+    assert "Veil has run out for Bram: `maintain ada veil` renews it" in gm("wait 1m")
+    gm("maintain Ada Veil")
+    assert gm.character("Bram")["conditions"] == ["Veil"]
+    assert "Veil" not in gm("log --players") + gm("status --players")
+    assert "maintain" not in gm("condition remove bram veil")

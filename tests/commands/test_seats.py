@@ -138,7 +138,19 @@ def test_links_are_renewed_and_ended_and_in_no_copy(either):
         assert campaign.tokens.holding(second) is None
 
 
-THEIRS = {"roll", "spend", "cast", "condition-add", "indulge", "check", "strain", "fugue", "note", "dispute-open"}
+THEIRS = {
+    "maintain",
+    "roll",
+    "spend",
+    "cast",
+    "condition-add",
+    "indulge",
+    "check",
+    "strain",
+    "fugue",
+    "note",
+    "dispute-open",
+}
 OF_TURNS = {"next", "round", "turns-join"}
 LIKELY = [
     *("roll ada", "roll ada --roll 12", "spend ada 1 fp", "cast ada light 1 --on bram", "indulge ada tea", "next"),
@@ -187,3 +199,15 @@ def test_a_players_modifier_is_not_put_down_to_the_gm(gm, pat):
         pat("check ada will --mod 10 --roll 16").text.split()
     )
     assert "the player's modifier +1" in gm("amend 5 --mod 1", "verify", "explain 6")
+
+
+def test_a_player_maintains_an_open_casting_at_a_cost_that_the_gm_has_recorded(gm, pat):
+    gm("cast ada Hush 1 --for 1m --secret", "cast ada Light 3 --on bram --for 1m")
+    with pytest.raises(Refusal, match="has cast no spell called 'hush'"):
+        pat("maintain ada hush")
+    with pytest.raises(Refusal, match="has not recorded that cost"):
+        pat("maintain ada light 1")
+    gm("maintain ada light 1", "wait 90s")
+    pat("maintain ada light")
+    gm("wait 89s")
+    assert (gm.pool("Ada", "qp"), gm.character("Bram")["conditions"]) == ("4/10", ["Light"])

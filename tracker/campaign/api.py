@@ -275,13 +275,14 @@ class Campaign:
         dr: int | None = None,
         major: bool = False,
         direct: bool = False,
+        magical: bool = False,
         attack: str | None = None,
         attacker: str | None = None,
         **options: Unpack[Placed],
     ) -> Recorded:
         """`attack` and `attacker` are the command line's --with and --from."""
         inputs = {"amount": amount, "dr": dr, "major": major or None, "direct": direct or None}
-        inputs |= {"attack": attack, "attacker": attacker}
+        inputs |= {"attack": attack, "attacker": attacker, "magical": magical or None}
         return self.record("injure", who, {**inputs, "type": type, "location": location}, **options)
 
     def kill(self, who: Who, **options: Unpack[Placed]) -> Recorded:
@@ -301,6 +302,10 @@ class Campaign:
         return self.record(
             "cast", who, {"name": name, "amount": qp, "on": on, "mods": mods, "seconds": duration}, **options
         )
+
+    def maintain(self, who: Who, name: str, qp: Amount | None = None, **options: Unpack[Placed]) -> Recorded:
+        """Pays again for the latest casting of a spell, by default what was last paid, and renews its condition."""
+        return self.record("maintain", who, {"name": name, "amount": qp}, **options)
 
     def spend(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
         return self.record("spend", who, {"amount": amount, "pool": pool}, **options)

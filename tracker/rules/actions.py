@@ -78,6 +78,8 @@ class Action(Struct, frozen=True):
     single: bool = False
     # An event that the same command records for those named by `on`, if any input that only it takes is given.
     second: type[Event] | None = None
+    # It pays again for the latest event of this kind with the same `name`, and extends that one's conditions.
+    renews: type[Event] | None = None
     forecast: Forecast | None = None
     # What it records with --ask.
     asks: type[Called] | None = None

@@ -30,6 +30,11 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
     condition = Condition(event.name, event.mods, until, number)
     if isinstance(event, ev.ConditionBeside) and (held := c.conditions.get(key)) and held.source in event.spares:
         c.conditions[f"{key} #{held.source}"] = c.conditions.pop(key)
+    if event.extends and event.seconds and not event.times and (held := c.conditions.get(key)) and held.until:
+        if trace:
+            trace.remark("held since", held.source)
+        held.until += event.seconds * can_be_extended(held, c.time, event.seconds)
+        return
     if isinstance(event, ev.ConditionInTurns) and event.seconds and event.turn_of:
         condition.turn_of, condition.grace = event.turn_of, event.round - event.seconds % event.round
     if event.every:
@@ -40,6 +45,11 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
     if replaced := c.conditions.get(key):
         condition.held = replaced.held
     c.conditions[key] = condition
+
+
+def can_be_extended(held: Condition, time: int, seconds: int) -> bool:
+    """It reaches at most one length past the one that is running."""
+    return not held.until or held.until - time <= seconds
 
 
 def lapse(c: Character, event: ev.ConditionLapsed, number: int, trace: Trace | None) -> None:

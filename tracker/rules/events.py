@@ -511,7 +511,7 @@ class GroupLeft(Event, frozen=True):
 
 class ConditionAdded(Event, frozen=True):
     kind = "condition-add"
-    public = ("name", "mods", "seconds", "every", "lose", "gain", "resist", "times", "hold", "shake_off")
+    public = ("name", "mods", "seconds", "every", "lose", "gain", "resist", "times", "hold", "shake_off", "extends")
     rule = "A condition replaces one of the same name, and is gone at the second when its duration runs out."
     name: Annotated[Name, NAME]
     mods: Annotated[dict[str, Modifier], MODIFIERS] = {}
@@ -524,6 +524,8 @@ class ConditionAdded(Event, frozen=True):
     times: Annotated[Annotated[int, Meta(ge=1, le=limits.REPEATS)] | None, Input("It ends after so many.")] = None
     hold: Annotated[bool, Input("What it takes does not come back with time or rest while it lasts.")] = False
     shake_off: Annotated[bool, Input("To resist ends it.")] = False
+    # Its length is added to that of one that still holds.
+    extends: bool = False
 
     def named(self) -> list[str]:
         """What it modifies, and the pool that its repeats change."""
@@ -548,6 +550,8 @@ class ConditionAdded(Event, frozen=True):
         mods = ", ".join(f"{key} {value:+}" for key, value in self.mods.items())
         lasts = f" for {duration(self.seconds)}" if self.seconds else ""
         details = "; ".join(filter(None, (mods, self.repeat_words())))
+        if self.extends:
+            return f"has {self.name} renewed{lasts}"
         return f"gains the condition {self.name}{lasts}" + (f" ({details})" if details else "")
 
     def repeat_words(self) -> str:

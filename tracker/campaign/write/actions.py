@@ -10,7 +10,7 @@ from tracker.campaign.read.others import AtTheTable
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
-from tracker.campaign.write import from_seat, rolls, turns
+from tracker.campaign.write import from_seat, maintain, rolls, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring_text import mind_recurring
 from tracker.campaign.write.unit_of_work import UnitOfWork
@@ -35,6 +35,8 @@ def record(
     values = _with_copies(work, action, given)
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, work.system.event(cls, cls.with_dice(values, work.dice)))
+    elif action.renews:
+        maintain.maintain(work, action, _choose(work, action, who, values)[0], values)
     elif issubclass(cls, ev.Settled):
         rolls.roll(work, cls, _choose(work, action, who, values), values)
     else:

@@ -16,10 +16,11 @@ from tracker.campaign.write.effects import Effects, Folded
 from tracker.history.fold import Fold
 from tracker.history.record import Entry, Position, just_before, within_slot
 from tracker.history.told import Change, Told, difference
-from tracker.rules.events import SessionMark, Unretired
+from tracker.rules.events import ConditionRemoved, SessionMark, Unretired
 from tracker.rules.trace import Trace
 from tracker.rules.turns import TurnTaken
 from tracker.store.cache import Member
+lazy from tracker.campaign.write import maintain
 
 
 def only_adds(draft: Draft) -> bool:
@@ -48,6 +49,7 @@ class _Character:
         # It hears when a condition has had all the repeats that it may have.
         self.meanwhile = Trace()
         self.was = self.status = self.fold.status()
+        self.had = self.fold.state.conditions.copy()
 
     def catch_up(self, who: int, to: Position) -> Change | None:
         fold, known = self.fold, self.status
@@ -82,6 +84,11 @@ def append(draft: Draft) -> Effects:
         if change := one.catch_up(who, after.now):
             effects.told[draft.last_of.get(who, last.id)].now.append(change)
         effects.notices += [(notice, one.member.name, 0) for notice in one.meanwhile.notices]
+        if one.had and not isinstance(draft.first, ConditionRemoved):
+            gone = [held for key, held in one.had.items() if held.until and key not in one.fold.state.conditions]
+            effects.notices += [
+                (offer, one.member.name, 0) for offer in (maintain.offers(before, gone) if gone else ())
+            ]
         effects.members[who] = one.member
         effects.changes.append(Shift(one.member.name, one.was, one.status))
     if isinstance(turn := draft.events[last.id], TurnTaken):

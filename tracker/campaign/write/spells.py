@@ -5,13 +5,14 @@ from itertools import pairwise
 from tracker.campaign.write.draft import Draft
 from tracker.history.family import Family
 from tracker.history.record import Record
+from tracker.rules.events import ConditionAdded
 
 
 def _conditions(draft: Draft, cast: Family) -> list[Family]:
     """As the command has left them so far. There are none for an event of another kind."""
     timeline, first = draft.timeline, cast.records[0]
     action = timeline.system.actions.get(first.kind.partition(".")[0])
-    if not (action and (second := action.second)):
+    if not (action and (second := ConditionAdded if action.renews else action.second)):
         return []
     together = timeline.log.command(first.command, timeline.upto)
     return list(map(draft.latest, timeline.families(r for r in together if r.is_a(second)).values()))

@@ -31,6 +31,7 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Attacked, wounds.injure),
     Rule(ev.Killed, kill),
     Rule(own.SpellCast, harm.cast),
+    Rule(own.Maintained, harm.cast),
     Rule(own.Spent, harm.lose),
     Rule(own.Lost, harm.lose),
     Rule(own.Scarred, harm.scar),
@@ -92,6 +93,15 @@ ACTIONS = [
         single=True,
         second=ev.ConditionAdded,
         players=("on", "mod", "for"),
+    ),
+    Action(
+        own.Maintained,
+        "who name [amount]",
+        "Pay again for a caster's latest casting of a spell, by default what they last paid, and renew it.",
+        "maintain ines armor 2",
+        single=True,
+        renews=own.SpellCast,
+        players=(),
     ),
     Action(
         own.Spent,

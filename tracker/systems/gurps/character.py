@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from tracker.rules.character import Character
+from msgspec.structs import replace
+
+from tracker.rules.character import Character, Condition
 from tracker.rules.clock import MINUTE
 from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
@@ -72,6 +74,9 @@ class Hero(Character):
     # The time and number of the last indulgence that gave a point.
     indulged: tuple[int, int] | None = None
 
+    # The conditions with modifiers that have run out in this very second.
+    lapsed: dict[str, Condition] = {}
+
     noisy: bool = False
     tense: bool = False
     # False only if no rest is on and every count is 0, which lets most events skip recovery altogether.
@@ -96,10 +101,23 @@ class Hero(Character):
         lag = moved(self.time) - self.time
         super().postpone(moved)
         self.frights = {threat: [(moved(time), n) for time, n in own] for threat, own in self.frights.items()}
+        for condition in self.lapsed.values():
+            condition.until = condition.until and moved(condition.until)
+            condition.since += lag * bool(condition.repeat)
         self.indulged = self.indulged and (moved(self.indulged[0]), self.indulged[1])
 
         # Survival rolls are counted from it however long ago it was.
         self.dying = self.dying and (self.dying[0] + lag, self.dying[1])
+
+    def expire_conditions(self) -> None:
+        self.lapsed = {key: held for key, held in self.conditions.items() if held.mods and held.ends == self.time}
+        super().expire_conditions()
+
+    def as_the_second_began(self) -> Hero:
+        """For a roll that time has brought, which still takes the conditions that end in its second."""
+        return (
+            replace(self, conditions=self.lapsed | self.conditions) if self.lapsed and self.edition >= MENDED else self
+        )
 
     def sp_row(self) -> int:
         if self.sp > 0 or not self.whole_sp:

@@ -50,7 +50,7 @@ def test(c: Hero, event: Tested, number: int, trace: Trace | None) -> None:
         judge(c, event, event.roll, 0, trace)
 
 
-def judge(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace) -> None:
+def judge(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trace, owed_as: str = "check") -> None:
     """It leaves `trace.check` empty if a correction has taken the skill off the sheet."""
     kind, terms = _score(c, event)
     if not terms:
@@ -66,6 +66,7 @@ def judge(c: Hero, event: Tested | CheckCalled, roll: int, mod: int, trace: Trac
         terms.append(("halved by low FP", -(c.st // 2)))
     if kind in WOUND_SHOCKED or event.focused:
         terms.append(("wound shock", -c.wound_shock))
+    terms += rolls.from_conditions(c, owed_as)
     if isinstance(event, CheckChosen):
         terms.append(("the player's modifier", event.mod))
     else:
@@ -79,8 +80,7 @@ def _score(c: Hero, event: Tested | CheckCalled) -> tuple[str, list[rolls.Term]]
         case "intrusion":
             return kind, [("Will", c.will)]
         case "dodge":
-            faster = ((held.name, held.mods["speed"], held.source) for held in c.conditions_on("speed"))
-            return kind, [("Dodge", sheet.move_and_dodge(c)[1]), *faster]
+            return kind, [("Dodge", sheet.move_and_dodge(c)[1]), *rolls.from_conditions(c, "speed")]
         case "ht":
             return kind, traits.health(c)
         case "bsm" | "bsr":

@@ -123,7 +123,7 @@ class Attacked(Measured, frozen=True):
 
     kind = "injure"
     version = 2
-    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor", "extras")
+    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor", "extras", "magical")
     rule = f"What gets through DR is multiplied for its type and location. {Injured.rule.partition('. ')[2]}"
     dr: Annotated[Amount | None, Input("Damage resistance, in place of the sheet's.")] = None
     major: Annotated[bool, Input("A major wound, whatever its size.")] = False
@@ -136,6 +136,7 @@ class Attacked(Measured, frozen=True):
     ] = None
     # What else the sheet says of it, which the GM applies.
     extras: Title = ""
+    magical: Annotated[bool, Input("QP take what gets through DR, point for point.")] = False
 
     @classmethod
     def apart(cls, given: Values) -> list[Values]:
@@ -144,7 +145,7 @@ class Attacked(Measured, frozen=True):
 
     @property
     def is_attack(self) -> bool:
-        return bool(self.type or self.location or self.divisor or self.extras)
+        return bool(self.type or self.location or self.divisor or self.extras or self.magical)
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
@@ -177,6 +178,7 @@ class Attacked(Measured, frozen=True):
         return (
             f"takes {what}"
             + (f" to the {self.location}{rolled}" if self.location else "")
+            + ", magical" * self.magical
             + ", crippling" * self.major
             + f" ({self.extras})" * bool(self.extras)
         )
@@ -191,6 +193,15 @@ class SpellCast(Measured, frozen=True, kw_only=True):
 
     def words(self) -> str:
         return f"casts {self.name}, for {self.amount_words()} QP"
+
+
+class Maintained(SpellCast, frozen=True, kw_only=True):
+    kind = "maintain"
+    public = SpellCast.public
+    rule = "It pays again for the caster's latest casting, and renews its condition for the same length."
+
+    def words(self) -> str:
+        return f"maintains {self.name}, for {self.amount_words()} QP"
 
 
 class Spent(pool_events.Spent, frozen=True):

@@ -26,11 +26,13 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
     if event.check in ("fright", "check"):
         fright.answer(c, event, trace)
         return
+    roller = c if owed.cause else c.as_the_second_began()
     if event.check in OF_THE_MIND:
-        check = rolls.plain(event.roll, "Will", c.will, event.mod, trace)
+        check = rolls.against(roller, event.roll, [("Will", c.will)], event.check, event.mod, trace)
     else:
         terms = [*traits.health(c, event.check), (PENALTIES.get(event.check, ""), owed.mod)]
-        check = rolls.against(c, event.roll, terms, "ht", event.mod, trace)
+        terms += rolls.from_conditions(roller, event.check)
+        check = rolls.against(roller, event.roll, terms, "ht", event.mod, trace)
     if trace and trace.wordy and owed.through:
         trace.remark(
             owed.repeat.name if owed.repeat else THROUGH.get(event.check, "rest"), *dict.fromkeys(owed.sources[1:])

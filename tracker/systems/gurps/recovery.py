@@ -25,7 +25,7 @@ def advance(c: Hero, time: int, trace: Trace | None) -> None:
         elif c.counting:
             _reset(c)
         c.time = time
-    if c.conditions:
+    if c.conditions or c.lapsed:
         c.expire_conditions()
 
 

@@ -56,5 +56,5 @@ def resistance(c: Hero, words: str) -> dict[str, Dice]:
 def resists(c: Hero, words: str, result: Repeated, trace: Trace | None) -> bool:
     call, heard = _call(c, words), trace or Trace()
     assert call
-    checks.judge(c, call, result.roll, result.mod, heard)
+    checks.judge(c.as_the_second_began(), call, result.roll, result.mod, heard, result.check)
     return bool(heard.check and heard.check.success)

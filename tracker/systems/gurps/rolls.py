@@ -24,6 +24,10 @@ def plain(roll: int, label: str, score: int, mod: int, trace: Trace | None) -> C
     return check
 
 
+def from_conditions(c: Character, kind: str) -> list[Term]:
+    return [(held.name, held.mods[kind], held.source) for held in c.conditions_on(kind)]
+
+
 def against(c: Character, roll: int, terms: list[Term], modified: str, mod: int, trace: Trace | None) -> Check:
     """A roll against a sum of terms, the conditions that modify one value, and the GM's own modifier."""
     check = judge(roll, sum(term[1] for term in terms) + c.mod(modified) + mod)

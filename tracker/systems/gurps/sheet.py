@@ -64,7 +64,8 @@ def pools(c: Hero) -> dict[str, Pool]:
 
 
 def is_hurt(c: Hero) -> bool:
-    return any(now != (maximum or 0) for now, maximum in pools(c).values())
+    """Whether rest would do them any good."""
+    return any(now != c.ceiling(name, maximum or 0) for name, (now, maximum) in pools(c).items())
 
 
 def floor(c: Hero, pool: str) -> int | None:

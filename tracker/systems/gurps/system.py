@@ -8,6 +8,7 @@ from tracker.rules import events as ev
 from tracker.rules.clock import DAY, HOUR, duration
 from tracker.rules.hints import Notice
 from tracker.rules.pool_events import Moved
+from tracker.rules.repeat_events import REPEAT
 from tracker.rules.system import GameSystem, RollKind, SheetReaders, State
 from tracker.rules.thresholds import Threshold
 from tracker.rules.words import either
@@ -32,7 +33,7 @@ class Gurps(GameSystem[Hero]):
     state = Hero
     fields, lists = sheet.FIELDS, sheet.LISTS
     pool_names = ("hp", "fp", "qp", "sp", "lsp")
-    modifiable = ("fright", "speed", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES)
+    modifiable = ("speed", "dodge", "move", "dr", "skill", *sheet.ATTRIBUTES, *own.ROLL_NAMES, REPEAT)
     rolls = {name: RollKind(title, TIMED.get(name, 0)) for name, title in own.ROLL_NAMES.items()} | {
         "crisis": RollKind(own.ROLL_NAMES["crisis"], lapses=True, instead=("fugue", "to do nothing"))
     }

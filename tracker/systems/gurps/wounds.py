@@ -32,6 +32,10 @@ def _attack(c: Hero, event: Attacked, number: int, trace: Trace | None) -> None:
         left = f"Only the main damage counted for {{names}}. The rest stays with you: {event.extras}."
         terms.notices.append(Notice(left))
     through = _through_armour(c, event, location, terms)
+    if event.magical and (taken := min(through, c.qp)):
+        c.qp, through = c.qp - taken, through - taken
+        if terms:
+            terms.term("QP", -taken)
     if kind == "fat":
         if trace and not through:
             trace.remark("no injury")
