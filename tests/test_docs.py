@@ -24,7 +24,11 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("first-evening", "disputes", "fights", "history", "pools", "conditions"))]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("first-evening", "disputes", "fights", "history", "pools", "conditions")),
+    ],
 )
 @freeze_time("2027-01-01 20:00")
 def test_a_pages_commands_print_what_it_shows(page):

@@ -44,3 +44,7 @@ def test_a_program_is_told_of_keywords_and_not_of_options(gm, call, hint):
     with Campaign.open(gm.db) as campaign, pytest.raises(Refusal) as caught:
         call(campaign)
     assert caught.value.hint == hint
+
+
+def test_every_public_member_says_what_it_does():
+    assert [name for name in vars(Campaign) if not name.startswith("_") and not getattr(Campaign, name).__doc__] == []

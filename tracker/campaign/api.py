@@ -150,6 +150,7 @@ class Campaign:
         secret: bool = False,
         dice: Random | None = None,
     ) -> Self:
+        """Makes a new campaign. `system` is a game's name, or a rulebook's file."""
         own = calendars.setting(calendar or {}, today) if calendar is not None or today else None
         create.create(where, create.beginning(name, system, start), Options(by=by, note=note, secret=secret), own)
         return cls.open(where, dice=dice)
@@ -188,6 +189,7 @@ class Campaign:
         self.close()
 
     def close(self) -> None:
+        """Lets go of the database."""
         self._connection.db.close()
 
     def keep_mirror(self) -> None:
@@ -207,6 +209,7 @@ class Campaign:
 
     @property
     def name(self) -> str:
+        """The name that the campaign began with."""
         return self._connection.premise().began.name
 
     @property
@@ -286,6 +289,7 @@ class Campaign:
         return self.record("injure", who, {**inputs, "type": type, "location": location}, **options)
 
     def kill(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        """Declares a death."""
         return self.record("kill", who, {}, **options)
 
     def cast(
@@ -299,6 +303,7 @@ class Campaign:
         duration: Duration | None = None,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """Spends QP on a spell. With `mods` or a `duration`, it puts a condition on the caster or on `on`."""
         return self.record(
             "cast", who, {"name": name, "amount": qp, "on": on, "mods": mods, "seconds": duration}, **options
         )
@@ -308,6 +313,7 @@ class Campaign:
         return self.record("maintain", who, {"name": name, "amount": qp}, **options)
 
     def spend(self, who: Who, amount: Amount, pool: str, **options: Unpack[Placed]) -> Recorded:
+        """Spends from a pool by choice. It is refused if the pool cannot pay, except for FP."""
         return self.record("spend", who, {"amount": amount, "pool": pool}, **options)
 
     def lose(
@@ -346,12 +352,15 @@ class Campaign:
         return self.record("pool-remove", who, {"name": name}, **options)
 
     def scar(self, who: Who, amount: Amount, **options: Unpack[Placed]) -> Recorded:
+        """Gives LSP, which lowers maximum SP."""
         return self.record("scar", who, {"amount": amount}, **options)
 
     def heal(self, who: Who, amount: Amount, pool: str | None = None, **options: Unpack[Placed]) -> Recorded:
+        """Restores the first pool, or the one named, up to its maximum."""
         return self.record("heal", who, {"amount": amount, "pool": pool or None}, **options)
 
     def set_pool(self, who: Who, pool: str, to: int, **options: Unpack[Placed]) -> Recorded:
+        """Overrides a pool, with no knock-on effects."""
         return self.record("set", who, {"pool": pool, "to": to}, **options)
 
     def rest(
@@ -364,23 +373,29 @@ class Campaign:
         wait: bool = True,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """Rests some characters, and moves the clock on unless `wait` is false."""
         return self.record(
             "rest", who, {"seconds": duration, "noisy": noisy or None, "tense": tense or None}, wait=wait, **options
         )
 
     def indulge(self, who: Who, what: str = "", **options: Unpack[Placed]) -> Recorded:
+        """Gives 1 SP for a small comfort, if the rules allow one now."""
         return self.record("indulge", who, {"what": what}, **options)
 
     def enter_dread(self, who: Who = "party", place: str = "", **options: Unpack[Placed]) -> Recorded:
+        """Takes characters into a place of dread, where recovery stops."""
         return self.record("dread-enter", who, {"place": place}, **options)
 
     def leave_dread(self, who: Who = "party", **options: Unpack[Placed]) -> Recorded:
+        """Brings characters out of a place of dread."""
         return self.record("dread-leave", who, {}, **options)
 
     def start_battle(self, who: Who = "party", **options: Unpack[Placed]) -> Recorded:
+        """Puts characters into the battle, starting one if there is none."""
         return self.record("battle-start", who, {}, **options)
 
     def end_battle(self, who: Who | None = None, *, extra: int = 0, **options: Unpack[Placed]) -> Recorded:
+        """Takes characters out of the battle, by default all who are in it."""
         return self.record("battle-end", who, {"extra": extra or None}, **options)
 
     def roll(
@@ -397,12 +412,15 @@ class Campaign:
         return self.record("roll", who, {"check": kind or None, "roll": roll, "die": die, "mod": mod}, **options)
 
     def waive(self, who: Who, kind: str | None = None, **options: Unpack[Placed]) -> Recorded:
+        """Drops the rolls that are owed, or those of one kind."""
         return self.record("waive", who, {"check": kind or None}, **options)
 
     def fugue(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        """Has someone in Crisis do nothing, in place of their Crisis rolls."""
         return self.record("fugue", who, {}, **options)
 
     def strain(self, who: Who, *, roll: Rolls = None, mod: int = 0, **options: Unpack[Placed]) -> Recorded:
+        """Rolls for a second of stressful action in Crisis."""
         return self.record("strain", who, {"roll": roll, "mod": mod}, **options)
 
     def check(
@@ -417,6 +435,7 @@ class Campaign:
         ask: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """Rolls against an attribute, a skill or a target."""
         inputs = {"check": kind, "target": target, "roll": roll, "mod": mod, "focused": focused or None, "ask": ask}
         return self.record("check", who, inputs, **options)
 
@@ -442,9 +461,11 @@ class Campaign:
         return self.record("condition-add", who, given, **options)
 
     def remove_condition(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
+        """Removes a condition, or a state that the rules let the GM end."""
         return self.record("condition-remove", who, {"name": name}, **options)
 
     def set_rule(self, name: str, value: str | int, **options: Unpack[Placed]) -> Recorded:
+        """Changes a house rule, from this game time on."""
         return self.record("rules-set", None, {"name": name, "value": value}, **options)
 
     def set_rulebook(self, file: str | Path, **options: Unpack[Options]) -> Recorded:
@@ -456,6 +477,7 @@ class Campaign:
         return self._correct(options, rulebooks.amend_rulebook, file)
 
     def note(self, text: str, **options: Unpack[Options]) -> Recorded:
+        """Writes something in the log."""
         return self.record("note", None, {"text": text}, **options)
 
     def roll_dice(self, dice: str, text: str = "", *, roll: int | None = None, **options: Unpack[Options]) -> Recorded:
@@ -463,9 +485,11 @@ class Campaign:
         return self.record("dice", None, {"dice": dice, "text": text, "roll": roll}, **options)
 
     def open_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
+        """Records a doubt about an event. It changes nothing else."""
         return self._write(options, dispute.open_dispute, event, text)
 
     def close_dispute(self, event: Id, text: str, **options: Unpack[Options]) -> Recorded:
+        """Records the answer to the dispute of an event."""
         return self._write(options, dispute.close_dispute, event, text)
 
     # Characters, time and sessions.
@@ -482,14 +506,17 @@ class Campaign:
         away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """Adds a character, or several alike."""
         return self._write(options, characters.add, name, sheet or {}, npc, count, force, like, away)
 
     def edit_character(
         self, who: Who, sheet: SheetValues, *, force: bool = False, **options: Unpack[Placed]
     ) -> Recorded:
+        """Changes a sheet. Each pool moves by as much as its maximum."""
         return self._write(options, characters.edit, who, sheet, force)
 
     def rename_character(self, who: Who, name: str, **options: Unpack[Placed]) -> Recorded:
+        """Gives a character another name."""
         return self.record("character-rename", who, {"name": name}, **options)
 
     def retire_character(self, who: Who, *, with_dead: bool = True, **options: Unpack[Placed]) -> Recorded:
@@ -497,9 +524,11 @@ class Campaign:
         return self._write(options, characters.retire, who, with_dead)
 
     def unretire_character(self, who: Who, **options: Unpack[Placed]) -> Recorded:
+        """Brings a retired character back."""
         return self.record("character-unretire", who, {}, **options)
 
     def set_away(self, who: Who, away: bool = True, **options: Unpack[Placed]) -> Recorded:
+        """Marks characters as absent, or as back."""
         return self.record("away" if away else "back", who, {}, **options)
 
     def set_group(self, name: str, who: Who | None, **options: Unpack[Options]) -> Recorded:
@@ -515,9 +544,11 @@ class Campaign:
         away: bool = False,
         **options: Unpack[Placed],
     ) -> Recorded:
+        """Adds the characters that were read from files, or updates them."""
         return self._write(options, import_all, characters, update, count, away)
 
     def wait(self, duration: Duration, **options: Unpack[Options]) -> Recorded:
+        """Moves the clock on, with nobody resting."""
         return self._write(options, actions.wait, duration)
 
     def next_turn(
@@ -531,9 +562,11 @@ class Campaign:
         return self._write(options, calendars.set_calendar, calendar, today)
 
     def start_session(self, title: str = "", **options: Unpack[Options]) -> Recorded:
+        """Opens a game session."""
         return self._write(options, actions.start_session, title)
 
     def end_session(self, **options: Unpack[Options]) -> Recorded:
+        """Closes the session that is open."""
         return self._write(options, actions.end_session)
 
     # Correcting. Each correction is a new event, and none rolls a die.
@@ -574,6 +607,7 @@ class Campaign:
     # Seats.
 
     def add_seat(self, name: str, who: Who) -> Seat:
+        """Gives a player a seat for some characters, with a link of its own."""
         return seats.add(self._connection, name, who)
 
     def relink_seat(self, name: str) -> Seat:
@@ -581,9 +615,11 @@ class Campaign:
         return seats.relink(self._connection, name)
 
     def remove_seat(self, name: str) -> Seat:
+        """Takes a seat away, and so ends its link."""
         return seats.remove(self._connection, name)
 
     def seats(self) -> list[Seat]:
+        """All the seats, with whom they play."""
         return self._connection.seats.of(PLAYER)
 
     def played_by(self, seat: Seat) -> list[str]:
@@ -624,9 +660,11 @@ class Campaign:
         as_of: Id | datetime | None = None,
         players: bool = False,
     ) -> Table:
+        """The characters' pools, states, conditions and rolls owed, now or at an earlier point."""
         return self._read(players, status.status, who, exclude, at, as_of)
 
     def sheets(self, who: Who, *, exclude: Who = ()) -> list[Sheet]:
+        """The characters' sheets, with all that follows from them."""
         return self._read(False, status.sheets, who, exclude)
 
     def initiative(self, who: Who = "all", *, exclude: Who = ()) -> list[tuple[str, float]]:
@@ -642,6 +680,7 @@ class Campaign:
         return self._read(False, status.odds, kind, who, inputs, exclude)
 
     def odds(self, who: Who, threat: str = "", *, exclude: Who = (), **circumstances: int | bool) -> list[Odds]:
+        """The chances of each outcome of a roll. It records nothing."""
         return self.forecast("fright", who, {"threat": threat, **circumstances}, exclude=exclude)
 
     def rules(self) -> dict[str, str]:
@@ -657,6 +696,7 @@ class Campaign:
         return self._read(False, lambda view: own_pools.names(Chooser(view, view.timeline.now)))
 
     def groups(self) -> dict[str, list[str]]:
+        """The named groups, with their members."""
         return self._read(False, status.groups)
 
     def party(self, *, players: bool = False) -> dict[int, str]:
@@ -676,6 +716,7 @@ class Campaign:
         return self._read(False, lambda view: recurring_text.recent(view.timeline, kind, field))
 
     def open_session(self, *, players: bool = False) -> Session | None:
+        """The session that is open, if there is one."""
         return self._read(players, sessions.current)
 
     def session(self, number: int | None = None, *, players: bool = False) -> Session:
@@ -683,6 +724,7 @@ class Campaign:
         return self._read(players, lambda view: sessions.Sessions(view).get(number))
 
     def sessions(self, *, players: bool = False) -> list[Session]:
+        """All the game sessions, in order."""
         return self._read(players, sessions.every)
 
     def log(
@@ -746,9 +788,11 @@ class Campaign:
         return self._read(players, disputes.still_open)
 
     def explain(self, event: Id, *, players: bool = False) -> Explanation:
+        """What the table was told of an event, what holds now, and where its numbers came from."""
         return self._read(players, explain.explain, event)
 
     def replay(self, session: int | None = None, *, corrected: bool = False, players: bool = False) -> Replay:
+        """A session step by step, as it was played or as it now stands."""
         self._catch_up(players)
         return self._read(players, replay.replay, session, corrected)
 
@@ -798,4 +842,5 @@ class Campaign:
         return cores.spread(self._connection.db, work, jobs, cost)
 
     def refuse_own_file(self, target: Path) -> None:
+        """Refuses to let an output be written over the campaign itself."""
         self._connection.refuse_own_file(target)

@@ -12,7 +12,7 @@ from tracker.rules.trace import Trace
 GONE = Pool(0, None)
 
 
-class LedgerRow(Struct, gc=False):
+class LedgerRow(Struct, omit_defaults=True, gc=False):
     pool: str
     # None for recovery, and for an opening balance.
     event: int | None
