@@ -55,7 +55,7 @@ class Line(Struct, kw_only=True):
     corrections: list[int] = []
     # The length of a wait or a rest as things stand, if a retime has given it another.
     retimed: int | None = None
-    # In a search for words: it is a check that a later correction has turned round.
+    # In a search for words, or a recap's notes: it is a check that a later correction has turned round.
     turned: bool = False
     # In a search by state: the episode that it began.
     episode: Episode | None = None
@@ -89,6 +89,8 @@ class Fighter(Struct):
     values: dict[str, int]
     # Why their turn is passed over, if it is.
     out: str
+    # The entries of their sheet that a fight needs, by name.
+    attacks: dict[str, int | str] = {}
 
 
 class Battle(Struct):
@@ -128,6 +130,8 @@ class Table(Struct):
     # As of that event.
     calendar: Calendar
     turn: Turn | None = None
+    # How many NPCs are left out, as they are away.
+    in_the_wings: int = 0
 
     @property
     def date(self) -> Date | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tracker.rules.clock import DAY
 from tracker.rules.dice import amount_and_pool
 from tracker.rules.events import ConditionAdded
+from tracker.rules.lists import Lists, merged, value_of
 from tracker.rules.pool_events import PoolAdded
 
 AWAY = "away"
@@ -112,6 +113,8 @@ class LastTurn(Struct, array_like=True, gc=False):
     score: tuple[float, ...]
     # A wait has since ended that round.
     over: bool = False
+    # The GM gave it out of turn, so the order has not moved on with it.
+    early: bool = False
 
 
 class Character(Struct, array_like=True, gc=False):
@@ -125,6 +128,8 @@ class Character(Struct, array_like=True, gc=False):
     # Each name that they have had, and each time that they retired or came back, with the event that did it.
     names: list[tuple[str, int]] = []
     retirements: list[tuple[bool, int]] = []
+    # Each change to the lists on the sheet, with its event, so that the players' view can leave out secret ones.
+    lists: list[tuple[Lists, int]] = []
     conditions: dict[str, Condition] = {}
     # States that no pool shows, each with the event that began it.
     marks: dict[str, int] = {}
@@ -161,8 +166,25 @@ class Character(Struct, array_like=True, gc=False):
     def away(self) -> bool:
         return AWAY in self.marks
 
+    @property
+    def in_the_wings(self) -> bool:
+        """An NPC who is prepared, and has yet to come on."""
+        return self.npc and self.away and "fighting" not in self.marks
+
     def join(self, name: str, npc: bool, source: int) -> None:
         self.name, self.npc, self.joined, self.names = name, npc, self.time, [(name, source)]
+
+    def listed(self, key: str) -> dict[str, int | str]:
+        """One of the lists on the sheet, such as the skills."""
+        entries = merged(change.get(key, {}) for change, _ in self.lists)
+        return {name: value for name, value in entries.items() if value}
+
+    def entry(self, key: str, name: str) -> tuple[int | str, int]:
+        """Its value, or 0 if the list lacks it, and the event that last gave or removed it."""
+        for change, source in reversed(self.lists):
+            if key in change and (value := value_of(name, change[key])) is not None:
+                return value, source
+        return 0, 0
 
     def die(self, cause: int) -> None:
         self.marks.setdefault("dead", cause)
@@ -230,3 +252,7 @@ class Sheet(Struct):
     derived: dict[str, float]
     pools: dict[str, Pool]
     points: dict[str, int]
+    # The engine fills these in.
+    lists: Lists = {}
+    states: list[str] = []
+    conditions: list[str] = []

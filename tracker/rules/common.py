@@ -30,6 +30,11 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
     condition = Condition(event.name, event.mods, until, number)
     if isinstance(event, ev.ConditionBeside) and (held := c.conditions.get(key)) and held.source in event.spares:
         c.conditions[f"{key} #{held.source}"] = c.conditions.pop(key)
+    if event.extends and event.seconds and not event.times and (held := c.conditions.get(key)) and held.until:
+        if trace:
+            trace.remark("held since", held.source)
+        held.until += event.seconds * can_be_extended(held, c.time, event.seconds)
+        return
     if isinstance(event, ev.ConditionInTurns) and event.seconds and event.turn_of:
         condition.turn_of, condition.grace = event.turn_of, event.round - event.seconds % event.round
     if event.every:
@@ -40,6 +45,11 @@ def add_condition(c: Character, event: ev.ConditionAdded, number: int, trace: Tr
     if replaced := c.conditions.get(key):
         condition.held = replaced.held
     c.conditions[key] = condition
+
+
+def can_be_extended(held: Condition, time: int, seconds: int) -> bool:
+    """It reaches at most one length past the one that is running."""
+    return not held.until or held.until - time <= seconds
 
 
 def lapse(c: Character, event: ev.ConditionLapsed, number: int, trace: Trace | None) -> None:
@@ -114,6 +124,7 @@ UNFOLDED = (
     ev.Began,
     ev.Waited,
     ev.Noted,
+    ev.DiceThrown,
     ev.SessionEnded,
     ev.CalendarSet,
     ev.DisputeOpened,
@@ -164,14 +175,19 @@ ACTIONS = (
     Action(
         ev.WentAway,
         "who",
-        "Mark a player as absent. Their character shares the party's rests, and no more.",
+        "Mark a player as absent, who then shares only the party's rests, or put an NPC in the wings.",
         "away bram",
         passes_over=True,
     ),
-    Action(
-        ev.CameBack, "who", "Bring an absent player's character back among the party.", "back bram", passes_over=True
-    ),
+    Action(ev.CameBack, "who", "Bring on a character who is away.", "back bram", passes_over=True),
     Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=()),
+    Action(
+        ev.DiceThrown,
+        "dice [text...]",
+        "Roll any dice, on the record. Nothing follows from them.",
+        "dice 2d+1 loot\ndice 1d100 --roll 42",
+        players=("roll",),
+    ),
     Action(
         ev.Renamed,
         "who name",

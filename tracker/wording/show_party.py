@@ -8,8 +8,9 @@ from tracker.campaign.answers import Audit, DefinedPool, Table
 from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
+from tracker.rules.words import count
 from tracker.wording import tables
-from tracker.wording.events import Wording, pool_value
+from tracker.wording.events import Wording, entries, pool_value
 from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
 from tracker.wording.show_battle import whose_turn
 
@@ -71,7 +72,9 @@ def table(words: Wording, title: str, found: Table, remark: str, blocks: bool) -
     )
     for status in found.characters:
         yield from _character(words, status, found.rest.get(status.name, {}), blocks)
-    if not found.characters:
+    if found.in_the_wings:
+        yield row((f"In the wings: {count(found.in_the_wings, 'NPC')}. `status '*'` lists them too.", "dim"))
+    elif not found.characters:
         yield row("Nobody is here yet: `character add NAME` adds a character.")
 
 
@@ -83,15 +86,19 @@ def sheet(words: Wording, one: Sheet) -> Iterator[Row]:
         }
         return ", ".join(f"{words.label(key)} {value}" for key, value in said.items())
 
+    seldom = {key for key, field in words.system.fields.items() if field.seldom}
     yield row((one.name, "name"), (" (NPC)" * one.npc, "dim"))
     pools = ", ".join(f"{pool_label(name)} {pool_value(pool)}" for name, pool in words.in_use(one.pools).items())
     points = ", ".join(f"{pool_label(name)} {cost:+}" for name, cost in one.points.items() if cost)
     for heading, text in (
         ("Attributes", pairs(one.attributes)),
-        ("Traits", pairs(one.traits)),
+        ("Traits", pairs({key: v for key, v in one.traits.items() if v or key.replace("_", "-") not in seldom})),
         ("Derived", pairs({key: value for key, value in one.derived.items() if key not in one.pools})),
         ("Pools", pools),
         ("Points spent", points),
+        *((f"{key}s".capitalize(), entries(own)) for key, own in one.lists.items()),
+        ("Conditions", ", ".join(one.conditions)),
+        ("States", ", ".join(map(words.title, one.states))),
     ):
         if text:
             yield row((f"  {heading:14}", "dim"), text, hang=16)

@@ -7,7 +7,7 @@ from tracker.rules import turns
 from tracker.rules.actions import Action, Forecast, Rule
 from tracker.rules.owed import kill, waive
 from tracker.rules.words import either
-from tracker.systems.gurps import damage, fight, forecast, fright, harm, owed, recovery, sheet, wounds
+from tracker.systems.gurps import checks, damage, fight, forecast, fright, harm, monsters, owed, recovery, sheet, wounds
 from tracker.systems.gurps import events as own
 from tracker.systems.gurps.character import Hero
 
@@ -20,9 +20,9 @@ RULES: list[Rule[Hero]] = [
     Rule(ev.EditionBegun, sheet.begin_edition),
     Rule(own.Frightened, fright.fright),
     Rule(own.FrightCalled, fright.call_fright),
-    Rule(own.Tested, fright.test),
-    Rule(own.CheckChosen, fright.test),
-    Rule(own.CheckCalled, fright.call_check),
+    Rule(own.Tested, checks.test),
+    Rule(own.CheckChosen, checks.test),
+    Rule(own.CheckCalled, checks.call),
     Rule(own.Strained, fright.strain),
     Rule(own.FugueEntered, fright.fugue),
     Rule(own.FugueChosen, fright.fugue),
@@ -31,6 +31,7 @@ RULES: list[Rule[Hero]] = [
     Rule(own.Attacked, wounds.injure),
     Rule(ev.Killed, kill),
     Rule(own.SpellCast, harm.cast),
+    Rule(own.Maintained, harm.cast),
     Rule(own.Spent, harm.lose),
     Rule(own.Lost, harm.lose),
     Rule(own.Scarred, harm.scar),
@@ -60,6 +61,7 @@ ACTIONS = [
         "Make a Fright Check. Exposure to the threat is counted from the log.",
         "fright ada,bram ghoul --mod -2 --dark --roll ada=13\nfright party ghoul --ask",
         asks=own.FrightCalled,
+        copies=monsters.with_fright,
         forecast=Forecast(
             "odds",
             "Show the exact chances of a Fright Check, before calling for it.",
@@ -69,13 +71,18 @@ ACTIONS = [
     ),
     Action(
         own.Attacked,
-        "who amount [type] [location...]",
+        "who [amount] [type] [location...]",
         f"""Deal damage to HP: an attack as a sheet states it, or a plain number.
 
         With a type, a divisor or a location, the sheet's DR counts. TYPE is {either(damage.TYPES)}. LOCATION is
         {either([*damage.LOCATIONS, "random"])}.
+
+        With --with, the attack gives the damage. An AMOUNT is then what its dice came to.
         """,
-        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3',
+        'injure bram 2d+1 cut neck\ninjure ghoul "1d-2(2) imp" random\ninjure ghoul 8,9,7 pi\ninjure ada 3\n'
+        "injure ada neck --with claw",
+        copies=monsters.with_attack,
+        sources=monsters.Wielded,
     ),
     Action(ev.Killed, "who", "Declare a death.", "kill ghoul"),
     Action(
@@ -86,6 +93,15 @@ ACTIONS = [
         single=True,
         second=ev.ConditionAdded,
         players=("on", "mod", "for"),
+    ),
+    Action(
+        own.Maintained,
+        "who name [amount]",
+        "Pay again for a caster's latest casting of a spell, by default what they last paid, and renew it.",
+        "maintain ines armor 2",
+        single=True,
+        renews=own.SpellCast,
+        players=(),
     ),
     Action(
         own.Spent,
@@ -169,13 +185,15 @@ ACTIONS = [
         "who check [target]",
         """Make any other roll, with the penalty for Shock or Crisis.
 
-        KIND is self-control, focus, skill, influence or steady-hands, with a TARGET; or intrusion, against Will; or
-        st, dx, iq, ht, will, per, qn or dodge, against the sheet and with no such penalty.
+        KIND is a skill or a self-control number on the sheet, bsm or bsr; or self-control, focus, skill, influence or
+        steady-hands, with a TARGET; or intrusion, against Will; or st, dx, iq, ht, will, per, qn or dodge, against the
+        sheet and with no such penalty. A modifier may follow it, as in ht-2.
         """,
-        "check ada skill 14 --roll 11\ncheck party intrusion\ncheck bram dodge",
+        "check party search\ncheck ada skill 14 --roll 11\ncheck party intrusion\ncheck bram ht-2",
+        reads=checks.read,
         asks=own.CheckCalled,
         from_seat=lambda event, hidden: own.CheckChosen(**asdict(event)),
-        players=("roll", "mod"),
+        players=("roll", "mod", "focused"),
     ),
     Action(
         ev.ConditionAdded,

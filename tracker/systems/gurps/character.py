@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from tracker.rules.character import Character
+from msgspec.structs import replace
+
+from tracker.rules.character import Character, Condition
 from tracker.rules.clock import MINUTE
 from tracker.systems.gurps.events import CheckCalled, FrightCalled
 
@@ -23,6 +25,16 @@ class Hero(Character):
     qn: int = 10
     fearlessness: int = 0
     combat_reflexes: int = 0
+    high_pain_threshold: int = 0
+    hard_to_kill: int = 0
+    hard_to_subdue: int = 0
+    fit: int = 0
+    rapid_healing: int = 0
+    hardened: int = 0
+    # The modifier of a Fright Check at the sight of them.
+    fright: int = 0
+    # What stands in place of the formulas for `speed`, which is in hundredths, `move` and `dodge`.
+    overrides: dict[str, int] = {}
     dr: int = 0
     # The locations whose DR does not follow from that.
     dr_at: dict[str, int] = {}
@@ -62,6 +74,9 @@ class Hero(Character):
     # The time and number of the last indulgence that gave a point.
     indulged: tuple[int, int] | None = None
 
+    # The conditions with modifiers that have run out in this very second.
+    lapsed: dict[str, Condition] = {}
+
     noisy: bool = False
     tense: bool = False
     # False only if no rest is on and every count is 0, which lets most events skip recovery altogether.
@@ -86,10 +101,23 @@ class Hero(Character):
         lag = moved(self.time) - self.time
         super().postpone(moved)
         self.frights = {threat: [(moved(time), n) for time, n in own] for threat, own in self.frights.items()}
+        for condition in self.lapsed.values():
+            condition.until = condition.until and moved(condition.until)
+            condition.since += lag * bool(condition.repeat)
         self.indulged = self.indulged and (moved(self.indulged[0]), self.indulged[1])
 
         # Survival rolls are counted from it however long ago it was.
         self.dying = self.dying and (self.dying[0] + lag, self.dying[1])
+
+    def expire_conditions(self) -> None:
+        self.lapsed = {key: held for key, held in self.conditions.items() if held.mods and held.ends == self.time}
+        super().expire_conditions()
+
+    def as_the_second_began(self) -> Hero:
+        """For a roll that time has brought, which still takes the conditions that end in its second."""
+        return (
+            replace(self, conditions=self.lapsed | self.conditions) if self.lapsed and self.edition >= MENDED else self
+        )
 
     def sp_row(self) -> int:
         if self.sp > 0 or not self.whole_sp:
@@ -100,6 +128,10 @@ class Hero(Character):
         """Whether the count for the daily roll at the Breaking Point runs on, whatever they do."""
         daily = self.crisis_recovery == "daily" if self.crisis_recovery else self.recovery_edition >= MENDED
         return daily and self.sp_row() == BREAKING
+
+    def fp_pace(self) -> int:
+        """The seconds of rest for each FP."""
+        return (self.fp_every + 1) // 2 if self.fit else self.fp_every
 
     def mind_fp(self) -> None:
         if self.fp > 0 or not self.max_fp:

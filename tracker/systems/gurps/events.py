@@ -1,7 +1,7 @@
 """The events of the `gurps` system."""
 
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -38,9 +38,12 @@ ROLL_NAMES = {
     "healing": "healing",
     "survival": "survival",
 }
-AGAINST_THE_SHEET = ("intrusion", "st", "dx", "iq", "ht", "will", "per", "qn", "dodge")
+WITH_A_TARGET = ("self-control", "focus", "skill", "influence", "steady-hands")
+# Any other kind of check is the name of a skill or a self-control number.
+CHECKS = ("st", "dx", "iq", "ht", "will", "per", "qn", "dodge", "bsm", "bsr", "intrusion", *WITH_A_TARGET)
+FOCUSED = ("iq", "per")
 
-Horror = Annotated[Modifier, Input("The horror's own modifier.")]
+Horror = Annotated[Modifier, Input("The horror's own modifier (default: the --fright of the NPC of that name).")]
 Threat = Annotated[Title, Input("The threat.", recurs="gets no exposure from it")]
 Fighting = Annotated[bool | None, Input("The heat of battle: +5. A fighter gets it at first sight of a named threat.")]
 Touched = Annotated[bool, Input("It touches them: -1.")]
@@ -120,7 +123,7 @@ class Attacked(Measured, frozen=True):
 
     kind = "injure"
     version = 2
-    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor", "extras")
+    public = (*AMOUNT, "dr", "major", "type", "location", "location_faces", "divisor", "extras", "magical")
     rule = f"What gets through DR is multiplied for its type and location. {Injured.rule.partition('. ')[2]}"
     dr: Annotated[Amount | None, Input("Damage resistance, in place of the sheet's.")] = None
     major: Annotated[bool, Input("A major wound, whatever its size.")] = False
@@ -133,6 +136,7 @@ class Attacked(Measured, frozen=True):
     ] = None
     # What else the sheet says of it, which the GM applies.
     extras: Title = ""
+    magical: Annotated[bool, Input("QP take what gets through DR, point for point.")] = False
 
     @classmethod
     def apart(cls, given: Values) -> list[Values]:
@@ -141,7 +145,7 @@ class Attacked(Measured, frozen=True):
 
     @property
     def is_attack(self) -> bool:
-        return bool(self.type or self.location or self.divisor or self.extras)
+        return bool(self.type or self.location or self.divisor or self.extras or self.magical)
 
     @classmethod
     def with_dice(cls, given: Values, random: Random) -> Values:
@@ -174,6 +178,7 @@ class Attacked(Measured, frozen=True):
         return (
             f"takes {what}"
             + (f" to the {self.location}{rolled}" if self.location else "")
+            + ", magical" * self.magical
             + ", crippling" * self.major
             + f" ({self.extras})" * bool(self.extras)
         )
@@ -188,6 +193,15 @@ class SpellCast(Measured, frozen=True, kw_only=True):
 
     def words(self) -> str:
         return f"casts {self.name}, for {self.amount_words()} QP"
+
+
+class Maintained(SpellCast, frozen=True, kw_only=True):
+    kind = "maintain"
+    public = SpellCast.public
+    rule = "It pays again for the caster's latest casting, and renews its condition for the same length."
+
+    def words(self) -> str:
+        return f"maintains {self.name}, for {self.amount_words()} QP"
 
 
 class Spent(pool_events.Spent, frozen=True):
@@ -321,55 +335,61 @@ class Strained(ThreeDice, frozen=True):
         return "strains to act"
 
 
-CheckKind = Annotated[
-    Literal[
-        "intrusion", "self-control", "focus", "skill", "influence", "steady-hands",
-        "st", "dx", "iq", "ht", "will", "per", "qn", "dodge",
-    ],
-    Input("The kind of check.", "KIND", option="kind"),
-]  # fmt: skip
+CheckKind = Annotated[Name, Input("The kind of check, or a skill.", "KIND", option="kind", choices="scores")]
+Focused = Annotated[bool, Input("On iq or per: it needs focus, so Shock or Crisis counts.")]
 Target = Annotated[Modifier | None, Input("What a check is against.")]
 
 
 def _with_target(changes: Values) -> Values:
-    return {"target": None, **changes} if changes.get("check") in AGAINST_THE_SHEET else changes
+    """A new kind of check drops the inputs that it cannot take."""
+    if "check" not in changes:
+        return changes
+    target = {} if changes["check"] in WITH_A_TARGET else {"target": None}
+    return {**target, **({} if changes["check"] in FOCUSED else {"focused": False}), **changes}
 
 
 class Tested(ThreeDice, frozen=True, kw_only=True):
     kind = "check"
-    public = (*ROLL, "check", "target")
+    version = 3
+    upcasts = (1,)
+    public = (*ROLL, "check", "target", "focused")
     rule = (
         "Mental Shock gives -3 and Crisis -8. Against intrusion, either halves Will instead. "
-        "Neither counts against an attribute or Dodge."
+        "Neither counts against Dodge, or against an attribute unless the check is focused."
     )
     check: CheckKind
     target: Target = None
+    focused: Focused = False
 
     def amended(self, changes: Values) -> Values:
         return super().amended(_with_target(changes))
 
     def words(self) -> str:
-        return f"makes a check: {self.check}"
+        return f"makes a check: {self.check}" + ", focused" * self.focused
 
 
 class CheckChosen(Tested, frozen=True):
     """From a player's seat, so its modifier is not the GM's."""
 
-    version = 2
+    version = 4
+    upcasts = (2,)
     public = Tested.public
 
 
 class CheckCalled(Called, frozen=True):
     kind = "check-call"
     owes = "check"
-    public = ("check", "target", "mod")
+    version = 2
+    upcasts = (1,)
+    public = ("check", "target", "mod", "focused")
     rule = f"Its roll counts here. {Tested.rule}"
     check: CheckKind
     target: Target = None
     mod: Annotated[Modifier, Input("The GM's modifier.")] = 0
+    focused: Focused = False
 
     def amended(self, changes: Values) -> Values:
         return super().amended(_with_target(changes))
 
     def words(self) -> str:
-        return f"must make a check: {self.check}"
+        return f"must make a check: {self.check}" + ", focused" * self.focused

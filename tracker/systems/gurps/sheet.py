@@ -3,14 +3,17 @@
 from msgspec.structs import replace
 
 from tracker.errors import Refusal
+from tracker.rules import limits
 from tracker.rules.character import Pool, Sheet
 from tracker.rules.clock import parse_duration
 from tracker.rules.events import CharacterAdded, EditionBegun, Healed, PoolSet, RuleSet, SheetEdited
 from tracker.rules.hints import WHO, Notice
-from tracker.rules.sheets import Field
+from tracker.rules.lists import SKILL, SKILLS, Listing
+from tracker.rules.sheets import AUTO, Field
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import damage, harm, stability
 from tracker.systems.gurps.character import Hero
+from tracker.systems.gurps.monsters import ATTACK, ATTACKS
 from tracker.systems.gurps.recovery import recount
 
 FIELDS = {
@@ -30,7 +33,21 @@ FIELDS = {
     "dr": Field("Damage Resistance"),
     **{f"dr-{part}": Field(f"DR {part}", part_of="dr") for part in (*damage.LOCATIONS[1:], "torso")},
     "tolerance": Field("Injury Tolerance", high=3, words=damage.TOLERANCES),
+    "high-pain-threshold": Field("High Pain Threshold", high=1, flag=True, seldom=True),
+    "hard-to-kill": Field("Hard to Kill", high=100, seldom=True),
+    "hard-to-subdue": Field("Hard to Subdue", high=100, seldom=True),
+    "fit": Field("Fit", high=2, seldom=True, means="1, or 2 for Very Fit"),
+    "rapid-healing": Field("Rapid Healing", high=1, flag=True, seldom=True),
+    "hardened": Field("Hardened", high=6, seldom=True, means="the levels on its DR"),
+    "speed": Field("Speed", high=100_000, seldom=True, overrides=True, hundredths=True),
+    "move": Field("Move", seldom=True, overrides=True),
+    "dodge": Field("Dodge", seldom=True, overrides=True),
+    "fright": Field(
+        "Fright Check modifier", -limits.MODIFIER, limits.MODIFIER, seldom=True, means="for those who meet it"
+    ),
 }
+CONTROL = "control"
+LISTS = {SKILL: SKILLS, CONTROL: Listing("self-control number", '"fear of water"=12', limits.CONTROLS), ATTACK: ATTACKS}
 ATTRIBUTES = ("st", "dx", "iq", "ht", "will", "per", "qn")
 # Each pool's attribute, and the character points that one point of it costs.
 POOLS = {"hp": ("st", 2), "fp": ("ht", 3), "qp": ("qn", 5), "sp": ("will", 2)}
@@ -47,7 +64,8 @@ def pools(c: Hero) -> dict[str, Pool]:
 
 
 def is_hurt(c: Hero) -> bool:
-    return any(now != (maximum or 0) for now, maximum in pools(c).values())
+    """Whether rest would do them any good."""
+    return any(now != c.ceiling(name, maximum or 0) for name, (now, maximum) in pools(c).items())
 
 
 def floor(c: Hero, pool: str) -> int | None:
@@ -61,9 +79,9 @@ def _maximum(c: Hero, pool: str) -> int:
     return 0 if bought is None else max(0, int(getattr(c, POOLS[pool][0])) + bought)
 
 
-def bought_maxima(c: Hero) -> dict[str, int]:
-    """The maxima that do not simply follow their attribute."""
-    return {pool: _maximum(c, pool) for pool, bought in c.bought.items() if bought != 0}
+def stored(c: Hero) -> dict[str, int]:
+    """The maxima and the derived values that do not simply follow the attributes."""
+    return {pool: _maximum(c, pool) for pool, bought in c.bought.items() if bought != 0} | c.overrides
 
 
 def _write(c: Hero, values: dict[str, int]) -> None:
@@ -72,6 +90,8 @@ def _write(c: Hero, values: dict[str, int]) -> None:
     for key, value in values.items():
         if key.startswith("dr-"):
             c.dr_at[key.removeprefix("dr-")] = value
+        elif FIELDS[key].overrides:
+            c.overrides = {name: own for name, own in (c.overrides | {key: value}).items() if own != AUTO}
         elif key not in POOLS:
             setattr(c, key.replace("-", "_"), value)
     for pool, (attribute, _) in POOLS.items():
@@ -90,6 +110,7 @@ def join(c: Hero, event: CharacterAdded, number: int, trace: Trace | None) -> No
 def edit(c: Hero, event: SheetEdited, number: int, trace: Trace | None) -> None:
     row = c.sp_row()
     _resize(c, event.sheet)
+    c.fp_count = min(c.fp_count, c.fp_pace() - 1)
     recount(c, row)
 
 
@@ -150,7 +171,7 @@ def set_rule(c: Hero, event: RuleSet, number: int, trace: Trace | None) -> None:
             c.dread_stops_all = event.value == "all"
         case "fp-every":
             c.fp_every = parse_duration(event.value)
-            c.fp_count = min(c.fp_count, c.fp_every - 1)
+            c.fp_count = min(c.fp_count, c.fp_pace() - 1)
         case "qp-every":
             c.qp_every = parse_duration(event.value)
             c.qp_count = min(c.qp_count, c.qp_every - 1)
@@ -185,8 +206,12 @@ def over_the_limit(before: Hero, event: CharacterAdded | SheetEdited) -> Refusal
     return None
 
 
+def basic_speed(c: Hero) -> float:
+    return c.overrides["speed"] / 100 if "speed" in c.overrides else (c.dx + c.per) / 4
+
+
 def speed(c: Hero) -> float:
-    return (c.dx + c.per) / 4
+    return max(0.0, round(basic_speed(c) + c.mod("speed"), 2)) if c.conditions else basic_speed(c)
 
 
 def initiative(c: Hero) -> tuple[float, ...]:
@@ -195,11 +220,15 @@ def initiative(c: Hero) -> tuple[float, ...]:
 
 def move_and_dodge(c: Hero) -> tuple[int, int]:
     """Before any condition."""
-    move, dodge = c.ht // 2, int(speed(c)) + 3
+    move, dodge = c.overrides.get("move", c.ht // 2), c.overrides.get("dodge", int(basic_speed(c)) + 3)
     for state in (harm.hp_state(c), harm.fp_state(c)):
         if state:
             move, dodge = -(-move // 2), -(-dodge // 2)
     return move, dodge
+
+
+def base_skills(c: Hero) -> dict[str, int]:
+    return {"bsm": (c.dx + c.ht) // 2, "bsr": (c.dx + c.per) // 2}
 
 
 def _points_spent(c: Hero) -> dict[str, int]:
@@ -218,13 +247,19 @@ def sheet(c: Hero) -> Sheet:
             "combat_reflexes": bool(c.combat_reflexes),
             "dr": dr if c.dr_at else c.dr,
             "tolerance": damage.TOLERANCES[c.tolerance],
+            "high_pain_threshold": bool(c.high_pain_threshold),
+            "hard_to_kill": c.hard_to_kill,
+            "hard_to_subdue": c.hard_to_subdue,
+            "fit": c.fit,
+            "rapid_healing": bool(c.rapid_healing),
+            "hardened": c.hardened,
+            "fright": c.fright,
         },
         derived={
             "speed": speed(c),
             "move": max(0, move + c.mod("move")),
-            "dodge": dodge + c.mod("dodge"),
-            "bsm": (c.dx + c.ht) // 2,
-            "bsr": (c.dx + c.per) // 2,
+            "dodge": dodge + c.mod("dodge") + c.mod("speed"),
+            **base_skills(c),
         },
         pools=pools(c),
         points={} if c.npc else _points_spent(c),
