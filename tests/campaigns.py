@@ -6,6 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from tests.rulebooks.diving import a_dive, a_new_text
 from tracker import Campaign, Refusal
 
 NAMES = ("Ada", "Bram", "Ghoul")
@@ -13,6 +14,8 @@ DURATIONS = ("1s", "7m", "10m", "35m", "1h", "5h", "23h", "1d", "3d")
 CALENDAR = {"months": [{"name": "Thaw", "days": 3}, {"name": "Feast", "days": 0, "leap_days": 1}], "leap": 2}
 TYPES = ("cr", "cut", "imp", "pi-", "burn", "fat")
 LOCATIONS = (None, "skull", "vitals", "arm", "hand")
+STATS = {"gurps": "will", "prime": "phys", "diving": "grit"}
+MODIFIED = {"gurps": "fright", "prime": "protection", "diving": "pry"}
 POOLS = ("luck", "lamp-oil", "taint")
 
 Picture = namedtuple("Picture", "time characters turn")
@@ -31,14 +34,14 @@ def started(path, seed):
 
 def a_definition(random, system, pool):
     """The options of `add_pool`. Its states are named after it."""
-    stat, key = "will" if system == "gurps" else "phys", pool.replace("-", "_")
+    stat, key = STATS[system], pool.replace("-", "_")
     rate, top = (
         random.choice(("1 per 10m", "2 per 7m", "1 per 5h", "3 per 2s")),
         random.choice((3, 9, stat, f"{stat} / 2")),
     )
     needs = [{}, {}, {"during": "not has('mist')"}, {"during": f"{key} > 1 and {key} != 6 or has('rats')"}]
-    needs += [{"resting": True}] * 2 * (system == "gurps")
-    refills = random.choice(("session", "session", "1h" if system == "gurps" else None))
+    needs += [{"resting": True}] * 2 * (system != "prime")
+    refills = random.choice(("session", "session", "1h" if system != "prime" else None))
     bounded = [
         {},
         {"refills": refills},
@@ -74,7 +77,8 @@ def a_step_with_a_pool(random, system, pool=None, who=None):
 
 def a_step_with_a_repeat(random, system, word=None):
     who, name = random.choice(NAMES), word or random.choice(("rats", "mist", "fever"))
-    pool = random.choice(("hp", "fp", "fp", "qp", "sp", "luck") if system == "gurps" else ("health", "health", "luck"))
+    own = {"gurps": ("hp", "fp", "fp", "qp", "sp"), "prime": ("health", "health"), "diving": ("warmth", "air")}
+    pool = random.choice((*own[system], "luck"))
     amount, every = f"{random.choice((1, 1, 2, '1d3'))} {pool}", random.choice(("10m", "1h", "5h", "5h", "23h"))
     resisted = {"resist": "ht-1", "shake_off": random.random() < 0.4} if system == "gurps" else {}
     length = {"times": random.randint(1, 5)} if every != "23h" else random.choice(({}, {"duration": "3d"}))
@@ -93,6 +97,8 @@ def a_step(random, system="gurps", word=None):
     """(method, arguments, options) of one command that needs no dice. `word` gives its free text."""
     if random.random() < 0.25:
         return a_step_with_a_pool(random, system)
+    if system == "diving" and (chance := random.random()) < 0.65:
+        return a_new_text(random, "set_rulebook") if chance < 0.04 else a_dive(random, random.choice(NAMES), word)
     if random.random() < 0.08:
         return a_step_with_a_repeat(random, system, word)
     who, amount, text = (
@@ -106,9 +112,9 @@ def a_step(random, system="gurps", word=None):
         ("heal", (who, amount), {}),
         ("wait", (time,), {}),
         ("note", (text,), {}),
-        ("add_condition", (who, text, {"fright" if system == "gurps" else "protection": 2}, time), {}),
+        ("add_condition", (who, text, {MODIFIED[system]: 2}, time), {}),
         ("remove_condition", (who, text), {}),
-        ("edit_character", (who, {"will" if system == "gurps" else "phys": random.randint(4, 14)}), {}),
+        ("edit_character", (who, {STATS[system]: random.randint(4, 14)}), {}),
         random.choice((("set_away", (who, random.random() < 0.5), {}), ("set_group", (f"the {text}", who), {}))),
         ("start_session", (text,), {}),
         ("end_session", (), {}),
@@ -170,7 +176,11 @@ def a_step_in_a_fight(random, system, word=None):
     ]
     prime = [
         ("injure", (who, amount // 2), {}),
-        ("add_condition", (who, text, {"initiative": random.choice((-2, 2))}, lasting), {}),
+        (
+            "add_condition",
+            (who, text, {"reach" if system == "diving" else "initiative": random.choice((-2, 2))}, lasting),
+            {},
+        ),
         ("set_rule", ("round", random.choice((3, 10))), {}),
     ]
     return random.choice(shared + (gurps if system == "gurps" else prime))
@@ -200,6 +210,10 @@ def take(campaign, step, **more):
 
 def a_correction(random, campaign):
     lines = list(campaign.log())
+    if campaign.system.name == "diving" and random.random() < 0.15:
+        texts = [one.id for one in lines if one.event.kind == "rulebook-set"] or [1]
+        switch = random.choice(("undo", "redo")), (random.choice(texts),), {}
+        return random.choice((a_new_text(random, "amend_rulebook"), switch))
     line = random.choice(lines[random.choice((1, -min(12, len(lines) - 1))) :])
     clock, who = campaign.status().time, random.choice(NAMES)
     method, arguments, options = random.choice((a_step, a_step, a_step_in_a_fight))(random, campaign.system.name)
@@ -214,6 +228,7 @@ def a_correction(random, campaign):
         "end_session",
         "set_calendar",
         "set_group",
+        "set_rulebook",
     )
     backdated = method not in at_the_clock
     return random.choice(

@@ -30,7 +30,7 @@ def play_with_secrets(campaign, seed):
     for number in range(60):
         step = a_correction(random, campaign) if random.random() < 0.3 else story.step(random.choice(TEXTS))
         more = {"secret": True} if random.random() < 0.2 else {"by": "Zoë"} if random.random() < 0.2 else {}
-        take(campaign, step, **(more if step[0] not in ("undo", "redo", "retime") else {}))
+        take(campaign, step, **(more if step[0] not in ("undo", "redo", "retime", "amend_rulebook") else {}))
         if number == 50:
             take(campaign, ("rename_character", ("Bram", "Inés"), {"secret": random.random() < 0.5}))
 
@@ -48,7 +48,7 @@ def shown(campaign, players):
 
 
 @settings(max_examples=settings.default.max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"]))
 def test_a_word_finds_just_the_events_that_show_it(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         play_with_secrets(campaign, seed)

@@ -12,7 +12,7 @@ from tests.campaigns import NAMES, a_correction, a_step, play, started, take
 from tests.support import Gm
 from tracker.rules.events import Checked
 
-SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime"])
+SYSTEMS = st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"])
 
 
 def episodes(gm, options):
@@ -21,6 +21,10 @@ def episodes(gm, options):
 
 def found(gm, options):
     return [line["id"] for line in gm.json(f"log --search {options}")["log"]]
+
+
+def is_gone(row):
+    return row.cause.startswith("gives up") or ("new text" in row.cause and row.max is None)
 
 
 @given(st.integers(0, 10**6), SYSTEMS)
@@ -34,7 +38,7 @@ def test_the_totals_equal_the_ledgers(new_file, seed, system):
             for one, audit in zip(figures, ledgers, strict=True):
                 for pool in audit.pools:
                     rows = [row for row in audit.rows if row.pool == pool]
-                    held = [None if row.cause.startswith("gives up") else row for row in rows]
+                    held = [None if is_gone(row) else row for row in rows]
                     changes = [row.change for before, row in pairwise(held) if before and row]
                     assert one.lost[pool] == -sum(change for change in changes if change < 0)
                     assert one.gained[pool] == sum(change for change in changes if change > 0)

@@ -23,6 +23,7 @@ LINES = [
     *("indulge party tea", "strain b", "note hello", "log --who x", "status --except x"),
     *("pool list", "spend ada 1 luck", "spend ada 1", "spend ada 1 x", "spend ada 1 xqq", "spend party 1 xqq"),
     *("spend ada 1xqq", "audit ada xqq", "audit ada x", "log --state xqq-low", "log --search xqq", "sheet ada"),
+    *("descend ada 1", "pry ada 2/1 --roll 3 --silt 1 --eels 1", "spend ada 1 curse", "spend ada 1 favour"),
 ]
 
 
@@ -88,7 +89,7 @@ def all_that_is_sent(path, seed, system, twin):
 
 
 @settings(max_examples=settings().max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 @freeze_time("2027-01-01")
 def test_a_seat_cannot_tell_twin_campaigns_apart(new_file, seed, system):
     one, other = (list(all_that_is_sent(new_file(system), seed, system, twin)) for twin in ("qq", "zzz"))

@@ -299,7 +299,7 @@ def test_a_secret_session_keeps_its_number(gm):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime", "diving"]))
 def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_file, seed, system):
     random, seals = Random(seed), []
     with started(new_file(system), seed) as campaign, campaign.transaction():
@@ -315,6 +315,10 @@ def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_fil
         assert copyfile.export(campaign, COPY, overwrite=True) == seals[-1]
         words, sessions = Wording(campaign.system, campaign.calendar), campaign.sessions(players=True)
         viewed = {line.id: line for line in campaign.log(players=True)}
+        # An event's pools are one part, which is withheld if any of them is secret.
+        for line in campaign.log():
+            if line.id in viewed and viewed[line.id].told.pools != line.told.pools:
+                viewed[line.id].told.pools = {}
     events = list(map(json.loads, COPY.read_text("utf-8").splitlines()[1:]))
     assert set(seals) <= set(check_copy.seals(events))
     assert {event["id"] for event in events if "who" in opened(event)} == viewed.keys()
@@ -328,6 +332,7 @@ def test_a_copy_matches_every_earlier_seal_and_shows_what_the_view_shows(new_fil
                 for one in (line, viewed[line.id])
             )
             assert mine == theirs
+            assert sorted(line.told.asides, key=repr) == sorted(viewed[line.id].told.asides, key=repr)
 
 
 @pytest.mark.parametrize("system", ["gurps", "prime"])
