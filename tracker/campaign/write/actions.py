@@ -52,20 +52,20 @@ def record(
             _pass(work, first.seconds, acts=False)
 
 
-def _action(work: UnitOfWork, kind: str) -> Action:
-    """One that is placed in the past has the dice and the inputs that the rulebook gave it then."""
-    action = work.system.action(kind)
-    if action.event.scripted and work.moment.backdated:
-        return work.timeline.system_at(work.moment.position).actions.get(kind, action)
-    return action
-
-
 def _with_copies(work: UnitOfWork, action: Action, given: ev.Values) -> ev.Values:
     """The values of the event's fields, with those that are copied from other characters."""
     known = by_name_or_option(action.sources) if action.sources else {}
     sources = {known[key].name: value for key, value in given.items() if key in known and value is not None}
     values = work.system.values(action.event, {key: value for key, value in given.items() if key not in known})
     return action.copies(values | sources, AtTheTable(work.chooser))
+
+
+def _action(work: UnitOfWork, kind: str) -> Action:
+    """One that is placed in the past has the dice and the inputs that the rulebook gave it then."""
+    action = work.system.action(kind)
+    if action.event.scripted and work.moment.backdated:
+        return work.timeline.system_at(work.moment.position).actions.get(kind, action)
+    return action
 
 
 def _mind_secret_pool(work: UnitOfWork, name: str, chosen: list[Chosen]) -> None:
