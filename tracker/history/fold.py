@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tracker.history.record import GAP, START, Entry, Position, in_order
 from tracker.history.timescale import Timescale
 from tracker.history.told import Told
+from tracker.rules import limits
 from tracker.rules.character import Character, Status
 from tracker.rules.engine import Engine
 from tracker.rules.events import CampaignEvent
@@ -54,11 +55,14 @@ class Shared(NamedTuple):
     # Gives the sessions' starts after one position, up to another. Few characters need them.
     session_starts: Callable[[Position, Position], list[Entry]]
 
-    def edition_of(self, origin: int) -> int:
+    def edition_of(self, origin: int) -> tuple[int, int, int]:
+        """The edition under which an event was first recorded, and from which event up to which it holds."""
+        until = limits.EVENTS + 1
         for since, edition in reversed(self.editions):
             if origin >= since:
-                return edition
-        return self.first_edition
+                return edition, since, until
+            until = since
+        return self.first_edition, 0, until
 
 
 class Fold:
@@ -82,18 +86,23 @@ class Fold:
             return
         state, advance, rules = self.state, self.system.game.advance, self.system.rules
         since, until, shift = self._steady
-        editions = self.shared.editions
+        editions, self_contained = self.shared.editions, self.system.self_contained
+        first = last = 0
         for entry in entries:
             if since <= (time := entry.time) < until and entry.place < GAP:
                 time += shift
             else:
                 time = self.time(entry)
                 since, until, shift = self._steady = self.timescale.steady(entry.time)
-            if editions:
-                state.edition = self.shared.edition_of(entry.origin)
+            if editions and not first <= entry.origin < last:
+                state.edition, first, last = self.shared.edition_of(entry.origin)
             if state.numbers or state.lingering:
-                self.pass_time(time, trace)
-                self.system.apply(state, entry.event, entry.origin, trace)
+                if time > state.time:
+                    self.system.advance(state, time, trace)
+                if (kind := type(entry.event)) in self_contained and not state.lingering:
+                    rules[kind](state, entry.event, entry.origin, trace)
+                else:
+                    self.system.apply(state, entry.event, entry.origin, trace)
             else:
                 if time > state.time:
                     advance(state, time, trace)

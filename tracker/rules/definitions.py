@@ -1,7 +1,8 @@
 """Pools, values and states that are defined by formulas, and what depends on what among them.
 
 A character keeps every such number in `Character.numbers`, so no formula is worked out twice. `steps` bring them all up
-to date, in an order in which each finds what it needs, and `after` has just those that follow from one pool.
+to date, in an order in which each finds what it needs. Each is a line of Python, so that any run of them can be one
+function: `work_out` has those of all the numbers, and `after` just those that follow from one pool.
 
 Recovery stays in closed form because a pool that moves with time only ever moves one way, no maximum depends on one,
 and a `while` only compares one with something that stands still. `lines` has those comparisons. Between two seconds
@@ -16,7 +17,7 @@ from typing import Any, NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
-from tracker.rules.formulas import Formula, cut, key_of
+from tracker.rules.formulas import Formula, function, key_of
 from tracker.rules.pool_definitions import PoolDefinition, StateDefinition
 
 # It takes the numbers, the conditions that are held, and the sum of their modifiers by key.
@@ -65,6 +66,17 @@ class NotBare(Exception):
     """A pool that moves with time is used otherwise than in a plain comparison."""
 
 
+class _Workers(dict[str, Step]):
+    """Functions of some steps each. A command needs few, so each is made on first use."""
+
+    def __init__(self, steps: Callable[[str], Iterable[str]]) -> None:
+        self.steps = steps
+
+    def __missing__(self, key: str) -> Step:
+        made: Step = function("n, held, mods", "\n".join(f" {line}" for line in self.steps(key)) or " pass")
+        return self.setdefault(key, made)
+
+
 class Definitions:
     def __init__(
         self,
@@ -94,9 +106,13 @@ class Definitions:
             self.follows[key] = {pool for need in needs for pool in self.follows.get(need, ())} | (
                 {key} & self.by_key.keys()
             )
-        self.after = {
-            pool: [self.steps[k] for k in self.order if k != pool and pool in self.follows[k]] for pool in self.by_key
-        }
+        self.after = _Workers(lambda pool: (self.steps[k] for k in self.order if k != pool and pool in self.follows[k]))
+        # By the key of one number, or by "" for all of them.
+        self.work_out = _Workers(lambda key: [self.steps[key]] if key else self.steps.values())
+
+        # What a reader of pools and their states must watch, by name and key.
+        self.levels = [(pool.name, pool.key) for pool in pools]
+        self.levels += [(key, key) for key in (*(p.max_key for p in pools if p.max), *(state.key for state in states))]
 
         self.needs = [one for one in (*(pool.during for pool in pools), *(roll.during for roll in timed)) if one]
         every = (*self.formulas.values(), *self.needs, *(pool.start for pool in pools if pool.start))
@@ -121,27 +137,16 @@ class Definitions:
             circle = " needs ".join(reversed(error.args[1]))
             raise Refusal(f"These go round in a circle: {circle}.", "Let one of them stand on its own.") from None
 
-    def _step(self, key: str) -> Step:
-        def cut_to_bounds(n: dict[str, int], held: Container[str], mods: Mapping[str, int]) -> None:
-            n[key] = max(pool.floor, min(n[key], n[pool.max_key] if pool.max else limits.POOL))
-
-        def maximum(n: dict[str, int], held: Container[str], mods: Mapping[str, int]) -> None:
-            n[key] = max(pool.floor, min(evaluate(n, held) + mods.get(pool.key, 0), limits.POOL))
-
-        def value(n: dict[str, int], held: Container[str], mods: Mapping[str, int]) -> None:
-            n[key] = cut(evaluate(n, held) + mods[key]) if key in mods else evaluate(n, held)
-
-        def state(n: dict[str, int], held: Container[str], mods: Mapping[str, int]) -> None:
-            n[key] = 1 if evaluate(n, held) else 0
-
-        if key in self.by_key:
-            pool = self.by_key[key]
-            return cut_to_bounds
-        evaluate = self.formulas[key].evaluate
-        if key.removeprefix("max_") in self.by_key:
-            pool = self.by_key[key.removeprefix("max_")]
-            return maximum
-        return state if any(one.key == key for one in self.states) else value
+    def _step(self, key: str) -> str:
+        if pool := self.by_key.get(key):
+            top = f"n[{pool.max_key!r}]" if pool.max else f"{limits.POOL:d}"
+            return f"n[{key!r}] = max({pool.floor:d}, min(n[{key!r}], {top}))"
+        source = self.formulas[key].source
+        if pool := self.by_key.get(key.removeprefix("max_")):
+            return f"n[{key!r}] = max({pool.floor:d}, min({source} + mods.get({pool.key!r}, 0), {limits.POOL:d}))"
+        if any(one.key == key for one in self.states):
+            return f"n[{key!r}] = 1 if {source} else 0"
+        return f"n[{key!r}] = cut({source} + mods[{key!r}]) if {key!r} in mods else {source}"
 
     def reading(self, names: tuple[str, ...]) -> Reading:
         if names not in self._readings:

@@ -61,6 +61,12 @@ class Engine(Catalogue):
         super().__init__(game, self.rules)
         if scripting := game.scripting:
             self.rules = defaultdict(lambda: scripting.rule, self.rules)
+        # The events whose rules keep the numbers up to date by themselves, so that the fold can do without `apply`.
+        self.self_contained = {
+            cls
+            for cls in self.rules
+            if scripting and not scripting.become and (cls.scripted or issubclass(cls, OnAPool | turns.TurnTaken))
+        }
         # What the rulebook keeps from the players, as in Status.secrets.
         self.secret_tags = pools.secret_tags(game.defined)
         self.thaw: Callable[[bytes], Character] = msgspec.msgpack.Decoder(game.state).decode
@@ -96,13 +102,16 @@ class Engine(Catalogue):
 
     def apply(self, c: Character, event: ev.Event, number: int, trace: Trace | None) -> None:
         """An event's rule, and what follows from it for a character who has `numbers` or is `lingering`."""
+
         game, held, dormant = self.game, c.conditions.copy(), pools.dormant(self.game, c)
         timed = c.numbers.copy() if c.lingering and type(event) is not Repeated and _is_timed(event) else None
         self.rules[type(event)](c, event, number, trace)
         if trace and c.numbers and isinstance(event, ev.ConditionAdded | PoolAdded):
             pools.mention(game, c, event, trace)
-        if c.numbers and ((edited := isinstance(event, ev.SheetEdited)) or c.conditions != held):
-            pools.refresh(game, c, resize=edited)
+        if c.numbers and isinstance(event, ev.SheetEdited):
+            pools.refresh(game, c, resize=True)
+        elif c.numbers and c.conditions != held:
+            pools.follow_conditions(game, c)
         if dormant and not isinstance(event, ev.CampaignEvent | Repeated):
             occasion = (
                 Occasion(event.cause or number, event.order() + 1)
@@ -127,11 +136,11 @@ class Engine(Catalogue):
 
     def levels(self, c: Character) -> dict[str, int]:
         """Each pool's value by its name, among whatever else their states depend on."""
-        if not c.numbers:
-            return self.game.levels(c)
-        defined = pools.definitions_of(self.game, c)
-        values = {name: c.numbers[pool.key] for name, pool in defined.pools.items()}
-        return {key: c.numbers[key] for key in defined.steps} | self.game.levels(c) | values
+        found = self.game.levels(c)
+        if n := c.numbers:
+            for name, key in pools.definitions_of(self.game, c).levels:
+                found[name] = n[key]
+        return found
 
     def pool_states(self, c: Character) -> list[str]:
         built_in = self.game.pool_states(c)
@@ -270,10 +279,10 @@ def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[...,
     def apply(c: Character, event: OnAPool, number: int, trace: Trace | None) -> None:
         if own and event.pool in built_in:
             own(c, event, number, trace)
-        elif c.numbers and (pool := pools.definitions_of(game, c).pools.get(event.pool)):
+        elif c.numbers and event.pool in (defined := pools.definitions_of(game, c)).pools:
             if trace:
-                trace.about = pools.source_of(c, pool)
-            shared(game, c, pool, event, number, trace)
+                trace.about = pools.source_of(c, defined.pools[event.pool])
+            shared(game, c, defined, event, number, trace)
         elif trace:
             trace.idle = True
 

@@ -165,13 +165,16 @@ class Formula(NamedTuple):
     names: tuple[str, ...]
     conditions: tuple[str, ...]
     size: int
+    # As a Translator wrote it.
+    source: str
     evaluate: Evaluate
 
     @classmethod
     def of(cls, tree: ast.expr) -> Formula:
         seen = Translator()
-        body = f" return {seen.source(tree)}"
-        return cls(tree, tuple(seen.names), tuple(seen.conditions), seen.size, function("n, held", body))
+        source = seen.source(tree)
+        evaluate = function("n, held", f" return {source}")
+        return cls(tree, tuple(seen.names), tuple(seen.conditions), seen.size, source, evaluate)
 
 
 @lru_cache(maxsize=1_024)

@@ -25,6 +25,8 @@ def roll_count(name: str) -> str:
 
 def advance(game: Game, c: Character, time: int, trace: Trace | None) -> None:
     defined = pools.definitions_of(game, c)
+    if not (defined.follows_time or c.conditions or c.counts):
+        game.advance(c, time, trace)
     while c.time < time:
         held, end = len(c.conditions), time
         for condition in c.conditions.values():
@@ -38,7 +40,7 @@ def advance(game: Game, c: Character, time: int, trace: Trace | None) -> None:
             c.counts = {}
         game.advance(c, end, trace)
         if len(c.conditions) != held:
-            pools.refresh(game, c)
+            pools.follow_conditions(game, c)
             if trace:
                 trace.step(c, "a condition ends", end)
         for length in marks:

@@ -41,7 +41,8 @@ def sum_mods(c: Character) -> None:
     c.mods = mods
     for condition in c.conditions.values():
         for name, value in condition.mods.items():
-            mods[key_of(name)] = mods.get(key_of(name), 0) + value
+            key = key_of(name)
+            mods[key] = mods.get(key, 0) + value
 
 
 def refresh(game: Game, c: Character, resize: bool = False) -> None:
@@ -52,14 +53,26 @@ def refresh(game: Game, c: Character, resize: bool = False) -> None:
     sum_mods(c)
     defined, old = definitions_of(game, c), c.numbers
     c.numbers = n = defined.undefined | game.scores(c) if defined.pools else {}
-    for key, step in defined.steps.items():
+    for key in defined.steps:
         if pool := defined.by_key.get(key):
             follows = resize and not pool.start and pool.max and pool.max_key in old
             moved = n[pool.max_key] - old[pool.max_key] if follows else 0
             n[key] = old[key] + moved if key in old else start_of(c, pool)
-        step(n, c.conditions, c.mods)
+        defined.work_out[key](n, c.conditions, c.mods)
     c.by_session |= defined.by_session
     _mind_counts(c, defined)
+
+
+def follow_conditions(game: Game, c: Character) -> None:
+    """The same, where nothing but the conditions has changed."""
+    defined, before = definitions_of(game, c), c.mods
+    sum_mods(c)
+    # Any other name that is modified may be one of the sheet's.
+    if not defined.steps.keys() >= (c.mods | before).keys():
+        c.numbers |= game.scores(c)
+    defined.work_out[""](c.numbers, c.conditions, c.mods)
+    if c.counts:
+        _mind_counts(c, defined)
 
 
 def work_out_again(game: Game, c: Character, with_maxima: bool) -> None:
@@ -67,11 +80,11 @@ def work_out_again(game: Game, c: Character, with_maxima: bool) -> None:
     sum_mods(c)
     defined, old = definitions_of(game, c), c.numbers
     c.numbers = n = defined.undefined | game.scores(c) if defined.pools else {}
-    for key, step in defined.steps.items():
+    for key in defined.steps:
         if key in defined.by_key or (not with_maxima and key.removeprefix("max_") in defined.by_key):
             n[key] = old[key]
         else:
-            step(n, c.conditions, c.mods)
+            defined.work_out[key](n, c.conditions, c.mods)
 
 
 def start_of(c: Character, pool: PoolDefinition) -> int:
@@ -95,8 +108,7 @@ def put(c: Character, defined: Definitions, pool: PoolDefinition, value: int) ->
         value = top
     if value != n[pool.key]:
         n[pool.key] = value
-        for step in defined.after[pool.key]:
-            step(n, c.conditions, c.mods)
+        defined.after[pool.key](n, c.conditions, c.mods)
         if c.counts:
             _mind_counts(c, defined)
 
@@ -113,12 +125,12 @@ def stand_between_rests(c: Character) -> None:
         c.rested = 0
 
 
-# The rules. Those about one pool are given its definition.
+# The rules. Those about one pool are given the character's definitions, which have it.
 
 
-def lose(game: Game, c: Character, pool: PoolDefinition, event: Moved, number: int, trace: Trace | None) -> None:
+def lose(game: Game, c: Character, defined: Definitions, event: Moved, number: int, trace: Trace | None) -> None:
     stand_between_rests(c)
-    take(game, c, pool, event.amount, number, trace)
+    take(game, c, defined.pools[event.pool], event.amount, number, trace)
 
 
 def take(game: Game, c: Character, pool: PoolDefinition, amount: int, cause: int, trace: Trace | None) -> None:
@@ -129,14 +141,14 @@ def take(game: Game, c: Character, pool: PoolDefinition, amount: int, cause: int
 
 
 def gain(
-    game: Game, c: Character, pool: PoolDefinition, event: Gained | Healed, number: int, trace: Trace | None
+    game: Game, c: Character, defined: Definitions, event: Gained | Healed, number: int, trace: Trace | None
 ) -> None:
-    in_full = event.dice == FULL and pool.max
-    put(c, definitions_of(game, c), pool, limits.POOL if in_full else c.numbers[pool.key] + event.amount)
+    pool = defined.pools[event.pool]
+    put(c, defined, pool, limits.POOL if event.dice == FULL and pool.max else c.numbers[pool.key] + event.amount)
 
 
-def override(game: Game, c: Character, pool: PoolDefinition, event: PoolSet, number: int, trace: Trace | None) -> None:
-    put(c, definitions_of(game, c), pool, event.to)
+def override(game: Game, c: Character, defined: Definitions, event: PoolSet, number: int, trace: Trace | None) -> None:
+    put(c, defined, defined.pools[event.pool], event.to)
 
 
 def add(game: Game, c: Character, event: PoolAdded, number: int, trace: Trace | None) -> None:

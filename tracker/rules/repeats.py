@@ -130,7 +130,7 @@ def _strike(rules: Rules, c: Character, repeat: Repeat, amount: int, age: int, c
 def _end(game: Game, c: Character, repeat: Repeat) -> None:
     c.conditions = {key: held for key, held in c.conditions.items() if held.source != repeat.source}
     if c.numbers:
-        pools.refresh(game, c)
+        pools.follow_conditions(game, c)
 
 
 class _Watch(Trace):

@@ -64,6 +64,8 @@ class Scripting(NamedTuple):
     may_refuse: Callable[[Any, Event], bool]
     # What the result of a roll must be made with, for a character who has just come to owe it.
     result_of: Callable[[Any, Owed], Values]
+    # Whether any text of the rulebook has a script for the beginning of a state.
+    become: bool
 
 
 class GameSystem[C: Character](ABC):

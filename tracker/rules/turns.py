@@ -100,9 +100,10 @@ def join(c: Character, event: Event, number: int, trace: Trace | None) -> None:
 
 
 def begin_turn(c: Character, event: TurnTaken, number: int, score: tuple[float, ...]) -> None:
-    join(c, event, number, None)
+    if not c.in_turns:
+        join(c, event, number, None)
     # A snapshot is compared byte for byte, and would read a whole number back as a float.
-    c.turn = LastTurn(event.round, number, tuple(map(float, score)), early=isinstance(event, TurnGiven))
+    c.turn = LastTurn(event.round, number, tuple(map(float, score)), False, type(event) is TurnGiven)
 
 
 def end_round(c: Character, event: RoundEnded, number: int, trace: Trace | None) -> None:

@@ -82,7 +82,7 @@ class CourseTrace(Trace):
         if not c.name:
             return
         if (levels := self._read(c)) != self._settled:
-            if levels.keys() != self._settled.keys():
+            if len(levels) != len(self._settled) or (c.numbers and levels.keys() != self._settled.keys()):
                 self.pools |= self.view.pools(c)
             self._settled, self._from_pools = levels, self._pool_states(c)
             self.levels.append(levels)

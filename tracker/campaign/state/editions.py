@@ -8,7 +8,7 @@ from tracker.rules.events import EditionBegun
 
 
 def is_behind(timeline: Timeline) -> bool:
-    return timeline.shared.edition_of(timeline.upto) < timeline.system.game.edition
+    return timeline.shared.edition_of(timeline.upto)[0] < timeline.system.game.edition
 
 
 def assumed(timeline: Timeline) -> Timeline:

@@ -34,6 +34,8 @@ class Deed(NamedTuple):
     does: Script
     every: int
     players: bool
+    # It has no score and no dice.
+    is_plain: bool
 
 
 class Rulebook(NamedTuple):

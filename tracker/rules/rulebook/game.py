@@ -94,7 +94,8 @@ class RulebookGame(Rules):
         self.own_rules = [*self._shared_rules(), *(Rule(cls, self.act) for cls in self._classes[::-1])]
         has_battles = any(one.initiative for one in books)
         self.own_actions = [*map(self._action, book.actions.values()), *SHARED, *BATTLES * has_battles]
-        self.scripting = Scripting(self._decoder, self.act, self._may_refuse, self._result_of)
+        become = any(one.defined.hooks.become for one in self.books.values())
+        self.scripting = Scripting(self._decoder, self.act, self._may_refuse, self._result_of, become)
 
     def _shared_rules(self) -> list[Rule[Figure]]:
         return [

@@ -273,7 +273,8 @@ class _Reader:
             table.fault("while" if during else "resting", "It says when `every` counts.", "Give `every` too.")
         self.timed += [TimedRoll(name, every, resting, during)] * bool(every)
         self.needs += [(table, during)] if during else []
-        return Deed(inputs, inputs.keys, test, self._script(table, "does", seen), every, table.get("players", False))
+        does, is_plain = self._script(table, "does", seen), not (inputs.score or inputs.dice)
+        return Deed(inputs, inputs.keys, test, does, every, table.get("players", False), is_plain)
 
     def _inputs(self, table: Table, name: str) -> Inputs:
         flags, extra = table.table("flags"), table.table("extra")

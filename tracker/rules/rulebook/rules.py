@@ -94,10 +94,17 @@ class Rules(GameSystem[Figure]):
 
     def act(self, c: Figure, event: Any, number: int, trace: Trace | None) -> None:
         """The event may be from another text of the rulebook, and any input that it lacks counts as 0."""
-        action = self.books[c.book].actions.get(event.inputs.name)
-        if not (action and c.numbers):
+        book = self.books[c.book]
+        if not ((action := book.actions.get(event.inputs.name)) and c.numbers):
             return _lie_idle(trace)
-        names, score = {key: int(getattr(event, key, 0)) for key in action.keys}, ""
+        names, score = {}, ""
+        for key in action.keys:
+            names[key] = +getattr(event, key, 0)  # A flag is 1 or 0.
+        if action.is_plain and not (trace or c.own_pools or c.rested):
+            # Most of a rebuild is this, and it has only its script to run.
+            run = Run(self, c, book.defined, number, 1, None, None, False, False, [action.does])
+            action.does.run(run, c.numbers, c.conditions, names)
+            return None
         if action.inputs.score:
             if (value := self.score(c, score := getattr(event, "score", "") or "0")) is None:
                 return _lie_idle(trace)
@@ -162,7 +169,7 @@ class Rules(GameSystem[Figure]):
         action, given, score = found
         assert action.test
         names = result.extra | given | {"roll": result.roll, "mod": given["mod"] + result.mod}
-        run = Run(self, c, pools.definitions_of(self, c), result.condition, trace)
+        run = Run.of(self, c, Occasion(result.condition), trace)
         run.scripts.append(action.does._replace(names=(key_of(score),) * bool(score), conditions=()))
         self._judge(c, run, action, action.test, names, score)
         return bool(names["passed"])
@@ -182,8 +189,7 @@ class Rules(GameSystem[Figure]):
     def _perform(
         self, c: Figure, action: Deed, names: dict[str, int], score: str, occasion: Occasion, trace: Trace | None
     ) -> None:
-        run = Run(self, c, pools.definitions_of(self, c), occasion.cause, trace)
-        run.step = occasion.step
+        run = Run.of(self, c, occasion, trace)
         if score:
             # What the score is made of is among what the outcome draws on.
             run.scripts.append(action.does._replace(names=(key_of(score),), conditions=()))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import Struct
+
 from tracker.rules import limits, pools, resting
 from tracker.rules.character import SECRET, Character, Condition, Owed
 from tracker.rules.definitions import Definitions, Occasion, Reading
@@ -11,34 +13,29 @@ from tracker.rules.rulebook.scripts import Script
 from tracker.rules.trace import SOURCES, Reason, Trace
 
 
-class Run:
+class Run(Struct, gc=False):
     """One event's scripts on their way, and all that they can do. A call that may change the numbers returns them."""
 
-    __slots__ = (
-        "c",
-        "cause",
-        "defined",
-        "game",
-        "in_time",
-        "is_triggered",
-        "read",
-        "scripts",
-        "step",
-        "touched",
-        "trace",
-    )
+    game: Game
+    c: Character
+    defined: Definitions
+    # What they add comes from this event, and what they owe is owed to it, with this step. See Owed.step.
+    cause: int
+    step: int
+    trace: Trace | None
+    # For a listener that wants words: the numbers that they read.
+    read: dict[str, int] | None
+    in_time: bool = False
+    is_triggered: bool = False
+    # The formulas and scripts so far, which are what the outcome has drawn on.
+    scripts: list[Script] = []
+    # For a listener: whether each thing that they did was to a secret pool.
+    touched: list[bool] = []
 
-    def __init__(self, game: Game, c: Character, defined: Definitions, cause: int, trace: Trace | None) -> None:
-        """What they add comes from the event `cause`, and what they owe is owed to it."""
-        self.game, self.c, self.defined, self.cause, self.trace = game, c, defined, cause, trace
-        # The step of the rolls that they owe. See Owed.step.
-        self.step = 1
-        self.is_triggered = self.in_time = False
-        # The formulas and scripts so far, which are what the outcome has drawn on.
-        self.scripts: list[Script] = []
-        # For a listener: the numbers that they read, and whether each thing that they did was to a secret pool.
-        self.read: dict[str, int] | None = {} if trace and trace.wordy else None
-        self.touched: list[bool] = []
+    @staticmethod
+    def of(game: Game, c: Character, occasion: Occasion, trace: Trace | None) -> Run:
+        read: dict[str, int] | None = {} if trace and trace.wordy else None
+        return Run(game, c, pools.definitions_of(game, c), occasion.cause, occasion.step, trace, read, occasion.in_time)
 
     def value(self, script: Script, names: dict[str, int]) -> Any:
         self.scripts.append(script)
@@ -65,9 +62,12 @@ class Run:
         return self._numbers()
 
     def lose(self, key: str, amount: int) -> Any:
-        before = self.c.numbers[key]
-        numbers = self.put(key, before - amount)
-        if (hooks := self.defined.hooks.lose) and amount > 0 and not self.is_triggered:
+        before = (numbers := self.c.numbers)[key]
+        if self.trace:
+            numbers = self.put(key, before - amount)
+        elif amount:
+            pools.put(self.c, self.defined, self.defined.by_key[key], before - amount)
+        if amount > 0 and (hooks := self.defined.hooks.lose) and not self.is_triggered:
             hook = hooks.get(self.defined.by_key[key].name)
             if isinstance(hook, Triggered):
                 self.set_off(hook.script, {"amount": amount, "before": before})
@@ -113,13 +113,13 @@ class Run:
         outlasts = held and (held.until is None or (until is not None and held.until >= until))
         if not outlasts and (until is None or until > c.time):
             c.conditions[key] = Condition(name, {}, until, self.cause, drew=self.drawn_on())
-            pools.refresh(self.game, c)
+            pools.follow_conditions(self.game, c)
         return self._numbers()
 
     def remove(self, name: str) -> Any:
         self.touched.append(False)
         if self.c.conditions.pop(limits.folded(name), None):
-            pools.refresh(self.game, self.c)
+            pools.follow_conditions(self.game, self.c)
         return self._numbers()
 
     def owe(self, action: str) -> None:
@@ -170,6 +170,4 @@ class Triggered:
     def __call__(
         self, game: Game, c: Character, occasion: Occasion, trace: Trace | None, names: dict[str, int]
     ) -> None:
-        run = Run(game, c, pools.definitions_of(game, c), occasion.cause, trace)
-        run.in_time, run.step = occasion.in_time, occasion.step
-        run.set_off(self.script, names)
+        Run.of(game, c, occasion, trace).set_off(self.script, names)

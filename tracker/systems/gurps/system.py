@@ -104,6 +104,9 @@ class Gurps(GameSystem[Hero]):
         }
 
     def pool_states(self, c: Hero) -> list[str]:
+        # `stats` asks at every change, and most of the time all is well.
+        if 3 * c.sp >= c.max_sp > 0 and 3 * c.hp >= c.max_hp > 0 and 3 * c.fp >= c.max_fp > 0:
+            return []
         return [*filter(None, (stability.state(c), harm.hp_state(c), harm.fp_state(c)))]
 
     def thresholds(self, pool: str) -> Sequence[Threshold]:
