@@ -85,7 +85,7 @@ def test_foundry_traits_are_known_by_translated_names(gm, names):
         (gcs(fright_check={"adj": 2, "calc": {"value": 15}}), "+2 is left out"),
         (gcs(traits=[{"name": "Combat Paralysis"}, {"name": "Fit"}]), "Combat Paralysis is left out"),
         (gcs(traits=[{"name": "Zeal", "features": [{"situation": "to Fright Checks in church"}]}]), "Zeal is left out"),
-        (actor(traits=[{"name": "Hard to Kill 2"}]), "Hard to Kill is left out"),
+        (actor(traits=[{"name": "Easy to Kill 2"}]), "Easy to Kill is left out"),
         (actor(traits=[{"name": "Stridsreflexer"}], frightcheck=13), "+2 is left out"),
         (actor(traits=[{"name": "Orädd 2"}]), "not understood"),
     ],

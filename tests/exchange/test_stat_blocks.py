@@ -53,7 +53,7 @@ def test_a_stat_block_reads_the_same_however_it_is_laid_out(gm, text):
 
 
 def test_several_blocks_keep_their_own_traits(gm):
-    rat = "Rat\nST 2; DX 13; IQ 4; HT 13.\nTraits: Very Fit.\nNotes: Big ones have Combat Reflexes.\n"
+    rat = "Rat\nST 2; DX 13; IQ 4; HT 13.\nTraits: Very Unfit.\nNotes: Big ones have Combat Reflexes.\n"
     said = gm(f"character import {saved('blocks.txt', rat + COLUMNS + rat.replace('Rat', 'Vole'))}")
     sheets = gm.json("sheet rat,harbour,vole")["sheets"]
     assert [(one["pools"]["hp"]["max"], one["combat_reflexes"]) for one in sheets] == [
@@ -61,7 +61,7 @@ def test_several_blocks_keep_their_own_traits(gm):
         (15, True),
         (2, False),
     ]
-    assert "Very Fit is left out" in said and "Combat Reflexes is mentioned" in said
+    assert "Very Unfit is left out" in said and "Combat Reflexes is mentioned" in said
 
 
 def test_a_block_is_pasted_to_standard_input(gm):

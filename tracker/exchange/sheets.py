@@ -13,7 +13,7 @@ from tracker.exchange import logfile, spreadsheet
 from tracker.exchange.own_pools import with_usable_names
 from tracker.exchange.selection import picked, typable
 from tracker.exchange.text import SAVE_AS_UTF8, decoded, label_of, read_bytes
-from tracker.rules import limits, registry
+from tracker.rules import limits, registry, words
 from tracker.rules.engine import Engine
 from tracker.rules.sheets import Imported, SheetFile
 from tracker.rules.words import listed
@@ -62,10 +62,12 @@ def import_sheets(
             remarks.append(f"{one.source}: {one.name!r} is called {typed!r}, so that it can be typed.")
             one = one._replace(name=typed)
         characters.append(with_usable_names(one, campaign.system)._replace(npc=one.npc or npc))
+    done = campaign.import_characters(characters, update=update, count=count, away=away, **options)
+    # An update finds out who is an NPC.
+    npcs = {limits.folded(one.name) for one in done.changes if one.after and one.after.npc}
     for file, _ in found:
         from_file = [one for (its, _), one in zip(taken, characters, strict=True) if its == file]
-        remarks += _remarks(label_of(file), from_file)
-    done = campaign.import_characters(characters, update=update, count=count, away=away, **options)
+        remarks += _counted(campaign.system, label_of(file), from_file) + _remarks(label_of(file), from_file, npcs)
     done.notices[:0] = remarks
     return done
 
@@ -76,11 +78,18 @@ def _named(one: Imported, file: str | Path, alone: bool) -> Imported:
     return one._replace(name=Path(file).stem.replace("_", " "), remarks=(FILES_NAME, *one.remarks))
 
 
-def _remarks(label: str, characters: list[Imported]) -> list[str]:
+def _counted(system: Engine, label: str, characters: list[Imported]) -> list[str]:
+    sizes = {one.noun: sum(len(c.lists.get(key, ())) for c in characters) for key, one in system.game.lists.items()}
+    taken = [words.count(size, noun) for noun, size in sizes.items() if size]
+    return [f"{label} gives {listed(taken)}."] * bool(taken)
+
+
+def _remarks(label: str, characters: list[Imported], npcs: set[str]) -> list[str]:
     """Each thing is said once, with whom it is about, since a bestiary would repeat it hundreds of times."""
     about: dict[str, list[str]] = {}
     for one in characters:
-        for remark in dict.fromkeys(one.remarks):
+        follows = bool(one.by_formula) and not (one.npc or limits.folded(one.name) in npcs)
+        for remark in dict.fromkeys([*one.remarks, *[one.by_formula] * follows]):
             about.setdefault(remark, []).append(one.name)
     together: dict[str, list[str]] = {}
     for remark, names in about.items():

@@ -20,7 +20,8 @@ Lists = dict[Name, dict[Name, Entry]]
 NAMED = 4
 SKILL = "skill"
 
-_folded = lru_cache(maxsize=4_096)(limits.folded)
+# The same few names come again and again.
+fold = lru_cache(maxsize=4_096)(limits.folded)
 
 
 class Lacking(Refusal):
@@ -65,9 +66,9 @@ class Listing(NamedTuple):
             if not (value.strip() and is_typable(name)):
                 hint = f"Write it as in {self.example}. A name has a letter in it, and no `,` or `=`."
                 raise Refusal(f"The {self.noun} {typed_name[:40]!r} needs a name and a value.", hint)
-            if _folded(name) in found:
+            if fold(name) in found:
                 raise Refusal(f"The {self.noun} {name!r} is given twice.", "Give each once.")
-            found[_folded(name)] = name, 0 if value.strip() == "0" else self.read(value)
+            found[fold(name)] = name, 0 if value.strip() == "0" else self.read(value)
         return dict(found.values())
 
     def too_many(self, number: int) -> Refusal | None:
@@ -85,13 +86,13 @@ def is_typable(name: str) -> bool:
 
 def merged(changes: Iterable[Mapping[str, int | str]]) -> dict[str, int | str]:
     """One list after these changes, with a 0 for each entry that they remove. Letter case makes no difference."""
-    return dict({_folded(name): (name, value) for change in changes for name, value in change.items()}.values())
+    return dict({fold(name): (name, value) for change in changes for name, value in change.items()}.values())
 
 
 def value_of(name: str, entries: Mapping[str, int | str]) -> int | str | None:
     if name in entries:
         return entries[name]
-    return next((value for other, value in entries.items() if _folded(other) == _folded(name)), None)
+    return next((value for other, value in entries.items() if fold(other) == fold(name)), None)
 
 
 def in_words(lists: Lists) -> list[str]:
@@ -107,14 +108,14 @@ def in_words(lists: Lists) -> list[str]:
 @lru_cache(maxsize=4_096)
 def _spoken(name: str) -> str:
     """`Guns (Pistol)` is said as `guns pistol`."""
-    return " ".join(re.findall(r"[\w']+", without_accents(_folded(name)).replace("_", " ")))
+    return " ".join(re.findall(r"[\w']+", without_accents(fold(name)).replace("_", " ")))
 
 
 def find(typed: str, names: Collection[str]) -> str | None:
     """As a character is found: by the whole name, by its beginning, or by a later word."""
     word = _spoken(typed[: limits.TITLE])
     tests: tuple[Callable[[str], bool], ...] = (
-        lambda name: _folded(name) == _folded(typed),
+        lambda name: fold(name) == fold(typed),
         lambda name: _spoken(name) == word,
         lambda name: _spoken(name).startswith(word),
         lambda name: f" {word} " in f"{_spoken(name)} ",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tracker.errors import Refusal
 from tracker.rules import limits
+from tracker.rules.lists import Lists
 from tracker.rules.pool_events import PoolAdded
 from tracker.rules.words import either
 
@@ -67,6 +68,10 @@ class Imported(NamedTuple):
     refusal: Refusal | None = None
     # Each with its `value`. A reader gives them the file's own names, which the import then adapts.
     own_pools: tuple[PoolAdded, ...] = ()
+    # Those that the file has, even if they are empty.
+    lists: Lists = {}
+    # One more remark, for a player character: where the formulas differ from the file's own values.
+    by_formula: str = ""
 
 
 class SheetFile(NamedTuple):

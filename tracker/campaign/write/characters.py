@@ -163,7 +163,10 @@ def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, c
             if member:
                 _update(work, name, character)
             else:
-                values = {"npc": character.npc, "sheet": character.sheet, "pools": character.pools}
+                fields, given = work.system.fields, _taken(work, character.sheet, character.npc)
+                sheet = {key: v for key, v in given.items() if not (fields[key].seldom and v == fields[key].unset)}
+                lists = {key: entries for key, entries in character.lists.items() if entries}
+                values = {"npc": character.npc, "sheet": sheet, "lists": lists, "pools": character.pools}
                 own = [(pool, False) for pool in character.own_pools]
                 _join(work, name, count, values, own, waive=True)
         except Refusal as refusal:
@@ -172,6 +175,11 @@ def import_all(work: UnitOfWork, characters: Sequence[Imported], update: bool, c
         raise Refusal("There is nothing to import.", "The files give no values.")
     if away:
         _send_away(work)
+
+
+def _taken(work: UnitOfWork, sheet: dict[str, int], npc: bool) -> dict[str, int]:
+    """A player character follows the formulas, whatever the file has in their place."""
+    return {key: value for key, value in sheet.items() if not work.system.form.field(key).overrides or npc}
 
 
 def _known_as(work: UnitOfWork, name: str, renamed: list[Member]) -> Member | None:
@@ -193,7 +201,8 @@ def _update(work: UnitOfWork, name: str, character: Imported) -> None:
         raise work.system.lacks(SheetEdited.command())
     if character.sheet:
         one = work.chooser.one([name])
-        values = _waived(work, one.state, SheetImported, sheet_updates.changes(work, one, character.sheet))
+        changes = sheet_updates.changes(work, one, _taken(work, character.sheet, one.state.npc), character.lists)
+        values = _waived(work, one.state, SheetImported, changes)
         work.add(one, work.system.event(SheetImported, values))
         _update_pools(work, one, character.own_pools)
         if character.pools:

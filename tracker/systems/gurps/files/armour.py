@@ -19,6 +19,7 @@ KINDS = {word: TOLERANCES.index(word) for word in TOLERANCES[1:]} | {"homogeneou
 UNCOUNTED = re.compile(r"no\s(blood|brain|eyes|head|neck|vitals)|damage\sreduction|unbreakable\sbones|vulnerability")
 # What makes DR do more or less than take its number off each hit.
 QUALITY = re.compile(r"\b(hardened|(semi-)?ablative|absorption|reflection|directional|force field)\b", re.IGNORECASE)
+HARDENED = re.compile(r"hardened(?:[ ,(]{0,3}(?:level )?([1-6])(?![0-9%]))?", re.IGNORECASE)
 
 
 class Covered(NamedTuple):
@@ -61,14 +62,24 @@ def read_dr(reading: SheetReading, rows: Iterable[Covered]) -> None:
 def read_trait(reading: SheetReading, trait: str, details: Sequence[str] = ()) -> None:
     """What any trait says of wounds. That may be its name, follow its name, or be among its modifiers or notes."""
     if re.search(r"\b(damage resistance|dr)\b", folded(trait)):
-        read_qualities(reading, ";".join([trait, *details]))
+        text = ";".join([trait, *details])
+        read_qualities(reading, text, counts=not re.search(r"\b(limited|partial|only)\b", text, re.IGNORECASE))
     else:
         _read_tolerance(reading, trait, details)
 
 
-def read_qualities(reading: SheetReading, text: str) -> None:
+def modifier(name: str, levels: object) -> str:
+    """A trait's modifier as one of its details, where a file keeps the levels apart."""
+    return f"{name} {levels}" if folded(name) == "hardened" and levels else name
+
+
+def read_qualities(reading: SheetReading, text: str, counts: bool = True) -> None:
+    """Hardened is taken only with a DR that `counts`."""
     for found in QUALITY.finditer(text):
-        reading.leave_out(f"{found[0].title()} on its DR")
+        if counts and (hardened := HARDENED.match(text, found.start())):
+            reading.sheet["hardened"] = max(reading.sheet["hardened"], int(hardened[1] or 1))
+        else:
+            reading.leave_out(f"{found[0].title()} on its DR")
 
 
 def _read_tolerance(reading: SheetReading, trait: str, details: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from tracker.errors import Refusal
 from tracker.systems.gurps.files import armour, traits
 from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, number
+from tracker.systems.gurps.sheet import LISTS
 
 
 class _Score(Struct):
@@ -28,14 +29,23 @@ class _Derived(Struct):
 
 
 class _Row(Struct):
-    """A trait, a skill or a spell, or a folder of them."""
+    """A trait, a skill, a spell or an attack, or a folder of them."""
 
     name: str = ""
     notes: str | None = None
     points: float | str | None = None
     level: float | str | None = None
+    # A skill's level. `level` is often blank.
+    imported: object = msgspec.field(default=None, name="import")
+    cr: object = None
+    mode: object = None
+    damage: object = None
     contains: dict[str, _Row] | None = None
     collapsed: dict[str, _Row] | None = None
+
+
+class _Load(Struct):
+    dodge: object = None
 
 
 class _Location(Struct):
@@ -82,6 +92,9 @@ class _Actor(Struct, rename={"hp": "HP", "fp": "FP", "qp": "QP"}):
     ads: dict[str, _Row] | None = None
     skills: dict[str, _Row] | None = None
     spells: dict[str, _Row] | None = None
+    melee: dict[str, _Row] | None = None
+    ranged: dict[str, _Row] | None = None
+    encumbrance: dict[str, _Load] | None = None
     basicspeed: _Derived | None = None
     basicmove: _Derived | None = None
     currentdodge: object = None
@@ -93,6 +106,19 @@ class _Actor(Struct, rename={"hp": "HP", "fp": "FP", "qp": "QP"}):
 def _leaves(rows: dict[str, _Row] | None) -> Iterator[_Row]:
     for row in (rows or {}).values():
         yield from [*_leaves(row.contains), *_leaves(row.collapsed)] or [row]
+
+
+def _read_lists(reading: SheetReading, actor: _Actor) -> None:
+    reading.lists.gives(*LISTS)
+    for row in (*_leaves(actor.skills), *_leaves(actor.spells)):
+        reading.lists.skill(row.name, row.imported or row.level)
+    for row in _leaves(actor.ads):
+        # Older actors have it only in their notes, and may have the cost after the name.
+        noted = re.search(r"\bCR: ?([0-9]{1,2})\b", row.notes or "")
+        if control := row.cr or (noted and noted[1]):
+            reading.lists.control(re.sub(r" ?\([-+]?[0-9]+\)$", "", row.name), control)
+    for row in (*_leaves(actor.melee), *_leaves(actor.ranged)):
+        reading.lists.attack(row.name, row.damage, str(row.mode or ""))
 
 
 def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetReading:
@@ -118,11 +144,13 @@ def read_foundry(data: dict[str, Any], enemy: bool, in_bestiary: bool) -> SheetR
             reading.remarks.append(f"{name} counts, but costs 0 points: it may be switched off on the sheet")
         armour.read_trait(reading, row.name, [row.notes or ""])
     armour.read_dr(reading, [location.covered(reading) for location in (actor.hitlocations or {}).values()])
-    for row in (*_leaves(actor.skills), *_leaves(actor.spells)):
-        reading.skill(row.name)
+    _read_lists(reading, actor)
     for key, derived in (("speed", actor.basicspeed), ("move", actor.basicmove)):
         reading.own(key, derived and derived.value)
-    reading.own("dodge", actor.currentdodge)
+    if actor.encumbrance:
+        reading.own("dodge", next(iter(actor.encumbrance.values())).dodge)
+    if not reading.is_worn_down():
+        reading.own("dodge", actor.currentdodge)
     fright = actor.frightcheck if isinstance(actor.frightcheck, float) else 0
     if not fright and not all(row.name.isascii() for row in rows):
         reading.remarks.append("its traits may be in a language that is not understood, so check the sheet")

@@ -12,6 +12,7 @@ from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files import armour
 from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading, check_entries, imported, number, place
+from tracker.systems.gurps.sheet import LISTS
 
 KEYS = {
     **{key: key for key in (*SCORES, "hp", "fp", "qp")},
@@ -55,6 +56,23 @@ def _active(parent: Element, path: str) -> Iterator[Element]:
             yield row
 
 
+def _read_lists(reading: SheetReading, character: Element) -> None:
+    reading.lists.gives(*LISTS)
+    for row in (*_active(character, "traits/skills/trait"), *_active(character, "traits/spells/trait")):
+        reading.lists.skill(_text(row, "name"), _text(row, "level"), _text(row, "nameext"))
+    for row in _active(character, "traits/*/trait"):
+        for modifier in _active(row, "modifiers/modifier"):
+            number = re.search(r"\b([0-9]{1,2}) or less", f"{_text(modifier, 'shortname')} {_text(modifier, 'name')}")
+            if number and folded(_text(modifier, "group")) == "self-control":
+                reading.lists.control(_text(row, "name"), number[1], _text(row, "nameext"))
+        for mode in row.iterfind("attackmodes/attackmode"):
+            # A sense has a mode too, with no damage. A usage in square brackets was never filled in.
+            if dice := _text(mode, "chardamage"):
+                divisor, usage = _text(mode, "chararmordivisor").strip("()"), _text(mode, "name")
+                damage = dice + f"({divisor})" * (divisor not in ("", "1")) + f" {_text(mode, 'chardamtype')}"
+                reading.lists.attack(_text(row, "name"), damage, "" if usage.startswith("[") else usage)
+
+
 def _read(character: Element) -> SheetReading:
     reading = SheetReading()
     # `level`, beside it, is only what was bought.
@@ -73,10 +91,11 @@ def _read(character: Element) -> SheetReading:
         for row in _active(group, "trait") if group.tag not in NOT_TRAITS else ():
             level = _text(row, "level")
             reading.trait(_text(row, "name"), float(level) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", level) else None)
-            modifiers = [_text(modifier, "name") for modifier in _active(row, "modifiers/modifier")]
+            modifiers = [
+                armour.modifier(_text(one, "name"), _text(one, "level")) for one in _active(row, "modifiers/modifier")
+            ]
             armour.read_trait(reading, _text(row, "name"), [_text(row, "nameext"), *modifiers])
-    for row in (*_active(character, "traits/skills/trait"), *_active(character, "traits/spells/trait")):
-        reading.skill(_text(row, "name"), _text(row, "nameext"))
+    _read_lists(reading, character)
     # The parts that GCA does not show are groups, such as Full Suit, or sides that it does not tell apart.
     parts = [
         one

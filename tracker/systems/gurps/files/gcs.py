@@ -12,6 +12,7 @@ from tracker.systems.gurps.files import armour
 from tracker.systems.gurps.files.armour import Covered
 from tracker.systems.gurps.files.reading import SCORES, SheetReading
 from tracker.systems.gurps.files.traits import title
+from tracker.systems.gurps.sheet import LISTS
 
 # Where each stands in the Basic Set and in Dungeon Fantasy, what it adds to a Fright Check, and whether by the level.
 MARKS = {"combat-reflexes": ({"B43", "DFA48"}, 2, False), "fearlessness": ({"B55", "DFA49"}, 1, True)}
@@ -39,6 +40,16 @@ class _Feature(Struct):
     per_level: bool = False
 
 
+class _Damage(Struct):
+    damage: object = None
+
+
+class _Weapon(Struct):
+    usage: str = ""
+    hide: bool = False
+    calc: _Damage | None = None
+
+
 class _Trait(Struct):
     name: str = ""
     reference: str = ""
@@ -50,6 +61,9 @@ class _Trait(Struct):
     features: list[_Feature] | None = None
     modifiers: list[_Trait] | None = None
     children: list[_Trait] | None = None
+    # Its self-control number.
+    cr: object = None
+    weapons: list[_Weapon] | None = None
 
     def level(self) -> float | None:
         return self.levels if self.calc is None or self.calc.current_level is None else self.calc.current_level
@@ -83,15 +97,28 @@ class _Settings(Struct):
     hit_locations: _Body | str | None = None
 
 
+class _Level(Struct):
+    level: object = None
+
+
 class _Skill(Struct):
     name: str = ""
     specialization: str = ""
+    calc: _Level | None = None
+    weapons: list[_Weapon] | None = None
     children: list[_Skill] | None = None
+
+
+class _Item(Struct):
+    description: str = ""
+    weapons: list[_Weapon] | None = None
+    children: list[_Item] | None = None
 
 
 class _Totals(Struct):
     # At each level of encumbrance.
     dodge: list[float] | None = None
+    dodge_bonus: float = 0
 
 
 class _Gcs(Struct):
@@ -101,6 +128,7 @@ class _Gcs(Struct):
     advantages: list[_Trait] = []
     skills: list[_Skill] | None = None
     spells: list[_Skill] | None = None
+    equipment: list[_Item] | None = None
     calc: _Totals | None = None
 
 
@@ -116,6 +144,34 @@ def _skills(rows: list[_Skill] | None) -> Iterator[_Skill]:
         yield from [row] if row.children is None else _skills(row.children)
 
 
+def _items(rows: list[_Item] | None) -> Iterator[_Item]:
+    for row in rows or []:
+        yield row
+        yield from _items(row.children)
+
+
+def _read_lists(reading: SheetReading, gcs: _Gcs, traits: list[_Trait]) -> None:
+    reading.lists.gives(*LISTS)
+    skills = [*_skills(gcs.skills), *_skills(gcs.spells)]
+    for skill in skills:
+        reading.lists.skill(skill.name, skill.calc and skill.calc.level, skill.specialization)
+    for trait in traits:
+        if trait.cr:
+            reading.lists.control(trait.name, trait.cr)
+    armed = [(trait.name, trait.weapons) for trait in traits] + [(skill.name, skill.weapons) for skill in skills]
+    for name, weapons in armed + [(item.description, item.weapons) for item in _items(gcs.equipment)]:
+        for weapon in weapons or []:
+            if not weapon.hide:
+                reading.lists.attack(name, weapon.calc and weapon.calc.damage, weapon.usage)
+
+
+def _read_dodge(reading: SheetReading, totals: _Totals) -> None:
+    if totals.dodge and not reading.is_worn_down():
+        reading.own("dodge", totals.dodge[0])
+    elif "speed" in reading.sheet:
+        reading.own("dodge", reading.sheet["speed"] // 100 + 3 + totals.dodge_bonus)
+
+
 def read_gcs(data: dict[str, Any]) -> SheetReading:
     gcs = msgspec.convert(data, _Gcs, strict=False)
     reading = SheetReading()
@@ -129,16 +185,15 @@ def read_gcs(data: dict[str, Any]) -> SheetReading:
             reading.pool(key, calc.value, calc.value - row.damage if calc.current is None else calc.current)
         elif key in ("basic_speed", "basic_move"):
             reading.own(key.removeprefix("basic_"), calc.value)
-    if gcs.calc and gcs.calc.dodge:
-        reading.own("dodge", gcs.calc.dodge[0])
-    for skill in (*_skills(gcs.skills), *_skills(gcs.spells)):
-        reading.skill(skill.name, skill.specialization)
+    if gcs.calc:
+        _read_dodge(reading, gcs.calc)
     if "lsp" in rows and (lsp := reading.whole("lsp", rows["lsp"][1].value)):
         reading.pools["lsp"] = lsp
     traits = list(_enabled(gcs.traits + gcs.advantages))
+    _read_lists(reading, gcs, traits)
     for trait in traits:
         _read_trait(reading, trait)
-        modifiers = [modifier.name for modifier in _enabled(trait.modifiers or [])]
+        modifiers = [armour.modifier(one.name, one.level()) for one in _enabled(trait.modifiers or [])]
         armour.read_trait(reading, trait.name, [*modifiers, trait.notes, trait.local_notes])
     settings = gcs.settings or _Settings()
     armour.read_dr(reading, _covered(settings.body_type or settings.hit_locations))

@@ -11,9 +11,11 @@ from tracker.rules.sheets import Imported, is_dash
 from tracker.rules.words import either, listed
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.files import traits
-from tracker.systems.gurps.sheet import POOLS, move_and_dodge, speed
+from tracker.systems.gurps.files.listing import ListsReading
+from tracker.systems.gurps.sheet import FIELDS, POOLS, move_and_dodge, speed
 
 SCORES = ("st", "dx", "iq", "ht", "will", "per", "qn")
+TRAITS = (*traits.NAMES, "tolerance", "hardened")
 
 
 def number(key: str, value: float | str | None) -> float | None:
@@ -42,7 +44,17 @@ def imported(name: str, source: str, read: Callable[[], SheetReading]) -> Import
     except Refusal as refusal:
         return Imported(name.strip(), False, {}, {}, source, refusal=refusal)
     remarks, own = tuple(reading.remarks), tuple(reading.own_pools)
-    return Imported(name.strip(), reading.npc, reading.sheet, reading.pools, source, remarks, own_pools=own)
+    return Imported(
+        name.strip(),
+        reading.npc,
+        reading.sheet,
+        reading.pools,
+        source,
+        remarks,
+        own_pools=own,
+        lists=reading.lists.lists(),
+        by_formula=reading.by_formula,
+    )
 
 
 def check_entries(label: str, count: int) -> None:
@@ -59,13 +71,13 @@ class SheetReading:
 
     def __init__(self) -> None:
         self.npc = False
-        self.sheet = {"fearlessness": 0, "combat-reflexes": 0, "tolerance": 0}
+        self.sheet = dict.fromkeys(TRAITS, 0)
         self.pools: dict[str, int] = {}
         self.own_pools: list[PoolAdded] = []
         self.remarks: list[str] = []
-        # What the file gives and the sheet has no place for: skills and spells by name, and Speed, Move and Dodge.
-        self.skills: list[str] = []
-        self.derived: dict[str, float] = {}
+        self.lists = ListsReading()
+        # Where the file's own Speed, Move and Dodge differ from those of the formulas.
+        self.by_formula = ""
 
     def whole(self, key: str, value: float) -> int:
         if not math.isfinite(value):
@@ -98,29 +110,35 @@ class SheetReading:
     def other_pool(self, name: str) -> None:
         self.remarks.append(f"the pool {name[:40].strip()!r} is left out")
 
-    def skill(self, name: str, specialty: str = "") -> None:
-        if name.strip():
-            self.skills.append(f"{name.strip()} ({specialty})" if specialty else name.strip())
-
     def own(self, key: str, value: object) -> None:
         """The file's own `speed`, `move` or `dodge`. Sheets write these freely, so only a plain number is noted."""
-        if found := re.fullmatch(r"[0-9]{1,4}([.,][0-9]{1,9})?", str(value).strip()):
-            self.derived.setdefault(key, float(found[0].replace(",", ".")))
+        if found := re.fullmatch(r"[0-9]{1,3}([.,][0-9]{1,9})?", str(value).strip()):
+            amount = float(found[0].replace(",", "."))
+            self.sheet.setdefault(key, round(100 * amount) if FIELDS[key].hundredths else math.floor(amount))
+
+    def is_worn_down(self) -> bool:
+        """Whether HP or FP is so low that a program will have halved Move and Dodge."""
+        maxima = ((key, self.sheet[key]) for key in ("hp", "fp") if key in self.sheet)
+        return any(3 * self.pools.get(key, top) < max(1, top) for key, top in maxima)
 
     def trait(self, text: str, levels: float | None = None) -> bool:
         """Whether the rules count it. Levels that the sheet states go before any in the name."""
         name, in_name, folded = traits.title(text)
         if key := traits.COUNTED.get(folded):
             self.count(key, levels if levels is not None else 1 if in_name is None else in_name)
+            if folded == "very fit":
+                self.sheet[key] = 2
+            elif folded == "very rapid healing":
+                self.remarks.append(f"{name} counts as Rapid Healing")
         elif folded in traits.UNCOUNTED:
             self.leave_out(name)
         return key is not None
 
     def count(self, key: str, levels: float) -> None:
-        if key == "fearlessness":
+        if key in traits.WITH_LEVELS:
             self.sheet[key] += self.whole(key, levels)
         else:
-            self.sheet[key] = 1
+            self.sheet[key] = max(1, self.sheet[key])
 
     def leave_out(self, name: str) -> None:
         self.remarks.append(f"{name[:80].strip()} is left out")
@@ -136,16 +154,18 @@ class SheetReading:
 
     def _compare_derived(self) -> None:
         hero = Hero(dx=self.sheet.get("dx", 10), ht=self.sheet.get("ht", 10), per=self.sheet.get("per", 10))
-        ours = dict(zip(("speed", "move", "dodge"), (speed(hero), *move_and_dodge(hero)), strict=True))
-        if differ := [key for key, value in ours.items() if self.derived.get(key, value) != value]:
-            both = [f"{key.title()} {ours[key]:g} (not its {self.derived[key]:g})" for key in differ]
-            self.remarks.append(f"these rules give it {listed(both)}")
+        ours = dict(zip(("speed", "move", "dodge"), (round(100 * speed(hero)), *move_and_dodge(hero)), strict=True))
+        if both := [
+            f"{key.title()} {FIELDS[key].shown(value)} (not its {FIELDS[key].shown(self.sheet[key])})"
+            for key, value in ours.items()
+            if self.sheet.get(key, value) != value
+        ]:
+            self.by_formula = f"these rules give it {listed(both)}"
 
     def finish(self, pools_follow: bool = False) -> SheetReading:
         """With `pools_follow`, HP and FP that are not given follow their attributes, and are not unused."""
         self._compare_derived()
-        if self.skills:
-            self.remarks.append(f"its skills are left out ({listed([name[:40] for name in self.skills])})")
+        self.remarks += self.lists.remarks()
         if not pools_follow:
             self.sheet |= {key: 0 for key in ("hp", "fp") if key not in self.sheet}
         if missing := [key.upper() for key in SCORES if key not in self.sheet]:

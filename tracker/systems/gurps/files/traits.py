@@ -18,15 +18,21 @@ NAMES = {
         "Боевые рефлексы",
     ),
     "fearlessness": ("Fearlessness", "Furchtlosigkeit", "Intrepidez", "Intrépidité", "Destemor", "Бесстрашие"),
+    "high-pain-threshold": ("High Pain Threshold",),
+    "hard-to-kill": ("Hard to Kill",),
+    "hard-to-subdue": ("Hard to Subdue",),
+    "fit": ("Fit", "Very Fit"),
+    "rapid-healing": ("Rapid Healing", "Very Rapid Healing"),
 }
+WITH_LEVELS = ("fearlessness", "hard-to-kill", "hard-to-subdue")
 COUNTED = {folded(name): key for key, names in NAMES.items() for name in names}
 # In GURPS they bear on a number that we work out. These rules do not count them, so an import names them.
 UNCOUNTED = {
     *("unfazeable", "fearfulness", "enhanced time sense", "combat paralysis", "cowardice", "brave"),
-    *("fit", "very fit", "unfit", "very unfit", "energy reserve"),
-    *("rapid healing", "very rapid healing", "slow healing", "unhealing", "regeneration"),
-    *("hard to kill", "easy to kill", "hard to subdue", "unkillable", "supernatural durability", "fragile"),
-    *("high pain threshold", "low pain threshold", "berserk", "recovery", "extra life"),
+    *("unfit", "very unfit", "energy reserve"),
+    *("slow healing", "unhealing", "regeneration"),
+    *("easy to kill", "unkillable", "supernatural durability", "fragile"),
+    *("low pain threshold", "berserk", "recovery", "extra life"),
     *("enhanced dodge", "enhanced defenses", "enhanced move", "altered time rate", "lame"),
 }
 

@@ -9,10 +9,10 @@ from itertools import takewhile
 from tracker.errors import Refusal
 from tracker.rules import limits, markdown
 from tracker.rules.markdown import Line
-from tracker.rules.sheets import SheetFile, is_dash
+from tracker.rules.sheets import SheetFile
 from tracker.systems.gurps.files import armour, traits
-from tracker.systems.gurps.files.reading import SheetReading, imported, number, place
-from tracker.systems.gurps.files.stat_blocks import dr
+from tracker.systems.gurps.files.reading import TRAITS, SheetReading, imported, number, place
+from tracker.systems.gurps.files.stat_blocks import abilities, dr
 from tracker.systems.gurps.files.stat_blocks.labels import (
     HEADING,
     OTHER_VALUE,
@@ -28,11 +28,12 @@ STRENGTH = re.compile(r"\b(?:st|strength)(?![a-z])", re.IGNORECASE)
 # Within so many lines of ST, where a table that is pasted may have left each cell on its own with a blank between.
 NEAR = 30
 KNOWN = "|".join(r"\s".join(map(re.escape, name.split())) for name in sorted({*traits.COUNTED, *traits.UNCOUNTED}))
-TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
+TRAIT = re.compile(rf"\b(?:{KNOWN})\b(?!(?<=fit) [a-z])(?:\s?(?:\([^()]{{0,100}}\)|\+?[0-9]+\b)){{0,3}}", re.IGNORECASE)
 TOLERANCE = r"injury\stolerance(?:[:,]?\s?\([^()]{0,200}\)|: ?[a-z ]+)?"
 WOUNDING = re.compile(rf"\b(?:{TOLERANCE}|(?:{'|'.join(armour.KINDS)}|{armour.UNCOUNTED.pattern})\b)", re.IGNORECASE)
 OTHER_POOL = re.compile(r"\b(ER|MP|LSP|Mana|Sanity|Stress) ?:? ?[0-9]")
-AFTER_A_SKILL = re.compile(r"[-–: ]{1,3}[0-9]| \((?:E|A|H|VH)\)| ?\[")
+# As an entry of its own, and not in a sentence about one of its tricks.
+HORROR = re.compile(r"(?<![a-z] )\bFright\sCheck(?:\sModifier)? ?:?\s?([-+−–][0-9]{1,2}|0)\b", re.IGNORECASE)
 PASTE_LESS = "Paste only the stat blocks that you need."
 
 
@@ -92,15 +93,21 @@ def _read(above: list[str], lines: list[str]) -> SheetReading:
             reading.own(key, found["value"])
     for heading, text in sections:
         if heading in SKILL_HEADINGS:
-            _read_skills(reading, text)
+            abilities.read_skills(reading, text)
+    for text in listed:
+        abilities.read_controls(reading, text)
+    abilities.read_attacks(reading, block)
     for name in OTHER_POOL.findall(head):
         reading.other_pool(name)
     blank = dict(reading.sheet)
-    known = set()
+    known: set[str] = set()
     for text in (head, *listed):
-        for name in _in_a_list(TRAIT, text):
-            reading.trait(name)
-            known.add(traits.title(name).folded)
+        # A post may list a trait twice: in the creature's template, and again below its values.
+        names = [name for name in _in_a_list(TRAIT, text) if traits.title(name).folded not in known]
+        for name in names:
+            if text is not head or name != "fit":
+                reading.trait(name)
+                known.add(traits.title(name).folded)
         for name in _in_a_list(WOUNDING, text):
             armour.read_trait(reading, name)
     has_traits = bool(listed) or reading.sheet != blank
@@ -108,15 +115,15 @@ def _read(above: list[str], lines: list[str]) -> SheetReading:
     for found in TRAIT.finditer(block):
         name, _, folded = traits.title(found[0])
         # With no capital, `fit` and `brave` are only words.
-        if folded not in known and (name[0].isupper() or folded in traits.COUNTED):
+        if folded not in known and (name[0].isupper() or (folded in traits.COUNTED and "fit" not in folded)):
             reading.remarks.append(f"{name} is mentioned, but not in a list of traits, and is left out")
-    if fright := re.search(r"\bFright Check ?:? ?([0-9]{1,3})\b", head, re.IGNORECASE):
+    if fright := re.search(r"\bFright Check ?:? ?([1-9][0-9]{0,2})\b", head, re.IGNORECASE):
         reading.compare_fright(int(fright[1]))
-    elif modifier := re.search(r"\bFright Check(?: Modifier)? ?:? ?([-+−–][0-9]{1,2})\b", head, re.IGNORECASE):
-        reading.remarks.append(f"its Fright Check modifier of {modifier[1]} is left out")
+    if modifier := HORROR.search(block):
+        reading.sheet["fright"] = limits.whole(modifier[1], "Fright Check modifier")
     if not has_traits:
         # It says nothing of traits, so an update leaves them as they are.
-        del reading.sheet["fearlessness"], reading.sheet["combat-reflexes"], reading.sheet["tolerance"]
+        reading.sheet = {key: value for key, value in reading.sheet.items() if value or key not in TRAITS}
     return reading.finish(pools_follow=True)
 
 
@@ -125,15 +132,6 @@ def _in_a_list(pattern: re.Pattern[str], text: str) -> Iterator[str]:
     for found in pattern.finditer(text):
         if re.search(r"(^|[\n;:,.•\]*-]) ?$", text[max(0, found.start() - 3) : found.start()]):
             yield " ".join(found[0].split())
-
-
-def _read_skills(reading: SheetReading, text: str) -> None:
-    """As `Guns (Pistol)-12` or `Stealth (A) DX+1 [4]-13`. The list ends with its sentence or its paragraph."""
-    text = re.split(r"\.\s|\n\n", text.strip(), maxsplit=1)[0]
-    for item in re.split(";" if ";" in text else r"[,\n]", text):
-        name = AFTER_A_SKILL.split(" ".join(item.split()).strip(" .•*-"), maxsplit=1)[0]
-        if not is_dash(name):
-            reading.skill(name)
 
 
 def _read_values(reading: SheetReading, head: str) -> None:

@@ -34,7 +34,7 @@ def read(reading: SheetReading, head: str, trait_lists: list[str]) -> None:
         plain = set()
     for one in (*among_values, *among_traits):
         if _is_plain(one["remark"]):
-            armour.read_qualities(reading, one["remark"])
+            armour.read_qualities(reading, one["remark"], counts=one in plain or (bool(plain) and _is_entry(one, True)))
     for one in among_values + [one for one in among_traits if not (total and _is_plain(one["remark"]))]:
         quoted = repr(" ".join(one[0].split())[:80])
         if one in plain:
