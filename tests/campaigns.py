@@ -13,6 +13,7 @@ DURATIONS = ("1s", "7m", "10m", "35m", "1h", "5h", "23h", "1d", "3d")
 CALENDAR = {"months": [{"name": "Thaw", "days": 3}, {"name": "Feast", "days": 0, "leap_days": 1}], "leap": 2}
 TYPES = ("cr", "cut", "imp", "pi-", "burn", "fat")
 LOCATIONS = (None, "skull", "vitals", "arm", "hand")
+SKILLS = ("Search", "First Aid")
 POOLS = ("luck", "lamp-oil", "taint")
 
 Picture = namedtuple("Picture", "time characters turn")
@@ -21,7 +22,7 @@ Picture = namedtuple("Picture", "time characters turn")
 def started(path, seed):
     campaign = Campaign.open(path, dice=Random(seed))
     for name in NAMES:
-        campaign.add_character(name, npc=name == "Ghoul")
+        campaign.add_character(name, {"skill": {"Search": 12}} if seed % 2 else {}, npc=name == "Ghoul")
     # Whoever has no pool of their own is folded by a shorter path, so some campaigns begin with none.
     random = Random(seed)
     for pool in POOLS[: seed % 4]:
@@ -72,10 +73,54 @@ def a_step_with_a_pool(random, system, pool=None, who=None):
     )
 
 
+def a_step_with_a_repeat(random, system, word=None):
+    who, name = random.choice(NAMES), word or random.choice(("rats", "mist", "fever"))
+    pool = random.choice(("hp", "fp", "fp", "qp", "sp", "luck") if system == "gurps" else ("health", "health", "luck"))
+    amount, every = f"{random.choice((1, 1, 2, '1d3'))} {pool}", random.choice(("10m", "1h", "5h", "5h", "23h"))
+    resisted = {"resist": "ht-1", "shake_off": random.random() < 0.4} if system == "gurps" else {}
+    length = {"times": random.randint(1, 5)} if every != "23h" else random.choice(({}, {"duration": "3d"}))
+    taking = {"lose": amount, "every": every, "hold": random.random() < 0.5, **length}
+    return random.choice(
+        [
+            *[("add_condition", (who, name), taking)] * 2,
+            *[("add_condition", (who, name), taking | resisted)] * 2,
+            ("add_condition", (who, name), {"gain": f"1 {pool}", "every": random.choice(("1r", "7m", "1h"))}),
+            ("lose", (who, 2, pool), {"held_by": name}),
+        ]
+    )
+
+
+def a_step_with_a_sheet(random, system, word=None):
+    who, skill, roll = random.choice(NAMES), random.choice(SKILLS), random.randint(3, 18)
+    shared = [
+        *[("edit_character", (who, {"skill": {skill: random.choice((0, 8, 12, 15))}}), {})] * 2,
+        ("roll_dice", ("3d", word or "loot"), {"roll": roll}),
+    ]
+    numbers = {
+        **{"fit": random.randint(0, 2), "hardened": random.randint(0, 2), "hard_to_kill": random.randint(0, 3)},
+        **{"high_pain_threshold": roll > 10, "speed": random.choice(("auto", 3, 7.25)), "fright": 3 - roll // 2},
+    }
+    gurps = [
+        *[("edit_character", (who, dict(random.sample(sorted(numbers.items()), 2))), {})] * 2,
+        ("edit_character", (who, {"attack": {"claw": f"{roll // 2}(2) cut"}, "control": {"greed": 9}}), {}),
+        *[("check", (who, random.choice((*SKILLS, "aid-2", "greed", "bsm"))), {"roll": roll})] * 2,
+        ("check", ("all", skill), {"ask": True}),
+        ("check", (who, "per"), {"roll": roll, "focused": True}),
+        ("fright", (who, "ghoul"), {"roll": roll}),
+        ("injure", (who,), {"attack": "claw", "attacker": random.choice((None, *NAMES))}),
+        ("add_condition", (who, "hasted", {"speed": random.choice((-2, 2))}, random.choice(DURATIONS)), {}),
+    ]
+    return random.choice(shared + gurps * (system == "gurps"))
+
+
 def a_step(random, system="gurps", word=None):
     """(method, arguments, options) of one command that needs no dice. `word` gives its free text."""
     if random.random() < 0.25:
         return a_step_with_a_pool(random, system)
+    if random.random() < 0.15:
+        return a_step_with_a_sheet(random, system, word)
+    if random.random() < 0.08:
+        return a_step_with_a_repeat(random, system, word)
     who, amount, text = (
         random.choice(NAMES),
         random.choice((0, 1, 2, 3, 5, 8, 13)),
@@ -137,6 +182,8 @@ def a_step_in_a_fight(random, system, word=None):
         ("end_battle", (who,), {}),
         ("wait", (random.choice(("2r", "7m", "35m")),), {}),
         a_step_with_a_pool(random, system),
+        *[a_step_with_a_sheet(random, system, word)] * 2,
+        *[("next_turn", (), {"who": who})] * 2,
     ]
     gurps = [
         *[("injure", (who, amount, random.choice(TYPES), random.choice(LOCATIONS)), {})] * 4,
@@ -189,6 +236,7 @@ def a_correction(random, campaign):
         "wait",
         "next_turn",
         "note",
+        "roll_dice",
         "start_session",
         "end_session",
         "set_calendar",
@@ -204,6 +252,7 @@ def a_correction(random, campaign):
             ("amend", (line.id, {"amount": random.randint(0, 12)}), {}),
             ("amend", (line.id, {"roll": random.randint(3, 18)}), {}),
             ("amend", (line.id, {"today": "1 Feast 4 7pm"}), {}),
+            ("amend", (line.id, random.choice(({"skill": "search=11"}, {"check": "aid"}))), {}),
             ("amend", (line.id, {"type": random.choice(TYPES)}), {}),
             ("amend", (line.id,), {"who": who}),
             ("amend", (line.id,), {"at": random.randint(0, clock)}),

@@ -1,6 +1,6 @@
 """The worked cases in cases/, played through the command line on each database.
 
-== title [prime]      a new case, in a new campaign
+== title [prime]      a new case, in a new campaign of that game, by default gurps
 COMMAND               must succeed
 label: COMMAND        and {label} then stands for the first event that it recorded
 ! COMMAND             must be refused
@@ -41,7 +41,8 @@ def facts(gm, name, options):
 @pytest.mark.parametrize(("title", "lines"), CASES)
 def test_case(nowhere, title, lines):
     gm, labels, last = Gm(nowhere), {}, None
-    gm(f"init Case --system {'prime' if title.endswith('[prime]') else 'gurps'}")
+    system = re.search(r"\[(\w+)\]$", title)
+    gm(f"init Case --system {system[1] if system else 'gurps'}")
     for line in lines:
         mark, _, rest = line.format(**labels).partition(" ")
         if mark == "!":

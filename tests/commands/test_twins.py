@@ -23,6 +23,7 @@ LINES = [
     *("indulge party tea", "strain b", "note hello", "log --who x", "status --except x"),
     *("pool list", "spend ada 1 luck", "spend ada 1", "spend ada 1 x", "spend ada 1 xqq", "spend party 1 xqq"),
     *("spend ada 1xqq", "audit ada xqq", "audit ada x", "log --state xqq-low", "log --search xqq", "sheet ada"),
+    *("check ada x", "check ada xqq", "check party sea-1", "check ada serch", "check ada", "dice 2d", "next ghoul"),
 ]
 
 
@@ -34,10 +35,13 @@ def a_secret(random, word, system):
             ("rename_character", (who, f"{word} {who[1]}"), {}),
             ("add_character", (word,), {"npc": random.random() < 0.5}),
             ("add_condition", (who, word), {}),
+            ("edit_character", (random.choice((who, "ghoul")), {"skill": {word: len(word)}}), {}),
+            ("roll_dice", ("1d100", word), {"roll": len(word)}),
             ("set_group", (f"the {word}", who), {}),
             ("note", (word,), {}),
             ("set_away", (who,), {}),
             *[("fright", (who, word), {"ask": True}), ("enter_dread", (who, word), {})] * (system == "gurps"),
+            *[("edit_character", (who, {"attack": {word: "1d cut"}, "control": {word: 9}}), {})] * (system == "gurps"),
         ]
     )
 

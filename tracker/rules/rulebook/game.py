@@ -4,7 +4,7 @@ A campaign may have had several texts. Its commands and words are those of the l
 the text of its place on the timeline.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -142,11 +142,11 @@ class RulebookGame(Rules):
 
     def _whole_score(self, is_check: bool, values: ev.Values, c: Character) -> ev.Values:
         """A check's score may have a modifier after it, as in `con-20`."""
-        typed, skills = str(values.get("score", "")), c.listed(SKILL)
+        typed = str(values.get("score", ""))
         assert isinstance(c, Figure)
         if not typed or self.score(c, typed) is not None:
             return values
-        named = partial(self._score_named, c, skills)
+        named = partial(self._score_named, c)
         score, mod = lists.with_modifier(typed, named) if is_check else (named(typed), 0)
         if not score:
             raise self._no_score(c, typed)
@@ -157,7 +157,7 @@ class RulebookGame(Rules):
         known = [*self.scores_to_roll(), *c.listed(SKILL)]
         return lists.Lacking(f"{c.name} has no score {typed[:40]!r}.", likely(typed, known))
 
-    def _score_named(self, c: Figure, skills: Collection[str], typed: str) -> str | None:
+    def _score_named(self, c: Figure, typed: str) -> str | None:
         """By its title, or by a beginning that only it has. The rulebook's own come before the skills."""
         if self.score(c, typed) is not None:
             return typed
@@ -167,10 +167,7 @@ class RulebookGame(Rules):
         fitting = {name for name, word in spellings if word == typed} or {
             name for name, word in spellings if word.startswith(typed)
         }
-        if len(fitting) == 1:
-            return fitting.pop()
-        skill = lists.find(typed, skills)
-        return skill and plain_name(skill)
+        return fitting.pop() if len(fitting) == 1 else self.score_or_skill(c, typed)
 
     # Scripting.
 

@@ -1,14 +1,19 @@
 """What each event does in a rulebook's game."""
 
+import re
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from tracker.errors import Refusal
 from tracker.rules import events as ev
-from tracker.rules import owed, pools, resting, turns
+from tracker.rules import lists, owed, pools, resting, turns
 from tracker.rules.character import Character
 from tracker.rules.definitions import Occasion
+from tracker.rules.dice import Dice
 from tracker.rules.formulas import cut, key_of, plain_name
 from tracker.rules.lists import SKILL
+from tracker.rules.repeat_events import Repeated
 from tracker.rules.rulebook.book import Deed, Rulebook, Test
 from tracker.rules.rulebook.events import Attempted, Resolved
 from tracker.rules.rulebook.runner import Run, Triggered
@@ -93,7 +98,7 @@ class Rules(GameSystem[Figure]):
         action = self.books[c.book].actions.get(event.inputs.name)
         if not (action and c.numbers):
             return _lie_idle(trace)
-        names, score = {key: getattr(event, key, 0) for key in action.keys}, ""
+        names, score = {key: int(getattr(event, key, 0)) for key in action.keys}, ""
         if action.inputs.score:
             if (value := self.score(c, score := getattr(event, "score", "") or "0")) is None:
                 return _lie_idle(trace)
@@ -120,8 +125,57 @@ class Rules(GameSystem[Figure]):
         names = given | {key: extra[key] for key in extra if key in action.keys}
         names |= {"roll": event.roll, "mod": given.get("mod", 0) + event.mod}
         if trace and due.through:
-            trace.remark("rest", due.through)
+            trace.remark(due.repeat.name if due.repeat else "rest", *dict.fromkeys(due.sources[1:]))
         return self._perform(c, action, names, score, Occasion(event.cause or number, due.step + 1), trace)
+
+    def _as_check(self, c: Figure, words: str) -> tuple[Deed, dict[str, int], str] | None:
+        """The action `check` with its inputs and its score, from what would follow `check WHO`."""
+        action = self.books[c.book].actions.get("check")
+        if not (action and action.test):
+            return None
+        flags = [word[2:] for word in words.split() if word.startswith("--")]
+        rest = [word for word in words.split() if not word.startswith("--")]
+        cut_at = len(rest) - len(action.inputs.amounts)
+        score, amounts = "-".join(rest[:cut_at]), rest[cut_at:]
+        if cut_at < 0 or bool(score) != action.inputs.score or not {*flags} <= dict(action.inputs.flags).keys():
+            return None
+        if not all(re.fullmatch("[0-9]{1,5}", amount) for amount in amounts):
+            return None
+        names = {key_of(name): int(amount) for name, amount in zip(action.inputs.amounts, amounts, strict=True)}
+        names |= dict.fromkeys(map(key_of, flags), 1) | {"mod": 0}
+        if score:
+            try:
+                named, names["mod"] = lists.with_modifier(score, partial(self.score_or_skill, c))
+            except Refusal:
+                return None
+            if not named or (value := self.score(c, named)) is None:
+                return None
+            score, names["score"] = named, value
+        return action, names, score
+
+    def resistance(self, c: Figure, words: str) -> dict[str, Dice]:
+        if not (found := self._as_check(c, words)) or not (inputs := found[0].inputs).dice:
+            return {}
+        return {"roll": inputs.dice} | {key_of(name): own for name, own in inputs.extra}
+
+    def resists(self, c: Figure, words: str, result: Repeated, trace: Trace | None) -> bool:
+        """The check is only judged. What its action `does` is left out."""
+        found = self._as_check(c, words)
+        assert found
+        action, given, score = found
+        assert action.test
+        names = result.extra | given | {"roll": result.roll, "mod": given["mod"] + result.mod}
+        run = Run(self, c, pools.definitions_of(self, c), result.condition, trace)
+        run.scripts.append(action.does._replace(names=(key_of(score),) * bool(score), conditions=()))
+        self._judge(c, run, action, action.test, names, score)
+        return bool(names["passed"])
+
+    def score_or_skill(self, c: Figure, typed: str) -> str | None:
+        """The whole name of a score, or of the skill that it finds."""
+        if self.score(c, typed) is not None:
+            return typed
+        skill = lists.find(typed, c.listed(SKILL))
+        return skill and plain_name(skill)
 
     def score(self, c: Figure, name: str) -> int | None:
         """How much a stat, a value, a pool, a skill or a number is, or None if it is none of those."""
