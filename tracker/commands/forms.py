@@ -32,6 +32,8 @@ class Field(Struct, omit_defaults=True):
     # The option that switches it off, if it has one.
     off: str = ""
     required: bool = False
+    # It may be left empty, but seldom is, so the cursor starts there.
+    usual: bool = False
     who: bool = False
     seldom: bool = False
     choices: list[str] = []
@@ -68,7 +70,7 @@ def _fields(ctx: CommandContext, command: click.Command) -> Iterator[Field]:
             yield from (Field("duration", required=True), Field("who", who=True, choices=list(WHO.choices(ctx))))
         elif not isinstance(param, click.Option):
             label = str(param.metavar).strip("[].").lower()
-            yield Field(label, required=param.required, who=param.type is WHO, choices=choices)
+            yield Field(label, required=param.required, usual=label == "amount", who=param.type is WHO, choices=choices)
         elif not param.hidden and (name := param.opts[-1]) not in LEFT_OUT and SURE not in str(param.name):
             yield Field(
                 name[2:].replace("-", " "),

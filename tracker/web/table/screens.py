@@ -108,7 +108,7 @@ def screen(seen: Scene, seat: Seat) -> Screen:
     when, undo = words.when(seen.table.time), ["undo", *seen.players_latest]
     shared = {
         "top": {"": parts.top(seen.name, when, seen.session, seat.name, not is_player, undo)},
-        "turn": {"": parts.turns(seen.battle, not is_player or acting in mine, not is_player)}
+        "turn": {"": parts.turns(seen.battle, not is_player or acting in mine)}
         if seen.battle.fighters
         else {},
         "party": {name: card for name, card in seen.cards.items() if name not in mine},
@@ -130,4 +130,4 @@ def screen(seen: Scene, seat: Seat) -> Screen:
     shown = {one.name for one in foes[:MOST_FOES]}
     cards = {one.name: parts.card(words, one, one.name == acting, True) for one in everyone if one.name in shown}
     more = {"*": parts.more(len(foes) - MOST_FOES)} if len(foes) > MOST_FOES else {}
-    return shared | {"owed": owed, "foes": cards | more, "actions": {"": parts.actions(actions)}}
+    return shared | {"owed": owed, "foes": cards | more, "actions": {"": parts.actions(actions, bool(fighting))}}

@@ -22,7 +22,7 @@ export function show(title, ...children) {
   dialog.lastElementChild.replaceChildren(...children.flat().filter(Boolean));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
-  [...dialog.querySelectorAll("input:required")].find((input) => !input.value && !input.dataset.quiet)?.focus();
+  [...dialog.querySelectorAll("input:required, input[data-usual]")].find((input) => !input.value && !input.dataset.quiet)?.focus();
 }
 
 // One thing at a time, so a double tap does it once. A refusal is shown where the reader is looking.
@@ -65,6 +65,7 @@ function control(field, number) {
   const input = el("input", { autocomplete: "off", autocapitalize: "none", required: Boolean(field.required) });
   if (field.flag) Object.assign(input, { type: "checkbox", checked: Boolean(field.value) });
   else input.value = field.value ?? "";
+  if (field.usual) input.dataset.usual = "yes";
   const choices = field.choices && el("datalist", { id: `choices${number}` }, field.choices.map((value) => el("option", { value })));
   if (choices) input.setAttribute("list", choices.id);
   const name = el("span", { textContent: field.label }), help = field.help && el("small", { textContent: field.help });
