@@ -24,7 +24,11 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("first-evening", "disputes", "fights", "history", "pools"))]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("first-evening", "disputes", "fights", "history", "pools", "conditions")),
+    ],
 )
 @freeze_time("2027-01-01 20:00")
 def test_a_pages_commands_print_what_it_shows(page):
@@ -68,7 +72,7 @@ def test_the_rulebook_page_can_be_followed():
 
 def test_the_rulebook_page_lists_every_reserved_name():
     page = (ROOT / "docs/rulebooks.md").read_text(encoding="utf-8").partition("## Reserved names")[2]
-    of_games = (names.OF_SCRIPTS, names.STATES, names.OPTIONS, names.OF_SHEETS, names.COMMANDS)
+    of_games = (names.OF_SCRIPTS, names.STATES, names.OPTIONS, names.OF_SHEETS, names.NEGATIVES, names.COMMANDS)
     assert [name for name in RESERVED.union(NOT_FOR_INPUTS, *of_games) if f"`{plain_name(name)}`" not in page] == []
 
 

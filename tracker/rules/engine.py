@@ -250,6 +250,11 @@ class Engine(Catalogue):
         return action.from_seat(event, hidden) if action and action.from_seat else event
 
 
+def _is_timed(event: ev.Event) -> bool:
+    """Whether it is the result of a roll that time or rest brought."""
+    return isinstance(event, ev.Settled) and not event.cause
+
+
 def _with_lists(own: Apply) -> Apply:
     def apply(c: Character, event: ev.CharacterAdded | ev.SheetEdited, number: int, trace: Trace | None) -> None:
         if event.lists:
@@ -257,11 +262,6 @@ def _with_lists(own: Apply) -> Apply:
         own(c, event, number, trace)
 
     return apply
-
-
-def _is_timed(event: ev.Event) -> bool:
-    """Whether it is the result of a roll that time or rest brought."""
-    return isinstance(event, ev.Settled) and not event.cause
 
 
 def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[..., None]) -> Apply:

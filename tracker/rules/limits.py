@@ -38,12 +38,12 @@ TOML = 200_000
 TOML_DEPTH = 16  # the parts of a key, and brackets within brackets
 IN_A_FILE = 10_000  # characters in one file, of which an import takes at most a mob
 
-SKILLS = 500  # of one character, with spells
-CONTROLS = 100
-ATTACKS = 100
 REPEATS = 10_000  # of one condition, that had dice or changed something
 REPEATING = 20  # conditions of one character
 
+SKILLS = 500  # of one character, with spells
+CONTROLS = 100
+ATTACKS = 100
 OWN_POOLS = 50  # of one character
 POOL_STATES = 10
 WORD = 40  # a name in a formula

@@ -10,7 +10,7 @@ from tracker.campaign.read.others import AtTheTable
 from tracker.campaign.read.secrecy import Secrecy
 from tracker.campaign.read.selection import Chosen
 from tracker.campaign.read.spoken import rolls_by_character
-from tracker.campaign.write import from_seat, rolls, turns
+from tracker.campaign.write import from_seat, maintain, rolls, turns
 from tracker.campaign.write.draft import moment_at
 from tracker.campaign.write.recurring_text import mind_recurring
 from tracker.campaign.write.unit_of_work import UnitOfWork
@@ -29,12 +29,14 @@ def record(
     work: UnitOfWork, kind: str, who: Who | None, given: ev.Values, wait: bool = False, sure: bool = True
 ) -> None:
     """An event for each character. With `wait`, one that lasts moves the clock too."""
-    action, given = _called_or_not(work.system.action(kind), given)
+    action, given = _called_or_not(_action(work, kind), given)
     cls = action.event
     given, for_second = _split(action, _amount_and_pool(work, cls, _in_seconds(work, cls, given)))
     values = _with_copies(work, action, given)
     if issubclass(cls, ev.CampaignEvent):
         work.add(None, work.system.event(cls, cls.with_dice(values, work.dice)))
+    elif action.renews:
+        maintain.maintain(work, action, _choose(work, action, who, values)[0], values)
     elif issubclass(cls, ev.Settled):
         rolls.roll(work, cls, _choose(work, action, who, values), values)
     else:
@@ -56,6 +58,14 @@ def _with_copies(work: UnitOfWork, action: Action, given: ev.Values) -> ev.Value
     sources = {known[key].name: value for key, value in given.items() if key in known and value is not None}
     values = work.system.values(action.event, {key: value for key, value in given.items() if key not in known})
     return action.copies(values | sources, AtTheTable(work.chooser))
+
+
+def _action(work: UnitOfWork, kind: str) -> Action:
+    """One that is placed in the past has the dice and the inputs that the rulebook gave it then."""
+    action = work.system.action(kind)
+    if action.event.scripted and work.moment.backdated:
+        return work.timeline.system_at(work.moment.position).actions.get(kind, action)
+    return action
 
 
 def _mind_secret_pool(work: UnitOfWork, name: str, chosen: list[Chosen]) -> None:
