@@ -98,13 +98,15 @@ def _end_of_its_command(timeline: Timeline, family: Family) -> Position:
     return max(timeline.retimes.position(record) for record in together if record.who)
 
 
-def redo_hint(family: Family, number: int) -> str:
-    """A version comes back only over the one that it replaced, which may be undone too."""
+def redo_hint(timeline: Timeline, family: Family, number: int) -> str:
+    """A version comes back only over the one that it replaced, which may be undone too. So may its character."""
     numbers = [number]
     while (earlier := family.replaces.get(numbers[0], 0)) and earlier not in family.lineage:
         numbers.insert(0, earlier)
     if earlier != family.holds:
         return f"The amendment #{family.holds} stands in its place."
+    if (who := family.versions[number].who) and who not in family.versions and not timeline.family(who).holds:
+        numbers.insert(0, who)
     return hint(("redo", *numbers), " brings it back.")
 
 

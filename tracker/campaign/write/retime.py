@@ -155,7 +155,7 @@ def retime(draft: Draft, named: Id, typed: Duration, absorb: bool) -> None:
     if not isinstance(timeline.event(family.current), Waited | Lasting) or number not in family.versions:
         raise Refusal(f"#{number} is not a wait or a rest.", "`log --kind wait` lists the waits.")
     if not family.holds:
-        raise Refusal(f"#{number} is undone.", redo_hint(family, number))
+        raise Refusal(f"#{number} is undone.", redo_hint(timeline, family, number))
     pause = Pause(timeline, family.current)
     plan = Plan(draft, family.current._replace(origin=draft.next, holds=draft.next))
     seconds = timeline.calendar.span(timeline.from_rounds(typed, timeline.at(pause.start)), pause.start)

@@ -127,7 +127,7 @@ def must_be_in_force(draft: Draft, family: Family, number: int, verb: str) -> No
         case "correction":
             raise _is_a_correction(draft, number)
         case "undone":
-            raise Refusal(f"#{number} is undone.", redo_hint(family, number))
+            raise Refusal(f"#{number} is undone.", redo_hint(draft.timeline, family, number))
         case "amended":
             lineage = list(family.lineage)
             both, latest = ("undo", *lineage[: lineage.index(number) + 1]), ("undo", family.holds)
@@ -144,7 +144,7 @@ def _is_a_correction(draft: Draft, number: int) -> Refusal:
     assert isinstance(event, ev.Switch)
     standing = family.standing(event.event)
     if isinstance(event, ev.Undone) and standing == "undone":
-        way_out = redo_hint(family, event.event)
+        way_out = redo_hint(draft.timeline, family, event.event)
     elif isinstance(event, ev.Redone) and standing == "in force" and event.event != family.current.who:
         way_out = hint(("undo", event.event), " reverses it.")
     else:
@@ -162,7 +162,7 @@ def _bring_back(draft: Draft, family: Family, number: int) -> None:
         if standing == "amended" or (family.holds and family.standing(replaces) != "undone"):
             way_out = hint(("undo", family.holds), " takes that back.")
             raise Refusal(f"#{number} cannot stand beside the amendment #{family.holds}.", way_out)
-        raise Refusal(f"#{number} amends #{replaces}, which is undone.", redo_hint(family, number))
+        raise Refusal(f"#{number} amends #{replaces}, which is undone.", redo_hint(draft.timeline, family, number))
     version = family.versions[number]
     draft.redo(family, number, retime.switched(draft, version, True) if version.is_a(ev.Retimed) else None)
 
