@@ -61,6 +61,9 @@ def test_a_rulebooks_check_can_name_a_skill(nowhere):
         campaign.add_character("Ada", {"skill": {"Spot Hidden": 65, "Conjuring": 20}})
         done = (campaign.record("check", "ada", {"score": typed}) for typed in ("spot", "hidden-20", "con+5", "conj"))
         assert [one.lines[0].told.check.target for one in done] == [65, 45, 55, 20]
+        campaign.add_condition("ada", "lost", every="1h", times=1, resist="hidden -5", lose="1")
+        campaign.wait("1h")
+        assert campaign.roll("ada").lines[0].told.check.target == 60
 
 
 def test_plain_dice(gm):

@@ -1,11 +1,13 @@
 """What each event does in a rulebook's game."""
 
 import re
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from tracker.errors import Refusal
 from tracker.rules import events as ev
-from tracker.rules import owed, pools, resting, turns
+from tracker.rules import lists, owed, pools, resting, turns
 from tracker.rules.character import Character
 from tracker.rules.definitions import Occasion
 from tracker.rules.dice import Dice
@@ -149,12 +151,14 @@ class Rules(GameSystem[Figure]):
             return None
         names = {key_of(name): int(amount) for name, amount in zip(action.inputs.amounts, amounts, strict=True)}
         names |= dict.fromkeys(map(key_of, flags), 1) | {"mod": 0}
-        if score and self.score(c, score) is None and (found := re.fullmatch(r"(.+?)-?([-+][0-9]{1,3})", score)):
-            score, names["mod"] = found[1], int(found[2])
         if score:
-            if (value := self.score(c, score)) is None:
+            try:
+                named, names["mod"] = lists.with_modifier(score, partial(self.score_or_skill, c))
+            except Refusal:
                 return None
-            names["score"] = value
+            if not named or (value := self.score(c, named)) is None:
+                return None
+            score, names["score"] = named, value
         return action, names, score
 
     def resistance(self, c: Figure, words: str) -> dict[str, Dice]:
@@ -173,6 +177,13 @@ class Rules(GameSystem[Figure]):
         run.scripts.append(action.does._replace(names=(key_of(score),) * bool(score), conditions=()))
         self._judge(c, run, action, action.test, names, score)
         return bool(names["passed"])
+
+    def score_or_skill(self, c: Figure, typed: str) -> str | None:
+        """The whole name of a score, or of the skill that it finds."""
+        if self.score(c, typed) is not None:
+            return typed
+        skill = lists.find(typed, c.listed(SKILL))
+        return skill and plain_name(skill)
 
     def score(self, c: Figure, name: str) -> int | None:
         """How much a stat, a value, a pool, a skill or a number is, or None if it is none of those."""

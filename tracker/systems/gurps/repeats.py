@@ -11,7 +11,7 @@ from tracker.rules.repeat_events import Repeated
 from tracker.rules.trace import Trace
 from tracker.systems.gurps import checks, harm, sheet, stability, wounds
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import CHECKS, WITH_A_TARGET, CheckCalled, ThreeDice
+from tracker.systems.gurps.events import FOCUSED, WITH_A_TARGET, CheckCalled, ThreeDice
 from tracker.systems.gurps.recovery import recount
 
 
@@ -33,20 +33,16 @@ def move(c: Hero, pool: str, by: int, cause: int, trace: Trace | None) -> None:
 
 
 def _call(c: Hero, words: str) -> CheckCalled | None:
-    """From what would follow `check WHO`."""
-    found = re.fullmatch(r"(.+?)(?: ([0-9]{1,3}))?( --focused)?", words)
-    assert found
+    """From what would follow `check WHO`. A skill's name may end in a number, as a target does."""
+    found = re.fullmatch(rf"({'|'.join(WITH_A_TARGET)})( ?[-+][0-9]+)? ([0-9]{{1,3}})( ?[-+][0-9]+)?", words)
+    kind = words.removesuffix(" --focused")
+    typed = {"check": found[1] + (found[2] or found[4] or ""), "target": int(found[3])} if found else {"check": kind}
     try:
-        values = checks.read({"check": found[1], "target": found[2], "focused": bool(found[3])}, c)
-        call = msgspec.convert(values, CheckCalled, strict=False)
+        call = msgspec.convert({**checks.read(typed, c), "focused": kind != words}, CheckCalled)
     except Refusal, msgspec.ValidationError:
         return None
-    needs_target = call.check in WITH_A_TARGET
-    return (
-        call
-        if needs_target == bool(found[2]) and (call.check in CHECKS or checks.is_on_the_sheet(c, call.check))
-        else None
-    )
+    fits = (call.check in WITH_A_TARGET) == bool(found) and (call.check in FOCUSED or not call.focused)
+    return call if fits else None
 
 
 def resistance(c: Hero, words: str) -> dict[str, Dice]:
