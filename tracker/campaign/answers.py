@@ -48,6 +48,9 @@ class Line(Struct, kw_only=True):
     author: str = ""
     recorded: int = 0
     secret: bool = False
+    # Only some seats see it. The GM's view marks it `secret` too, and no other names their characters.
+    private: bool = False
+    audience: list[str] = []
     standing: Standing = "in force"
     # The event that this one amends, undoes or redoes.
     subject: Line | None = None
@@ -143,6 +146,9 @@ class DefinedPool(Struct):
     # The event to amend or undo.
     event: int
     secret: bool
+    # As for a Line.
+    private: bool = False
+    audience: list[str] = []
 
 
 class Audit(Struct):

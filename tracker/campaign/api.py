@@ -114,12 +114,14 @@ class Campaign:
 
     def _catch_up(self, players: bool) -> None:
         """For an answer with a seal in it. Its own transaction only reads, and so can keep no checkpoint."""
-        if players:
+        if players or self._seat:
             self._connection.players_seal()
 
     def _read(self, players: bool, ask: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._connection.timeline() as timeline:
-            return ask(PlayersView(timeline) if players or self._seat else View(timeline), *args, **kwargs)
+            if self._seat:
+                return ask(PlayersView(timeline, self._seat.plays), *args, **kwargs)
+            return ask(PlayersView(timeline) if players else View(timeline), *args, **kwargs)
 
     # Opening and closing.
 
@@ -539,10 +541,11 @@ class Campaign:
         after: Id | None = None,
         note: str | None = None,
         secret: bool | None = None,
+        private: Who | None = None,
         **options: Unpack[Correction],
     ) -> Recorded:
         """Puts a corrected event in this one's place. `inputs` are the event's own fields, such as `roll`."""
-        change = amend.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret)
+        change = amend.Amendment(inputs or {}, sheet or {}, who, at, after, note, secret, private)
         return self._correct(options, amend.amend, event, change)
 
     def retime(self, event: Id, duration: Duration, *, absorb: bool = False, **options: Unpack[Correction]) -> Recorded:
@@ -568,6 +571,13 @@ class Campaign:
     def seats(self) -> list[Seat]:
         return self._connection.seats.of(PLAYER)
 
+    def seat(self, name: str) -> Seat:
+        return seats.named(self._connection, name)
+
+    def audience(self) -> set[int]:
+        """The characters to whom any event has ever been private. A seat that plays none has the players' view."""
+        return self._read(False, lambda view: {who for one in view.timeline.log.private() for who in one.audience})
+
     def played_by(self, seat: Seat) -> list[str]:
         """Those of its characters who are in play."""
         return [name for who, name in self.party().items() if who in seat.plays]
@@ -590,10 +600,14 @@ class Campaign:
         return self._connection.seats
 
     def seated(self, seat: Seat) -> Self:
-        """For the interpreter, which knows what a seat may ask. This reads and records in the players' view."""
+        """This reads and records in that seat's view. Only the interpreter knows what a seat may ask."""
         seated = type(self)(self._connection, self.dice)
         seated._seat = seat
         return seated
+
+    def for_sharing(self) -> Self:
+        """For what is made to be passed on: the same, less all that is private to this seat."""
+        return self.seated(self._seat._replace(plays=())) if self._seat else self
 
     # Reading. `players=True` gives the players' view.
 
@@ -713,7 +727,7 @@ class Campaign:
     def recap(self, session: int | None = None, *, players: bool = True) -> Recap:
         """By default the latest session. `tracker.wording.recap.markdown` fits it into one chat message."""
         self._catch_up(True)
-        return self._read(players, recap.recap, session)
+        return self.for_sharing()._read(players, recap.recap, session)
 
     def calls(self, *, players: bool = False) -> list[Line]:
         """Those of `--ask` whose rolls are still owed."""
@@ -735,11 +749,11 @@ class Campaign:
     ) -> Chronicle:
         """What the pages open on, for every session or one. An `earlier` one, of the same view, saves work."""
         self._catch_up(players)
-        return self._read(players, chronicle.chronicle, session, earlier)
+        return self.for_sharing()._read(players, chronicle.chronicle, session, earlier)
 
     def chapter(self, part: Part, as_of: int, *, players: bool = True, explained: bool = True) -> Chapter:
         """One of a chronicle's parts, as of the last event that the chronicle counted."""
-        return self._read(players, chronicle.chapter, part, as_of, explained)
+        return self.for_sharing()._read(players, chronicle.chapter, part, as_of, explained)
 
     # Keeping.
 

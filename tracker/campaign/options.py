@@ -18,6 +18,7 @@ class Options(TypedDict, total=False):
     note: str
     by: str | None
     secret: bool
+    private: Who | None
     dry_run: bool
 
 

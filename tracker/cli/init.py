@@ -5,7 +5,9 @@ from tracker.cli.paths import PATH
 from tracker.cli.terminal import Terminal
 from tracker.commands.context import Answer, Misuse
 from tracker.commands.declare import BY, DRY_RUN, NOTE, Completed, Topic, argument, flag, option
+from tracker.errors import Refusal
 from tracker.rules import registry
+from tracker.rules.events import Began
 from tracker.wording.rows import row
 lazy from tracker.rules.rulebook.reader import read
 
@@ -30,8 +32,9 @@ SYSTEM = option(
     WHICH,
     NOTE,
     BY,
-    # It is refused, with the reason.
+    # They are refused, with the reason.
     flag("--secret", "", hidden=True),
+    option("--private", "WHO", "", hidden=True),
     DRY_RUN,
 )
 def init(
@@ -45,10 +48,13 @@ def init(
     note: str,
     by: str | None,
     secret: bool,
+    private: str | None,
     dry_run: bool,
 ) -> Answer:
     """Start a campaign, in campaign.db here unless --db says where."""
     terminal.outside_only("init")
+    if private is not None:
+        raise Refusal(f"`init` cannot be private: {Began.shows}.", "Leave out --private.")
     new = terminal.load()
     from tracker.campaign.upkeep.create import beginning
 

@@ -79,6 +79,14 @@ class CommandContext:
         self._system = self._system or self.campaign.system
         return self._system
 
+    def seen_from(self, seat: str | None, players: bool) -> Campaign:
+        """For a reading that takes --seat."""
+        if seat is None:
+            return self.campaign
+        if players:
+            raise Misuse("--players is what all the players see, and --seat what one does.", "Use one of them.")
+        return self.campaign.seated(self.campaign.seat(seat))
+
     def begin_line(self) -> None:
         """The rulebook may have changed since the last one."""
         self._system = None

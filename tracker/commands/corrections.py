@@ -32,6 +32,7 @@ def redo(ctx: CommandContext, id: tuple[str, ...], full: bool, **options: Unpack
     AFTER,
     option("--note", "TEXT", "Replace its note."),
     flag("--secret/--no-secret", "Hide it, with all its versions, from the players; or show it.", default=None),
+    option("--private", "WHO", "Show it only to the GM and the seats that play these, from now on.", WHO),
     *CORRECTING,
 )
 def amend(
@@ -42,14 +43,16 @@ def amend(
     after: str | None,
     note: str | None,
     secret: bool | None,
+    private: str | None,
     full: bool,
     inputs: Inputs = NO_INPUTS,
     **options: Unpack[Correction],
 ) -> Answer:
     """Put a corrected event in another's place. Any input can change."""
-    return ctx.recorded(
-        ctx.campaign.amend(id, inputs, who=who, at=at, after=after, note=note, secret=secret, **options), full
+    done = ctx.campaign.amend(
+        id, inputs, who=who, at=at, after=after, note=note, secret=secret, private=private, **options
     )
+    return ctx.recorded(done, full)
 
 
 @topic.command(

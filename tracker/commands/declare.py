@@ -95,6 +95,9 @@ HELP = flag("-h --help", "Show this help.", expose_value=False, is_eager=True, c
 JSON = flag("--json", "Answer with one line of JSON.", expose_value=False, is_eager=True, callback=_want_json)
 EXCEPT = option("--except exclude", "WHO", "Leave these out.", WHO, multiple=True)
 PLAYERS = flag("--players", "The players' view: no NPCs and no secrets.")
+SEAT = option(
+    "--seat", "NAME", "What that seat sees.", Completed(lambda ctx: [one.name for one in ctx.campaign.seats()])
+)
 FORCE = flag("--force overwrite", "Replace the file if there is one.")
 BY = option("--by", "NAME", "Who records it (default: TRACKER_USER, else the login).", callback=_author)
 DRY_RUN = flag("--dry-run", "Show what would happen, and record nothing.")
@@ -103,7 +106,8 @@ AT = option("--at", "TIME", "Place it in the past, after all else at that game t
 AFTER = option("--after", "ID", "Place it right after that event's command.")
 NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
 SECRET = flag("--secret", "Leave it out of the players' view.")
-RECORDING = [NOTE, BY, SECRET, DRY_RUN, FULL]
+PRIVATE = option("--private", "WHO", "Show it only to the GM and the seats that play these.", WHO)
+RECORDING = [NOTE, BY, SECRET, PRIVATE, DRY_RUN, FULL]
 PLACED = [EXCEPT, AT, AFTER, *RECORDING]
 CORRECTING = [option("--reason", "TEXT", "Why; it is kept in the log."), BY, DRY_RUN, FULL]
 

@@ -135,7 +135,7 @@ def amendment(ctx: CommandContext, line: Line) -> Form:
     own = {f"--{p.option}": (getattr(line.event, name), p) for name, p in parameters(type(line.event)).items()}
     held = {option: value for option, (value, p) in own.items() if p.input.amendable}
     held |= {"--who": line.name} if line.who else {}
-    held |= {"--note": line.note, "--secret": line.secret, "--reason": ""}
+    held |= {"--note": line.note, "--secret": line.secret, "--private": ",".join(line.audience), "--reason": ""}
     offered = {field.option: field for field in _fields(ctx, _command(ctx, "amend"))}
     fields = [offered[option] for option in held if option in offered]
     for field in fields:

@@ -13,6 +13,7 @@ from tracker.commands.declare import (
     NUMBER,
     PLAYERS,
     POOL,
+    SEAT,
     WHO,
     Completed,
     Topic,
@@ -36,13 +37,20 @@ Names = tuple[str, ...]
     option("--at", "TIME", "At that game time, with all corrections."),
     option("--as-of", "ID_OR_DATE", "As the log stood after that event's command, or at a real date and time."),
     PLAYERS,
+    SEAT,
     players=("as-of",),
 )
 def status(
-    ctx: CommandContext, who: str | None, exclude: Names, at: str | None, as_of: str | None, players: bool
+    ctx: CommandContext,
+    who: str | None,
+    exclude: Names,
+    at: str | None,
+    as_of: str | None,
+    players: bool,
+    seat: str | None,
 ) -> Answer:
     """Show the clock, the pools, the states and the rolls owed."""
-    found = ctx.campaign.status(who, exclude=exclude, at=at, as_of=as_of, players=players)
+    found = ctx.seen_from(seat, players).status(who, exclude=exclude, at=at, as_of=as_of, players=players)
     words = ctx.words_by(found.calendar)
     remark = f" (as the log stood at #{found.as_of})" if as_of else " (in the past)" if at else ""
     return Answer(
@@ -90,6 +98,7 @@ def initiative(ctx: CommandContext, who: str | None, exclude: Names) -> Answer:
     option("--limit", "N", "Only the latest so many (on a terminal, 200 by default).", NUMBER),
     flag("--all everything", "On a terminal, do not stop at the latest."),
     PLAYERS,
+    SEAT,
     players=("who", "session", "kind", "search", "state", "limit"),
 )
 def log(
@@ -102,6 +111,7 @@ def log(
     limit: int | None,
     everything: bool,
     players: bool,
+    seat: str | None,
 ) -> Answer:
     """List the events. Those undone or amended stay, and are marked."""
     latest = None if everything or limit is not None else ctx.latest_in_log
@@ -109,7 +119,7 @@ def log(
         latest = bounds.LISTED
     if state is not None:
         bounds.check_history(ctx, session)
-    found: Iterable[Line] = ctx.campaign.log(
+    found: Iterable[Line] = ctx.seen_from(seat, players).log(
         who=who,
         session=session,
         kind=kind,
@@ -128,6 +138,7 @@ def log(
             )
             heading = [row((f"These are the latest {latest:,}: {earlier}.", "dim"))]
     words = ctx.words
+    players = players or seat is not None
     rows = show_events.log(words, found, search) if state is None else show_events.episodes(words, found, players)
     return Answer(
         lambda: {"log": (as_json.line(words, line) for line in found)}, lambda: chain(heading, rows), paged=True
@@ -145,6 +156,7 @@ def log(
     option("--csv", "[FILE]", "Write CSV, to that file or to standard output.", is_flag=False, flag_value="-"),
     FORCE,
     PLAYERS,
+    SEAT,
     players=("session", "from", "to"),
 )
 def audit(
@@ -157,10 +169,11 @@ def audit(
     csv: str | None,
     overwrite: bool,
     players: bool,
+    seat: str | None,
 ) -> Answer:
     """Show a ledger: each change to a pool, its cause, and the running value."""
     bounds.check_history(ctx, session)
-    found = ctx.campaign.audits(who, pool, session=session, since=since, until=until, players=players)
+    found = ctx.seen_from(seat, players).audits(who, pool, session=session, since=since, until=until, players=players)
     ledgers: list[as_json.Json] = [{"name": one.name, "rows": one.rows} for one in found]
     data = ledgers[0] if len(found) == 1 else {"ledgers": ledgers}
     if not csv:
@@ -180,17 +193,18 @@ def audit(
     argument("id"),
     flag("--ripple", "For a correction: all that it changed among the later events."),
     PLAYERS,
+    SEAT,
     players=(),
 )
-def explain(ctx: CommandContext, id: str, ripple: bool, players: bool) -> Answer:
+def explain(ctx: CommandContext, id: str, ripple: bool, players: bool, seat: str | None) -> Answer:
     """Show an event's modifiers, dice, rule, author and corrections."""
-    if ripple and players:
-        raise Misuse("A ripple is the GM's view.", "Leave out --ripple or --players.")
+    if ripple and (players or seat is not None):
+        raise Misuse("A ripple is the GM's view.", f"Leave out --ripple or {'--players' if players else '--seat'}.")
     if ripple:
         spread = ctx.campaign.ripple(id)
         rows = list(show_events.ripple(spread, None)) or [row("No later event came out differently.")]
         return Answer(lambda: {"ripple": as_json.ripple(spread)}, lambda: rows, paged=True)
-    found = ctx.campaign.explain(id, players=players)
+    found = ctx.seen_from(seat, players).explain(id, players=players)
     return Answer(lambda: as_json.explanation(ctx.words, found), lambda: show_events.explanation(ctx.words, found))
 
 
@@ -203,14 +217,25 @@ def explain(ctx: CommandContext, id: str, ripple: bool, players: bool) -> Answer
     flag("--markdown", "In a form to paste into a group chat."),
     FULL,
     PLAYERS,
+    SEAT,
     players=("corrected", "markdown"),
 )
 def replay(
-    ctx: CommandContext, session: int | None, corrected: bool, step: bool, markdown: bool, full: bool, players: bool
+    ctx: CommandContext,
+    session: int | None,
+    corrected: bool,
+    step: bool,
+    markdown: bool,
+    full: bool,
+    players: bool,
+    seat: str | None,
 ) -> Answer:
     """Replay a game session (default: the latest)."""
     bounds.check_session(ctx, session, bounds.REPLAYED)
-    found, words = ctx.campaign.replay(session, corrected=corrected, players=players), ctx.words
+    campaign = ctx.seen_from(seat, players)
+    # Markdown is for the group's chat.
+    campaign = campaign.for_sharing() if markdown else campaign
+    found, words = campaign.replay(session, corrected=corrected, players=players), ctx.words
     if markdown:
         lines = list(sharing.markdown(words, found, full))
         return Answer(lambda: {"markdown": "\n".join(lines)}, lambda: (row(line, hang=None) for line in lines))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from tracker.history.record import Record
+from tracker.history.told import Audience
 
 Standing = Literal["in force", "amended", "undone", "correction"]
 
@@ -51,8 +52,16 @@ class Family:
         if len(self.records) == 1:
             return {self.holds} if self.records[0].secret else set()
         if self._secret is None:
-            self._secret = self.hidden(lambda version: bool(version.secret), lambda one, other: one.body == other.body)
+            self._secret = self._secret_from(())
         return self._secret
+
+    def _secret_from(self, plays: Audience) -> set[int]:
+        return self.hidden(lambda version: version.is_secret_from(plays), lambda one, other: one.body == other.body)
+
+    def audience(self, number: int) -> Audience:
+        """Those who are shown a version that is secret."""
+        ever = {who for version in self.versions.values() for who in version.audience}
+        return tuple(who for who in sorted(ever) if number not in self._secret_from((who,)))
 
     def hidden(self, is_covert: Callable[[Record], bool], same_event: Callable[[Record, Record], bool]) -> set[int]:
         """The versions that players may not see, given those that were covert as they were recorded.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tracker.errors import Refusal
+from tracker.history.told import Audience, decode_private
 from tracker.rules.events import Event, Settled, Slot
 
 # The `who` of an event that belongs to no character.
@@ -44,6 +45,20 @@ class Record(NamedTuple):
     @property
     def position(self) -> Position:
         return self.time, self.place
+
+    @property
+    def audience(self) -> Audience:
+        """A private event is a secret one that has an audience."""
+        return decode_private(self.told).audience if self.secret and '"audience":' in self.told else ()
+
+    @property
+    def only_for(self) -> Audience | None:
+        """The audience of a secret event, which may be empty, or None for an open one."""
+        return self.audience if self.secret else None
+
+    def is_secret_from(self, plays: Audience) -> bool:
+        """As it was recorded, for a seat that plays these characters."""
+        return bool(self.secret) and not (plays and any(who in plays for who in self.audience))
 
     def is_a(self, *kinds: type[Event]) -> bool:
         """Whether it is of one of these kinds, in any version."""

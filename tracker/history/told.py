@@ -60,7 +60,22 @@ class Told(Change, omit_defaults=True, gc=False):
         return told
 
 
+# The characters whose seats see a private event.
+Audience = tuple[int, ...]
+
+
+class ToldTo(Told, omit_defaults=True, gc=False):
+    """A private event's, as it is stored. Here the audience is inside the hash, and no reader of a `Told` has it."""
+
+    audience: Audience = ()
+
+
+def spell_private(told: Told, audience: Audience) -> str:
+    return msgspec.json.encode(ToldTo(**msgspec.structs.asdict(told), audience=audience)).decode()
+
+
 decode_told = msgspec.json.Decoder(Told).decode
+decode_private = msgspec.json.Decoder(ToldTo).decode
 NOBODY = Status("", False, False, {}, [], [], {})
 
 

@@ -171,7 +171,9 @@ ACTIONS = (
     Action(
         ev.CameBack, "who", "Bring an absent player's character back among the party.", "back bram", passes_over=True
     ),
-    Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=()),
+    Action(
+        ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=("private",)
+    ),
     Action(
         ev.Renamed,
         "who name",

@@ -136,6 +136,14 @@ class Log:
         """Likewise of any kind, within a range of numbers."""
         return [number for (number,) in self.db.rows(queries.secret_numbers(), who=who, first=first, last=last)]
 
+    def private(self) -> list[Record]:
+        """The versions that were recorded with an audience."""
+        return [record for record in self._records(queries.private()) if record.audience]
+
+    def caused_by(self, origins: Collection[int]) -> list[int]:
+        """The numbers of the results of the rolls that these events called for."""
+        return [number for batch in batches(origins) for (number,) in self.db.rows(queries.caused_by(), numbers=batch)]
+
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self.db.rows(select(e.kind).distinct())]
 

@@ -179,6 +179,16 @@ def secret_numbers() -> Select[Any]:
 
 
 @cache
+def private() -> Select[Any]:
+    return select(events).where(e.secret > ZERO, e.told.contains('"audience":'))
+
+
+@cache
+def caused_by() -> Select[Any]:
+    return select(e.id).where(e.cause > ZERO, e.cause.in_(bindparam("numbers", expanding=True)))
+
+
+@cache
 def everyone() -> Select[Any]:
     """It steps from one to the next in the index, where DISTINCT would read all of it."""
     found = select(func.min(e.who).label("who")).cte(recursive=True)

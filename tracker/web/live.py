@@ -94,7 +94,7 @@ class LiveView:
         return {"version": version} if have == version else {"version": version, "change": change(held, value)}
 
 
-def remember(kept: dict[str, Any], key: str, value: Any, most: int) -> None:
+def remember[K](kept: dict[K, Any], key: K, value: Any, most: int) -> None:
     """Keeps it as the latest, and forgets the earliest if there are too many."""
     kept.pop(key, None)
     kept[key] = value

@@ -39,6 +39,8 @@ def own_pool(one: DefinedPool) -> Json:
         "definition": inputs,
         "event": one.event,
         "secret": one.secret,
+        "private": one.private,
+        "audience": one.audience,
     }
 
 
@@ -128,6 +130,8 @@ def line(words: Wording, one: Line) -> Json:
         "author": one.author,
         "recorded": one.recorded_at.isoformat(),
         "secret": one.secret,
+        "private": one.private,
+        "audience": one.audience,
         "standing": one.standing,
         "corrects": one.subject and one.subject.id,
         "corrections": one.corrections,

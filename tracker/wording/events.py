@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from tracker.campaign.answers import Line
+from tracker.campaign.answers import DefinedPool, Line
 from tracker.history.told import Change
 from tracker.rules.character import AWAY, Pool, Status
 from tracker.rules.clock import Calendar, duration
@@ -38,6 +38,12 @@ def terms(reasons: list[Reason]) -> str:
 def worked_out(reasons: list[Reason]) -> str:
     """The numbers that a script read or worked out."""
     return ", ".join(dict.fromkeys(f"{r.label} {r.value}" for r in reasons if r.label and r.value is not None))
+
+
+def secrecy_mark(one: Line | DefinedPool) -> str:
+    if one.private:
+        return f"private to {', '.join(one.audience)}" if one.audience else "private"
+    return "secret" if one.secret else ""
 
 
 class Wording:
@@ -105,7 +111,7 @@ class Wording:
 
     def flags(self, line: Line) -> list[str]:
         """What has become of it."""
-        flags = ["secret"] if line.secret else []
+        flags = [mark] if (mark := secrecy_mark(line)) else []
         if line.standing in ("amended", "undone"):
             later = ", ".join(f"#{number}" for number in line.corrections[:5])
             flags.append(f"{line.standing}: {later}" if later else line.standing)

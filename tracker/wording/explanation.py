@@ -6,6 +6,7 @@ from datetime import UTC, tzinfo
 from tracker.campaign.answers import Dispute, Explanation, Line
 from tracker.rules.events import Called, Checked, DisputeClosed, DisputeOpened, Event, SessionMark, Settled
 from tracker.rules.trace import Reason
+from tracker.rules.words import either
 from tracker.wording.events import Wording, worked_out
 
 
@@ -40,6 +41,7 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
     sections = {
         "When": [words.when(line.time)],
         "Entered": [f"by {line.author}, {recorded(line, zone)}", words.amendment(line)],
+        "Private": [_seen_by(line)],
         "Note": [line.note],
         "Reason": [line.reason],
         "Owed for": [_cited(words, cause)] if cause else [],
@@ -53,6 +55,12 @@ def explain(words: Wording, found: Explanation, zone: tzinfo | None = UTC) -> li
         "Disputes": [text for one in found.disputes for text in dispute(words, one)],
     }
     return [(heading, [text for text in texts if text]) for heading, texts in sections.items() if any(texts)]
+
+
+def _seen_by(line: Line) -> str:
+    if line.audience:
+        return f"Only the GM and the seats that play {either(line.audience)} see it."
+    return "The GM and your seat see it, but the table at large does not." if line.private else ""
 
 
 def _rule(words: Wording, event: Event, cause: Line | None) -> str:

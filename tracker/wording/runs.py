@@ -9,7 +9,7 @@ from tracker.campaign.answers import Line, Step
 from tracker.rules.events import Settled
 from tracker.rules.turns import BattleEnded, RoundBegun, TurnTaken
 from tracker.rules.words import listed
-from tracker.wording.events import Detail, Wording
+from tracker.wording.events import Detail, Wording, secrecy_mark
 
 # Shorter runs are given one by one.
 FEWEST_ALIKE, FEWEST_ROLLS = 3, 7
@@ -58,10 +58,10 @@ def _is_routine(words: Wording, line: Line) -> bool:
 
 def rolls(words: Wording, lines: Sequence[Line], with_now: bool = True) -> list[Line | Summed]:
     """One command's lines. Each character's routine rolls stand where the first of them did."""
-    routine: dict[tuple[int, bool], list[Line]] = {}
+    routine: dict[tuple[int, str], list[Line]] = {}
     for line in lines:
         if _is_routine(words, line):
-            routine.setdefault((line.who, line.secret), []).append(line)
+            routine.setdefault((line.who, secrecy_mark(line)), []).append(line)
     if sum(map(len, routine.values())) < FEWEST_ROLLS:
         return list(lines)
     firsts = {run[0].id: run for run in routine.values()}
@@ -84,7 +84,8 @@ def _rolls(words: Wording, run: list[Line], with_now: bool) -> Summed:
     changes = (words.change(change) for line in run if with_now for _, change in line.now)
     details = [Detail(text) for text in changes if text]
     details += [Detail(f"note: {note}", "dim") for note in dict.fromkeys(line.note for line in run) if note]
-    return Summed(run, f"{run[0].name} makes {said}" + " [secret]" * run[0].secret, details)
+    mark = secrecy_mark(run[0])
+    return Summed(run, f"{run[0].name} makes {said}" + f" [{mark}]" * bool(mark), details)
 
 
 def command(words: Wording, lines: Sequence[Line]) -> Iterator[Line | Summed]:

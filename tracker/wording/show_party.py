@@ -9,7 +9,7 @@ from tracker.rules.actions import Odds
 from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.wording import tables
-from tracker.wording.events import Wording, pool_value
+from tracker.wording.events import Wording, pool_value, secrecy_mark
 from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
 from tracker.wording.show_battle import whose_turn
 
@@ -102,7 +102,8 @@ def own_pools(found: list[DefinedPool]) -> Iterator[Row]:
         yield row((character, "name"))
         for one in theirs:
             said = f"{pool_label(one.definition.name)} {pool_value(one.value)}: {one.definition.described()}"
-            yield row((f"  #{one.event} ", "id"), said, (" [secret]" * one.secret, "warn"), hang=4)
+            mark = secrecy_mark(one)
+            yield row((f"  #{one.event} ", "id"), said, (f" [{mark}]" * bool(mark), "warn"), hang=4)
     if not found:
         yield row("Nobody has a pool of their own: `pool add` gives one.")
 

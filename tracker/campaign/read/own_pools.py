@@ -22,17 +22,17 @@ def listed(view: View, who: Who | None) -> list[DefinedPool]:
     ]
     secrecy = Secrecy(view.timeline)
     families = view.families(view.timeline.log.numbered({one.source for _, one in own}))
-    return [
-        DefinedPool(
-            state.name,
-            one.definition,
-            system.pools(state)[one.definition.name],
-            family.holds,
-            secrecy.hides_pool(one.source),
-        )
-        for state, one in own
-        for family in [families[one.source]]
-    ]
+    found = []
+    for state, one in own:
+        family, hidden = families[one.source], secrecy.hides_pool(one.source)
+        pool = DefinedPool(state.name, one.definition, system.pools(state)[one.definition.name], family.holds, hidden)
+        if view.plays:
+            pool.secret, pool.private = False, hidden
+        elif hidden and not view.for_players:
+            pool.audience = list(map(view.name, family.audience(family.holds)))
+            pool.private = bool(pool.audience)
+        found.append(pool)
+    return found
 
 
 def names(chooser: Chooser) -> list[str]:

@@ -18,7 +18,7 @@ from tracker.history.family import Family
 from tracker.history.fold import Fold, Page
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import START, Entry, Position, Record, in_order
-from tracker.history.told import Change, Told, decode_told
+from tracker.history.told import Audience, Change, Told, decode_told
 from tracker.rules.character import Character, Condition, Pool, Secrets, Sheet, Status
 from tracker.rules.events import CharacterAdded, Event, PoolSet, Renamed, SessionMark, SheetEdited, Switch
 from tracker.rules.limits import folded
@@ -29,9 +29,12 @@ from tracker.store.cache import Member
 class PlayersView(View):
     for_players = True
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, plays: Audience = ()) -> None:
+        """A seat's view is given the characters that it `plays`. With none, it is the view that all players share."""
         super().__init__(timeline)
-        self.secrecy = Secrecy(timeline)
+        self.plays, self.secrecy = plays, Secrecy(timeline, plays)
+        # It decides only which lines are marked as private, never which are shown.
+        self._shared = Secrecy(timeline)
         self._names: dict[int, str] = {}
         self._seen: dict[int, bool] = {}
 
@@ -41,6 +44,9 @@ class PlayersView(View):
 
     def is_secret(self, number: int) -> bool:
         return self.secrecy.hides(number)
+
+    def is_private(self, number: int) -> bool:
+        return not self.secrecy.hides(number) and self.secrecy.confided and self._shared.hides(number)
 
     def shows(self, origin: int) -> bool:
         return not self.secrecy.hides_event(origin, self.timeline.upto)
@@ -230,6 +236,8 @@ class PlayersView(View):
     def families(self, records: list[Record]) -> Mapping[int, Family]:
         known = self.secrecy.families(records)
         self.secrecy.learn(record.who for record in records)
+        if self.secrecy.confided:
+            self._shared.families(records)
         return known if self.timeline.upto == self.secrecy.timeline.upto else super().families(records)
 
     def event_forms(self, event: Event) -> list[Event]:
@@ -293,6 +301,7 @@ class PlayersView(View):
             author=record.author,
             # The milliseconds would help a guess against a seal that was given out by release 1.0.0.
             recorded=to_the_second(record.recorded),
+            private=self.is_private(record.id),
             standing=family.standing(record.id),
             retimed=self._retimed(record),
         )

@@ -15,7 +15,8 @@ OFFERED = 30
 
 
 def _open(view: View, record: Record) -> bool:
-    return not view.is_secret(record.id) and view.sees(view.member(record.who))
+    """A repeat is in the open, so a private event sets no precedent: it would be given away."""
+    return not (view.is_secret(record.id) or view.is_private(record.id)) and view.sees(view.member(record.who))
 
 
 def beside(view: View, origin: int) -> list[Record]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.record import CAMPAIGN, END, Entry, Position, Record
-from tracker.history.told import decode_told
+from tracker.history.told import Audience, decode_told
 from tracker.rules.character import SECRET
 from tracker.rules.events import (
     CharacterAdded,
@@ -31,8 +31,11 @@ GIVEN_COPIES = (Waited, RoundBegun, RoundEnded, TurnsJoined, ConditionAdded)
 
 
 class Secrecy:
-    def __init__(self, timeline: Timeline) -> None:
-        self.timeline = timeline
+    def __init__(self, timeline: Timeline, plays: Audience = ()) -> None:
+        """For a seat that `plays` some characters, what is private to any of them is no secret."""
+        self.timeline, self.plays = timeline, plays
+        # It has let a private event through. Until then its answers are those that every player gets.
+        self.confided = False
         self._records: dict[int, Record] = {}
         self._families: dict[int, Family] = {}
         # By origin: the numbers of the hidden versions, undos and redos.
@@ -134,9 +137,13 @@ class Secrecy:
         return self._hidden[origin]
 
     def _is_covert(self, version: Record) -> bool:
+        if version.is_secret_from(self.plays):
+            return True
+        if version.secret:
+            self.confided = True
         if isinstance(event := self.timeline.event(version), CharacterAdded):
-            return bool(version.secret or event.npc)
-        return bool(version.secret) or self.hides_event(version.who)
+            return event.npc
+        return self.hides_event(version.who)
 
     def _same_event(self, one: Record, other: Record) -> bool:
         def plain(event: Event) -> Event:

@@ -6,7 +6,7 @@ words depend on other rows, or on its date, is let through unread. For most word
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import compress
 
@@ -47,16 +47,29 @@ class Sieve:
         everyone = [who for who in self._log.everyone() if who <= view.timeline.upto]
         view.meet(everyone)
         self._named = {str(who) for who in everyone if view.sees(view.member(who)) and self.clue.is_in(view.name(who))}
+        self._marked = self._may_be_marked()
         self._traces = None
         if leaves_traces(self.clue, system, view.timeline.calendar):
             self._traces = Traces(self.clue, system, bool(self._named), lambda kind, body: self._event(kind, body)[1])
 
+    def _may_be_marked(self) -> Collection[int]:
+        """The events that may show the word in their mark as private, which depends on other rows."""
+        view, in_the_mark = self.view, self.clue.is_in("[private to , ]")
+        if view.for_players:
+            is_told = in_the_mark and any(not one.is_secret_from(view.plays) for one in self._log.private())
+            return range(1, view.timeline.upto + 1) if is_told else ()
+        origins = {one.origin for one in self._log.private()} if in_the_mark or self._named else set()
+        origins.update(self._log.caused_by(origins))
+        return origins | {number for number, origin in self._origins.items() if origin in origins}
+
     def numbers(self, first: int, last: int) -> list[int]:
         """The events of a stretch that are worth wording, in order."""
-        unread = self._unread.intersection(range(first, last + 1))
+        stretch = range(first, last + 1)
+        unread = self._unread.intersection(stretch)
+        found = {number for number in stretch if number in self._marked} if self._marked else set()
         if not self._traces:
-            return sorted(unread | self._sift(first, last, self._row_fits))
-        found = self._corrections(unread, self._traces)
+            return sorted(found | unread | self._sift(first, last, self._row_fits))
+        found |= self._corrections(unread, self._traces)
         traces = self._traces.within(*self._log.texts(first, last))
         if traces or self._named:
             found |= self._sift(first, last, lambda row: _has_any(row, traces) and self._row_fits(row))

@@ -12,7 +12,7 @@ from tracker.campaign.state.timeline import Timeline
 from tracker.history.family import Family
 from tracker.history.ledger import LedgerRow
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, Seal
-from tracker.history.told import Told, decode_told
+from tracker.history.told import Audience, Told, decode_told
 from tracker.rules.character import Character, Pool, Sheet, Status
 from tracker.rules.events import Event, Lasting, Switch, Waited
 from tracker.store.cache import Member
@@ -31,6 +31,8 @@ def name_pattern(pattern: str) -> Callable[[str], bool]:
 
 class View:
     for_players = False
+    # For a seat's view: the characters that it plays.
+    plays: Audience = ()
 
     def __init__(self, timeline: Timeline, members: Mapping[int, Member] | None = None) -> None:
         # A view of the past still says what has become of each event by now.
@@ -87,6 +89,10 @@ class View:
 
     def is_secret(self, number: int) -> bool:
         """Whether this view must hide that version of an event."""
+        return False
+
+    def is_private(self, number: int) -> bool:
+        """Whether this is a seat's view, and shows a version that the players in general are not shown."""
         return False
 
     def shows(self, origin: int) -> bool:
@@ -185,6 +191,7 @@ class View:
         return line
 
     def _plain_line(self, record: Record, family: Family, told: Told) -> Line:
+        audience = self._marked_for(record if record.is_version else family.current, family)
         return Line(
             id=record.id,
             command=record.command,
@@ -199,18 +206,20 @@ class View:
             reason=record.reason,
             author=record.author,
             recorded=record.recorded,
-            secret=self._is_marked_secret(record if record.is_version else family.current, family),
+            secret=audience is not None,
+            private=bool(audience),
+            audience=list(map(self.name, audience)) if audience else [],
             standing=family.standing(record.id),
             retimed=self._retimed(record),
         )
 
-    def _is_marked_secret(self, version: Record, family: Family) -> bool:
-        """A result is as secret as what called for it."""
+    def _marked_for(self, version: Record, family: Family) -> Audience | None:
+        """Who is shown a secret event, or None for an open one. A result is as secret as what called for it."""
         # An imported log may name any cause, so only an earlier one is followed.
         while version.id not in family.secret and 0 < version.cause < version.origin:
             family = self.causes.get(version.cause) or self.timeline.family(version.cause)
             version = family.current
-        return version.id in family.secret
+        return family.audience(version.id) if version.id in family.secret else None
 
     def _retimed(self, record: Record) -> int | None:
         if (seconds := self.present.retimes.lengths.get(record.id)) is None:

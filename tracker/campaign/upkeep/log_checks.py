@@ -14,7 +14,7 @@ import msgspec
 
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, NO_HASH, Record, link
-from tracker.history.told import Told
+from tracker.history.told import ToldTo
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
@@ -32,7 +32,7 @@ MISFIT = Refusal("It does not fit the events before it.", UNSOUND)
 # Their number, character or command must be looked at as well as their text.
 PARTICULAR = (ev.Began, ev.CharacterAdded, ev.Switch, *ev.TIMELESS)
 
-decode_tolds = msgspec.json.Decoder(Told).decode_lines
+decode_tolds = msgspec.json.Decoder(ToldTo).decode_lines
 
 
 class Findings(NamedTuple):
@@ -114,6 +114,7 @@ class Inspection:
         if not (
             facts == list(zip(map(bool, who), cause, strict=True))
             and self._characters.issuperset([*who, *(change.who for one in tolds for change in one.now)])
+            and self._characters.issuperset(shown for one in tolds for shown in one.audience)
             and not any(compress(map(ne, numbers, column["holds"], strict=True), originals))
             and all(all(map(le, column[name], numbers, strict=True)) for name in ("origin", "holds", "who", "cause"))
             and all(min(column[name]) >= 0 for name in ("origin", "holds", "cause", "time", "recorded"))

@@ -34,7 +34,7 @@ def add(connection: Connection, name: str, who: Who) -> Seat:
     return seat
 
 
-def _named(connection: Connection, name: str) -> Seat:
+def named(connection: Connection, name: str) -> Seat:
     seats = connection.seats.of(PLAYER)
     if not (found := [seat for seat in seats if limits.folded(seat.name) == limits.folded(name)]):
         hint = f"The seats are {listed([seat.name for seat in seats])}." if seats else "`seat add` adds one."
@@ -44,13 +44,13 @@ def _named(connection: Connection, name: str) -> Seat:
 
 def relink(connection: Connection, name: str) -> Seat:
     with connection.db.transaction(write=True):
-        connection.seats.keep(seat := _named(connection, name)._replace(token=new_token()))
+        connection.seats.keep(seat := named(connection, name)._replace(token=new_token()))
     return seat
 
 
 def remove(connection: Connection, name: str) -> Seat:
     with connection.db.transaction(write=True):
-        connection.seats.remove(seat := _named(connection, name))
+        connection.seats.remove(seat := named(connection, name))
     return seat
 
 

@@ -4,14 +4,15 @@ from msgspec import Struct
 
 from tracker.campaign.options import Id, SheetValues, Who
 from tracker.campaign.read.secrecy import Secrecy
-from tracker.campaign.read.selection import Chooser
+from tracker.campaign.read.selection import Chooser, words
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline, event_number
-from tracker.campaign.write import spells, turns
+from tracker.campaign.write import audience, spells, turns
 from tracker.campaign.write.draft import Draft, moment
 from tracker.campaign.write.undo import must_be_in_force
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN, Position, Record, place
+from tracker.history.told import Audience
 from tracker.rules import events as ev
 from tracker.rules import limits
 from tracker.rules.clock import LENGTHS
@@ -32,6 +33,11 @@ class Amendment(Struct, frozen=True):
     after: Id | None
     note: str | None
     secret: bool | None
+    private: Who | None
+
+    @property
+    def changes_who_sees(self) -> bool:
+        return self.secret is not None or self.private is not None
 
     @property
     def moves(self) -> bool:
@@ -42,7 +48,7 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
     timeline, number = draft.timeline, event_number(event)
     given = {key: value for key, value in [*change.inputs.items(), *change.sheet.items()] if value is not None}
     judged = bool(given) or change.moves or change.who is not None
-    if not judged and change.note is None and change.secret is None:
+    if not judged and change.note is None and not change.changes_who_sees:
         raise Refusal("Nothing to change was given.", "`help amend` lists what can change.")
     family = timeline.family(number)
     must_be_in_force(draft, family, number, "amend")
@@ -52,17 +58,30 @@ def amend(draft: Draft, event: Id, change: Amendment) -> None:
         raise Refusal(f"#{number} {what}, and cannot be amended.", "`retime` the wait or the rest again.")
     who, position = _whose_and_where(draft, version, change)
     given |= {key: timeline.from_rounds(given[key], position) for key in LENGTHS if key in given}
-    if change.note is None and change.secret is None and who != version.who:
+    if change.note is None and not change.changes_who_sees and who != version.who:
         _keep_note_hidden(timeline, version, who)
     note = version.note if change.note is None else limits.text(change.note, "note")
-    secret = bool(version.secret) if change.secret is None else change.secret
+    only_for = _only_for(timeline, version, change)
     given = timeline.calendar.with_length(given, timeline.time(position))
     new = _amended(timeline.system, old, given) if given else old
     if change.moves or given.keys() & LENGTHS:
         new = turns.timed(timeline, new, position)
-    draft.amend(family, new, who, position, note, secret, judged)
-    if change.secret is not None:
-        spells.hide_with(draft, family, secret)
+    draft.amend(family, new, who, position, note, only_for, judged)
+    if change.changes_who_sees:
+        spells.hide_with(draft, family, only_for)
+    if only_for and (change.changes_who_sees or who != version.who):
+        audience.mind_npcs(draft)
+
+
+def _only_for(timeline: Timeline, version: Record, change: Amendment) -> Audience | None:
+    """An empty --private, which is what a form sends when its field is cleared, leaves a secret with no audience."""
+    if change.private is not None and words(change.private):
+        if change.secret is False:
+            raise Refusal("--no-secret shows it to everyone, and --private only to some.", "Use one of them.")
+        return audience.named(View(timeline), change.private)
+    if not change.changes_who_sees:
+        return version.only_for
+    return None if change.secret is False else ()
 
 
 def _whose_and_where(draft: Draft, version: Record, change: Amendment) -> tuple[int, Position]:

@@ -49,7 +49,7 @@ def _join(
         work.add(None, work.system.event(CharacterAdded, values))
         for definition, secret in own:
             work.system.validate(definition)
-            work.draft.add(who, definition, work.moment, secret=secret)
+            work.draft.add(who, definition, work.moment, only_for=() if secret else None)
             # A copy holds as its model does, though its `while` may name a pool that is gone, or that comes next.
             work.draft.judged.discard(work.draft.next - 1)
         if not values["npc"]:
@@ -172,8 +172,9 @@ def _update_pools(work: UnitOfWork, one: Chosen, pools: Sequence[PoolAdded]) -> 
         if held := one.state.own_pools.get(pool.name):
             # One that the GM has defined stays as it is, and so does whatever they have amended but the maximum.
             if held.definition.value is not None and held.definition.max != pool.max:
-                secret = Secrecy(work.timeline).hides_pool(held.source)
-                work.draft.add(one.member.who, replace(held.definition, max=pool.max), work.moment, secret=secret)
+                secrecy = Secrecy(work.timeline)
+                only_for = secrecy.family(held.source).current.audience if secrecy.hides_pool(held.source) else None
+                work.draft.add(one.member.who, replace(held.definition, max=pool.max), work.moment, only_for=only_for)
         elif (room := room - 1) >= 0:
             work.add(one, pool)
         else:

@@ -16,7 +16,7 @@ from tracker.campaign.write.names import refuse_shared_names
 from tracker.campaign.write.notices import worded
 from tracker.history.record import Record, link
 from tracker.history.retimes import Retimes
-from tracker.history.told import Told
+from tracker.history.told import Told, spell_private
 lazy from tracker.campaign.write import calendars, rewrite
 
 
@@ -56,7 +56,8 @@ def commit(draft: Draft, dry_run: bool = False, upgrade: Ready | None = None) ->
 def _hashed(draft: Draft, told: Mapping[int, Told]) -> list[Record]:
     head, records = draft.timeline.head, []
     for record in draft.timeline.counting("Recording", draft.records):
-        fields = (*record[:-2], encode(told[record.id]).decode())
+        said = told[record.id]
+        fields = (*record[:-2], spell_private(said, record.audience) if record.told else encode(said).decode())
         head = link(head, fields)
         records.append(Record._make((*fields, head)))
     return records

@@ -13,6 +13,7 @@ from tracker.campaign.state.timeline import Timeline, event_number
 from tracker.errors import Refusal
 from tracker.history.family import Family
 from tracker.history.record import FIRST, LAST, Entry, Position, Record, at_slot, in_order, place, slot_of, within_slot
+from tracker.history.told import Audience, Told, spell_private
 from tracker.rules import limits
 from tracker.rules.clock import Calendar
 from tracker.rules.events import (
@@ -110,13 +111,19 @@ def redo_hint(family: Family, number: int) -> str:
 
 class Draft:
     def __init__(
-        self, timeline: Timeline, by: str | None, note: str = "", secret: bool = False, reason: str = ""
+        self,
+        timeline: Timeline,
+        by: str | None,
+        note: str = "",
+        secret: bool = False,
+        reason: str = "",
+        audience: Audience = (),
     ) -> None:
         self.timeline = timeline
-        self.author, self.secret = author(by), secret
+        self.author, self.secret, self.audience = author(by), secret or bool(audience), audience
         self.note, self.reason = limits.text(note, "note"), limits.text(reason, "reason")
         self.recorded = time.time_ns() // 1_000_000
-        # Without what the table is told, or their hashes.
+        # Without their hashes, or any more of what the table is told than the audience.
         self.records: list[Record] = []
         self.events: dict[int, Event] = {}
         # By character: the number of the last of those that is theirs.
@@ -180,20 +187,32 @@ class Draft:
         """As this command has left it so far, since one command can correct an event twice."""
         return self.families.get(family.current.origin, family)
 
-    def add(self, who: int, event: Event, at: Moment, acts: bool = True, secret: bool = False) -> None:
-        """The note belongs to whoever acts. What only follows from that may be open while the act is not."""
+    def add(self, who: int, event: Event, at: Moment, acts: bool = True, only_for: Audience | None = None) -> None:
+        """The note belongs to whoever acts. What only follows from that may be open while the act is not.
+
+        With `only_for` it is secret from all but those, whatever the command's own options say.
+        """
         number = self.next
         who = number if isinstance(event, CharacterAdded) else who
         position, note = (at.time, place(at.prefix, number)), self.note if acts else ""
-        record = self._append(event, number, number, who, position, note, self.secret or secret)
+        if only_for is None and self.secret:
+            only_for = self.audience
+        record = self._append(event, number, number, who, position, note, only_for)
         self.families[number] = Family([record])
         self.added[number] = record
         self.judged.add(number)
 
     def amend(
-        self, family: Family, event: Event, who: int, at: Position, note: str, secret: bool, judge: bool = False
+        self,
+        family: Family,
+        event: Event,
+        who: int,
+        at: Position,
+        note: str,
+        only_for: Audience | None,
+        judge: bool = False,
     ) -> None:
-        record = self._append(event, family.current.origin, self.next, who, at, note, secret)
+        record = self._append(event, family.current.origin, self.next, who, at, note, only_for)
         self._correct(family, record)
         if judge:
             self.judged.add(record.id)
@@ -218,7 +237,7 @@ class Draft:
 
     def _switch(self, family: Family, event: Event, version: Record, holds: int) -> None:
         at = self.retimes.position(version)
-        self._correct(family, self._append(event, version.origin, holds, version.who, at, "", False))
+        self._correct(family, self._append(event, version.origin, holds, version.who, at, "", None))
 
     def _correct(self, family: Family, record: Record) -> None:
         family = self.latest(family)
@@ -228,16 +247,20 @@ class Draft:
         if after.holds and not self.dropped.pop(after.holds, None):
             self.added[after.holds] = after.current
 
-    def _append(self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, secret: bool) -> Record:
-        number = self.next
+    def _append(
+        self, event: Event, origin: int, holds: int, who: int, at: Position, note: str, only_for: Audience | None
+    ) -> Record:
+        number, secret = self.next, only_for is not None
         if secret and event.shows:
-            raise Refusal(f"`{event.command()}` cannot be secret: {event.shows}.", "Leave out --secret.")
+            word = "private" if only_for else "secret"
+            raise Refusal(f"`{event.command()}` cannot be {word}: {event.shows}.", f"Leave out --{word}.")
         if number > limits.EVENTS - 2 * limits.ROLLS:
             raise Refusal("A campaign holds 99 million events.", "Start a new one.")
         cause = event.cause if isinstance(event, Settled) else 0
         said = self.recorded, self.author, note, self.reason, event.stored_as(), encode(event).decode()
+        told = spell_private(Told(), only_for) if only_for else ""
         record = Record._make(
-            (number, self.timeline.upto + 1, origin, holds, who, *at, cause, int(secret), *said, "", b"")
+            (number, self.timeline.upto + 1, origin, holds, who, *at, cause, int(secret), *said, told, b"")
         )
         self._keep(record, event)
         self.events[number] = event

@@ -1,7 +1,7 @@
 """Recording from a player's seat: whose characters, which repeats, and the answer as the players may see it.
 
 Which commands and options a seat has is declared with each command. Here the work is done in the players' view, so
-that it behaves as though nothing secret existed.
+that it behaves as though nothing secret existed, but for what is private to that seat.
 """
 
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.unit_of_work import UnitOfWork
 from tracker.errors import Forbidden
+from tracker.history.told import Audience
 from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.character import Status
@@ -54,14 +55,14 @@ def must_repeat(work: UnitOfWork, action: Action, caster: Chosen, second: Event,
             raise Forbidden(f"That would replace {one.member.name}'s condition {held.name}.", "Ask the GM.")
 
 
-def party(timeline: Timeline) -> dict[int, Status]:
-    chosen = Chooser(PlayersView(timeline), timeline.now).in_play()
+def party(timeline: Timeline, plays: Audience) -> dict[int, Status]:
+    chosen = Chooser(PlayersView(timeline, plays), timeline.now).in_play()
     return {one.member.who: timeline.system.status(one.state) for one in chosen}
 
 
-def as_players_see(done: Recorded, before: dict[int, Status], timeline: Timeline) -> Recorded:
+def as_players_see(done: Recorded, before: dict[int, Status], timeline: Timeline, plays: Audience) -> Recorded:
     """It is made again from the players' view of the log. Only the times are taken from the GM's answer."""
-    view, after = PlayersView(timeline), party(timeline)
+    view, after = PlayersView(timeline, plays), party(timeline, plays)
     lines = [line for line in view.lines(timeline.log.command(done.events[0], timeline.upto)) if line]
     named = {line.who for line in lines}
     changes = [

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from tracker.campaign.write.draft import Draft
-from tracker.rules.hints import EVENT, Notice
+from tracker.history.record import Record
+from tracker.rules.hints import EVENT, Command, Notice
 
 
 def worded(draft: Draft, said: Iterable[tuple[Notice, str, int]], time_has_passed: bool) -> list[str]:
@@ -17,6 +18,12 @@ def worded(draft: Draft, said: Iterable[tuple[Notice, str, int]], time_has_passe
     found = []
     for (notice, _), (names, event) in shared.items():
         after = ("--after", str(event)) if event and time_has_passed else ()
-        secret = ("--secret",) if event and draft.added[event].secret else ()
+        secret = _as_secret(draft, draft.added[event]) if event else ()
         found.append(notice.worded(list(dict.fromkeys(names)), event, (*after, *secret)))
     return found
+
+
+def _as_secret(draft: Draft, record: Record) -> Command:
+    if record.audience:
+        return "--private", ",".join(member.name for member in draft.timeline.cache.members(record.audience))
+    return ("--secret",) if record.secret else ()

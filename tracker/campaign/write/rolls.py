@@ -70,11 +70,21 @@ def _only_kind(one: Chosen, kinds: list[str], first: Owed | None, wanted: Known)
 
 
 def _called_out(work: UnitOfWork, one: Chosen, first: Owed) -> Owed:
-    """Typed dice are for the oldest call that the player knows of or, with --secret, that they do not."""
+    """Typed dice are for the oldest call that the player knows of or, with --secret, that they do not.
+
+    With --private they are for the oldest that is private to that audience.
+    """
     if first.step:
         return first
-    secrecy, secret = Secrecy(work.timeline), work.draft.secret
-    return oldest(one.state, [first.check], lambda owed: secrecy.hides_event(owed.cause) == secret) or first
+    draft, shared = work.draft, Secrecy(work.timeline)
+    theirs = Secrecy(work.timeline, draft.audience or (work.player.plays if work.player else (one.member.who,)))
+
+    def is_meant(owed: Owed) -> bool:
+        if draft.audience:
+            return shared.hides_event(owed.cause) and not theirs.hides_event(owed.cause)
+        return theirs.hides_event(owed.cause) == draft.secret
+
+    return oldest(one.state, [first.check], is_meant) or first
 
 
 def _roll_all(work: UnitOfWork, one: Chosen, first: Owed, kinds: list[str], result: Roller, wanted: Known) -> None:

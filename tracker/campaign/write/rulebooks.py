@@ -64,6 +64,6 @@ def amend_rulebook(draft: Draft, file: str | Path) -> None:
     timeline, event = draft.timeline, _event(draft, file)
     if latest := [entry for entry in timeline.settings if isinstance(entry.event, RulebookSet)][-1:]:
         family = timeline.family(latest[0].id)
-        draft.amend(family, event, CAMPAIGN, latest[0].position, family.current.note, False)
+        draft.amend(family, event, CAMPAIGN, latest[0].position, family.current.note, None)
     else:
         draft.add(CAMPAIGN, event, Moment(0, f"{place('', 1)}.", True))

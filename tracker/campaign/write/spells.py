@@ -5,6 +5,7 @@ from itertools import pairwise
 from tracker.campaign.write.draft import Draft
 from tracker.history.family import Family
 from tracker.history.record import Record
+from tracker.history.told import Audience
 
 
 def _conditions(draft: Draft, cast: Family) -> list[Family]:
@@ -42,9 +43,9 @@ def _undos(family: Family, number: int) -> list[int]:
     return [after.command for before, after in pairs if before.holds == number and after.holds < number]
 
 
-def hide_with(draft: Draft, cast: Family, secret: bool) -> None:
+def hide_with(draft: Draft, cast: Family, only_for: Audience | None) -> None:
     for family in _conditions(draft, cast):
         version = family.current
-        if family.holds and bool(version.secret) != secret:
+        if family.holds and version.only_for != only_for:
             entry = draft.entry(version)
-            draft.amend(family, entry.event, version.who, entry.position, version.note, secret)
+            draft.amend(family, entry.event, version.who, entry.position, version.note, only_for)

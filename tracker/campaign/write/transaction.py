@@ -8,7 +8,7 @@ from tracker.campaign.options import Correction, Placed
 from tracker.campaign.state import editions
 from tracker.campaign.state.connection import Connection
 from tracker.campaign.state.timeline import Timeline
-from tracker.campaign.write import from_seat
+from tracker.campaign.write import audience, from_seat
 from tracker.campaign.write.commit import Ready, commit, work_out
 from tracker.campaign.write.draft import Draft, moment_at
 from tracker.campaign.write.unit_of_work import Player, UnitOfWork
@@ -27,6 +27,8 @@ def record(
     with connection.timeline(write=not options.get("dry_run")) as timeline:
         timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(work := UnitOfWork(timeline, dice, options))
+        if work.draft.audience:
+            audience.mind_npcs(work.draft)
         done = commit(work.draft, options.get("dry_run", False), upgrade)
     return _sealed(connection, done)
 
@@ -36,12 +38,12 @@ def _from_seat(
 ) -> Recorded:
     with connection.timeline(write=True) as timeline:
         player = Player(seat.plays, [one.name for one in connection.seats.of(PLAYER)])
-        before = from_seat.party(timeline)
+        before = from_seat.party(timeline, seat.plays)
         timeline, upgrade = _upgraded(timeline, options.get("by"))
         decide(work := UnitOfWork(timeline, dice, options, player))
         done = commit(work.draft, upgrade=upgrade)
         with connection.timeline() as after:
-            return from_seat.as_players_see(done, before, after)
+            return from_seat.as_players_see(done, before, after, seat.plays)
 
 
 def correct(connection: Connection, options: Correction, decide: Callable[[Draft], None]) -> Recorded:

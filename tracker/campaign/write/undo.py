@@ -191,7 +191,7 @@ def _take_rolls_along(draft: Draft) -> None:
             # Its cause has been moved to an earlier time, and it applies there already.
             time, place = timeline.retimes.position(cause.current)
             at = time, f"{place}.{FIRST}.{record.origin:08}"
-            draft.amend(family, timeline.event(record), record.who, at, record.note, bool(record.secret))
+            draft.amend(family, timeline.event(record), record.who, at, record.note, record.only_for)
         while not (cause and cause.holds) and draft.latest(family).holds:
             draft.undo(family)
 

@@ -8,6 +8,7 @@ from tracker.campaign.read.players import PlayersView
 from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.read.view import View
 from tracker.campaign.state.timeline import Timeline
+from tracker.campaign.write import audience
 from tracker.campaign.write.draft import Draft, Moment, moment
 from tracker.errors import Refusal
 from tracker.history.record import CAMPAIGN
@@ -27,8 +28,12 @@ class UnitOfWork:
         self.player = player
         self.timeline, self.system, self.dice, self.options = timeline, timeline.system, dice, options
         self.moment = moment(timeline, options.get("at"), options.get("after"))
-        self.draft = Draft(timeline, options.get("by"), options.get("note") or "", options.get("secret", False))
-        self.chooser = Chooser(PlayersView(timeline) if player else View(timeline), self.moment.position)
+        view = PlayersView(timeline, player.plays) if player else View(timeline)
+        private = options.get("private")
+        shown_to = () if private is None else audience.named(view, private, player.plays if player else None)
+        note, secret = options.get("note") or "", options.get("secret", False)
+        self.draft = Draft(timeline, options.get("by"), note, secret, audience=shown_to)
+        self.chooser = Chooser(view, self.moment.position)
         self.exclude = options.get("exclude") or ()
 
     def choose(self, who: Who, with_away: bool = False) -> list[Chosen]:

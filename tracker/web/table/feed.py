@@ -16,6 +16,8 @@ from tracker.web.watcher import Watcher
 # A page takes twice this much silence for a lost connection.
 HEARTBEAT_SECONDS = 2.0
 VERSIONS, SEATS = 8, 64
+# Seats share a scene if they are alike in being players, and in those of their characters who have had a private event.
+Viewer = tuple[bool, tuple[int, ...]]
 
 
 class Feed:
@@ -25,9 +27,10 @@ class Feed:
         self._lock = threading.Lock()
         self._news = self.watcher.latest
         # For this news: each view's scene, and each token's version of its screen.
-        self._scenes: dict[bool, Scene] = {}
+        self._scenes: dict[Viewer, Scene] = {}
+        self._audience: set[int] | None = None
         self._latest: dict[str, str] = {}
-        self._earlier: dict[bool, Scene] = {}
+        self._earlier: dict[Viewer, Scene] = {}
         self._screens: dict[str, dict[str, Screen]] = {}
 
     def wait(self, token: str, have: str) -> dict[str, Any] | None:
@@ -44,13 +47,11 @@ class Feed:
     def _version(self, seat: Seat) -> str:
         """A digest of the screen alone, so that a secret event wakes no phone."""
         if (news := self.watcher.latest) != self._news:
-            self._earlier |= self._scenes
-            self._news, self._scenes, self._latest = news, {}, {}
+            for viewer, seen in self._scenes.items():
+                remember(self._earlier, viewer, seen, SEATS)
+            self._news, self._scenes, self._latest, self._audience = news, {}, {}, None
         if seat.token not in self._latest or seat.token not in self._screens:
-            if (players := seat.role == PLAYER) not in self._scenes:
-                with self.campaign.still():
-                    self._scenes[players] = scene(self.campaign, players, self._earlier.get(players))
-            drawn = screen(self._scenes[players], seat)
+            drawn = screen(self._scene(seat), seat)
             # As plain text: msgspec does not encode Jinja's own kind of string.
             made = {zone: {key: str(html) for key, html in fragments.items()} for zone, fragments in drawn.items()}
             version = sha256(msgspec.json.encode(made)).hexdigest()[:20]
@@ -58,6 +59,17 @@ class Feed:
             remember(kept, version, made, VERSIONS)
             self._latest[seat.token] = version
         return self._latest[seat.token]
+
+    def _scene(self, seat: Seat) -> Scene:
+        if self._audience is None:
+            self._audience = self.campaign.audience()
+        players, plays = viewer = seat.role == PLAYER, tuple(sorted(self._audience.intersection(seat.plays)))
+        if viewer not in self._scenes:
+            # It is drawn from its key alone, so that it can hold nothing that another seat with that key may not see.
+            campaign = self.campaign.seated(seat._replace(plays=plays)) if players else self.campaign
+            with campaign.still():
+                self._scenes[viewer] = scene(campaign, players, self._earlier.get(viewer))
+        return self._scenes[viewer]
 
 
 def _changes(old: Screen | None, new: Screen) -> dict[str, Any]:

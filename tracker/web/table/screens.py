@@ -1,4 +1,4 @@
-"""What a screen shows, as zones of keyed fragments. A player's is made only from the players' view."""
+"""What a screen shows, as zones of keyed fragments. A player's is made only from their seat's view."""
 
 from collections.abc import Callable
 from functools import cache
@@ -11,7 +11,7 @@ from tracker.campaign.answers import Battle, Dispute, Line, Session, Table
 from tracker.campaign.api import Campaign
 from tracker.rules.events import pool_label
 from tracker.store.seats import PLAYER, Seat
-from tracker.wording.events import Wording
+from tracker.wording.events import Wording, secrecy_mark
 from tracker.wording.show_battle import whose_turn
 
 PAGE = Path(__file__).with_name("page")
@@ -48,7 +48,8 @@ def _parts() -> Any:
     environment = Environment(
         loader=FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined
     )
-    return environment.get_template("parts.html", globals={"pool_label": pool_label, "whose_turn": whose_turn}).module
+    helpers = {"pool_label": pool_label, "whose_turn": whose_turn, "secrecy_mark": secrecy_mark}
+    return environment.get_template("parts.html", globals=helpers).module
 
 
 def _keyed(lines: list[Line], draw: Callable[[Line], str]) -> dict[str, str]:
