@@ -246,10 +246,14 @@ def a_correction(random, campaign):
 def play(campaign, seed, steps=70):
     """Yields what each accepted command recorded."""
     random = Random(seed)
-    story = Story(random, campaign.system.name)
+    story, whispers = Story(random, campaign.system.name), Random(f"private {seed}")
     for _ in range(steps):
-        step = a_correction(random, campaign) if random.random() < 0.4 else story.step()
-        if done := take(campaign, step):
+        corrects = random.random() < 0.4
+        step = a_correction(random, campaign) if corrects else story.step()
+        is_private = (step[0] == "amend" or not corrects) and whispers.random() < 0.15
+        private = {"private": whispers.choice(("ada", "bram", "ada,bram"))} if is_private else {}
+        # Some events cannot be hidden.
+        if done := take(campaign, step, **private) or (private and take(campaign, step)):
             yield done
 
 

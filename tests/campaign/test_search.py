@@ -29,7 +29,8 @@ def play_with_secrets(campaign, seed):
     story = Story(random, campaign.system.name)
     for number in range(60):
         step = a_correction(random, campaign) if random.random() < 0.3 else story.step(random.choice(TEXTS))
-        more = {"secret": True} if random.random() < 0.2 else {"by": "Zoë"} if random.random() < 0.2 else {}
+        hiding = random.choice(({"secret": True}, {"private": "ada"}))
+        more = hiding if random.random() < 0.3 else {"by": "Zoë"} if random.random() < 0.2 else {}
         take(campaign, step, **(more if step[0] not in ("undo", "redo", "retime") else {}))
         if number == 50:
             take(campaign, ("rename_character", ("Bram", "Inés"), {"secret": random.random() < 0.5}))

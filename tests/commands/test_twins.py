@@ -1,7 +1,8 @@
-"""All that a seat is sent is the same in two campaigns that differ only in their secrets."""
+"""All that a seat is sent is the same in two campaigns that differ only in their secrets, or in another seat's."""
 
 import json
 import re
+from contextlib import suppress
 from random import Random
 
 import msgspec
@@ -93,6 +94,67 @@ def all_that_is_sent(path, seed, system, twin):
 def test_a_seat_cannot_tell_twin_campaigns_apart(new_file, seed, system):
     one, other = (list(all_that_is_sent(new_file(system), seed, system, twin)) for twin in ("qq", "zzz"))
     assert one == other
+
+
+def beside_another_seat(path, seed, system, twin):
+    """All that Pat is sent, and then Sam's log. The twins differ only in what is private to Bram, whom Sam plays."""
+    random, to_pat, hiding = Random(seed), [], {"private": "*m"}
+    with started(path, seed) as campaign, campaign.transaction():
+        pat, sam = (Asker(seat=campaign.add_seat(*seat)) for seat in (("Pat", "ada"), ("Sam", "bram")))
+        story = Story(random, system)
+        for number in range(25):
+            take(campaign, story.step())
+            word = f"x{twin}{number}{twin}"
+            done = take(campaign, a_secret(random, word, system), note=word, **hiding)
+            if random.random() < 0.4:
+                method, arguments, options = a_secret_pool(random, twin, system)
+                take(campaign, (method, arguments, options | (hiding if method == "add_pool" else {})))
+            if done and random.random() < 0.4:
+                corrections = [("undo", {}), ("amend", {"note": word * 2}), ("amend", {"secret": True})]
+                method, options = random.choice(corrections)
+                take(campaign, (method, (done.events[0],), options), reason=word)
+            replies = (f"note {word} --private *m", "roll *m", f"dispute open {done.events[0] if done else 0} {word}")
+            with suppress(Refusal):
+                interpret(campaign, sam, random.choice(replies))
+            last = next(campaign.log(limit=1)).id
+            for line in (*random.sample([*LINES, "log --search private"], 3), f"explain {random.randint(1, last)}"):
+                to_pat.append((line, sent(campaign, pat, line)))
+        return to_pat, interpret(campaign, sam, "log").text
+
+
+@settings(max_examples=settings().max_examples // 4)
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@freeze_time("2027-01-01")
+def test_a_seat_cannot_tell_what_another_was_shown(new_file, seed, system):
+    one, other = (beside_another_seat(new_file(system), seed, system, twin) for twin in ("qq", "zzz"))
+    assert one[0] == other[0]
+    assert "xqq" in one[1] and "xzzz" in other[1]
+
+
+def read_by_pat(path, seed, system, hiding):
+    """Of a campaign in which a third of the steps, pools and all, are recorded with the options in `hiding`."""
+    random = Random(seed)
+    with started(path, seed) as campaign, campaign.transaction():
+        pat, story = Asker(seat=campaign.add_seat("Pat", "ada")), Story(random, system)
+        for _ in range(50):
+            step = story.step() if random.random() < 0.9 else ("roll", ("all",), {})
+            is_hidden = random.random() < 0.35 and step[0] not in ("set_rule", "set_calendar")
+            take(campaign, step, **hiding if is_hidden else {})
+        lines = ["status", "log", "audit all", "replay", "replay --corrected", "stats", "pool list", "initiative"]
+        return [" ".join(SEAL.sub("", interpret(campaign, pat, line).text).split()) for line in lines]
+
+
+@settings(max_examples=settings().max_examples // 3)
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "prime"]))
+@freeze_time("2027-01-01")
+def test_a_private_event_is_a_secret_to_one_seat_and_open_to_another(new_file, seed, system):
+    hidings = {"private": "bram"}, {"secret": True}, {"private": "ada"}, {}
+    for_sam, secret, for_pat, in_the_open = (read_by_pat(new_file(system), seed, system, one) for one in hidings)
+    assert for_sam == secret
+    assert for_pat != in_the_open
+    # A replay sums up only lines that have no mark.
+    del for_pat[3:5], in_the_open[3:5]
+    assert [text.replace(" [private]", "") for text in for_pat] == in_the_open
 
 
 def test_a_refusal_gives_no_secret_name(gm):

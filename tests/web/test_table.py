@@ -250,3 +250,28 @@ def test_a_phone_says_what_to_roll_and_the_gm_can_undo_a_players_tap_and_retime(
         submit(master, duration="20m")
         tap(master, "Confirm retime")
         expect(phone.locator("time")).to_have_text("day 1 00:20")
+
+
+def test_a_private_call_reaches_one_phone(either, screen):
+    tokens = [either.json(f"seat add {seat}")["token"] for seat in ("Pat ada", "Sam bram")]
+    with Table(either) as table:
+        gm, pat, sam = (screen(f"{table.url}#token={token}") for token in (table.token, *tokens))
+        expect(sam.locator(".own")).to_be_visible()
+        before = table.ask("api/screen", tokens[1])
+        gm.locator("[data-pick=Ada]").click()
+        tap(gm, "Fright")
+        submit(gm, threat="her dead son", private="ada", ask=True)
+        expect(pat.locator(".owed")).to_contain_text("her dead son private")
+        assert table.ask("api/screen", tokens[1]) == before
+        pat.get_by_label("What the dice showed").fill("17")
+        tap(pat, "Enter")
+        expect(pat.locator("aside [data-event] em")).to_have_text(["private", "private"])
+        expect(sam.locator("[data-zone=party]")).not_to_contain_text("SP 10/10")
+        assert "dead son" not in sam.content() and table.ask("api/event/4", tokens[1])[0] == 422
+
+        event(gm, "#4")
+        tap(gm, "Amend")
+        submit(gm, private="bram")
+        tap(gm, "Confirm amend")
+        expect(sam.locator("aside")).to_contain_text("dead son")
+        expect(pat.locator("aside")).not_to_contain_text("dead son")
