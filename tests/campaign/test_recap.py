@@ -73,7 +73,9 @@ def test_it_fits_and_counts_what_it_leaves_out(new_file, seed):
         for _ in range(sizes["note"]):
             campaign.note(long(2000))
         for _ in range(sizes["correction"]):
-            campaign.undo(*campaign.note(long(2000)).events, reason=long(2000))
+            wrong = campaign.note(long(2000)).events
+            campaign.wait("1m")
+            campaign.undo(*wrong, reason=long(2000))
     printed = Gm(path).raw("recap").out
     assert len(printed.encode("utf-16-le")) <= 2 * 2000 and "Players' seal" in printed
     headings = {"character": "The party", "threat": "What they met", "note": "Notes", "correction": "Corrections"}
@@ -83,7 +85,7 @@ def test_it_fits_and_counts_what_it_leaves_out(new_file, seed):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "prime", "diving"]))
 def test_it_starts_and_ends_as_the_corrected_replay_does(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         list(play(campaign, seed))

@@ -31,7 +31,7 @@ def play_with_secrets(campaign, seed):
         step = a_correction(random, campaign) if random.random() < 0.3 else story.step(random.choice(TEXTS))
         hiding = random.choice(({"secret": True}, {"private": "ada"}))
         more = hiding if random.random() < 0.3 else {"by": "Zoë"} if random.random() < 0.2 else {}
-        take(campaign, step, **(more if step[0] not in ("undo", "redo", "retime") else {}))
+        take(campaign, step, **(more if step[0] not in ("undo", "redo", "retime", "amend_rulebook") else {}))
         if number == 50:
             take(campaign, ("rename_character", ("Bram", "Inés"), {"secret": random.random() < 0.5}))
 
@@ -49,7 +49,7 @@ def shown(campaign, players):
 
 
 @settings(max_examples=settings.default.max_examples // 3)
-@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime"]))
+@given(st.integers(0, 10**6), st.sampled_from(["gurps", "gurps", "gurps", "prime", "diving"]))
 def test_a_word_finds_just_the_events_that_show_it(new_file, seed, system):
     with started(new_file(system), seed) as campaign, campaign.transaction():
         play_with_secrets(campaign, seed)
@@ -112,7 +112,7 @@ def test_every_word_that_the_wording_adds_is_listed():
         texts += [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
         texts = [text for text in texts if text != function.__doc__]
     words = set(re.findall("[a-z]+", " ".join(texts).lower()))
-    tones_and_keys = {"good", "bad", "warn", "dim", "dead", "mod", "sheet"}
+    tones_and_keys = {"good", "bad", "warn", "dim", "dead", "mod", "sheet", "lists"}
     assert {word for word in words if word not in OWN_WORDS} == tones_and_keys
 
 

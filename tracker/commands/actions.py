@@ -39,8 +39,8 @@ from tracker.wording import as_json, show_party
 
 NO_WAIT = flag("--no-wait", "Leave the clock: for a split party, or a rest that may be broken.")
 ASK = flag(f"--ask {INPUT}ask", "Call for the roll, and roll no dice. It is then owed.", default=None)
-# The input is given by its option, where a word in its usual place could be a slip.
-SURE = "sure_"
+# The input is given by its option, where a word in its usual place could be a slip. No name has two underscores.
+SURE = "sure__"
 
 
 def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None:
@@ -48,6 +48,12 @@ def _type(cls: type[Event], parameter: Parameter) -> click.ParamType[Any] | None
         return Completed(lambda ctx: ctx.campaign.recent(cls.kind, parameter.name))
     if parameter.input.choices == "pools":
         return POOL
+    if parameter.input.choices == "characters":
+        return WHO
+    if parameter.input.choices == "attacks":
+        return Completed(lambda ctx: ctx.campaign.entries(in_a_fight=True))
+    if parameter.input.choices == "scores":
+        return Completed(lambda ctx: [*ctx.system.choices(parameter), *ctx.campaign.entries()])
     if parameter.literals or parameter.input.choices:
         return Completed(lambda ctx: ctx.system.choices(parameter))
     return NUMBER if parameter.is_number else None
@@ -91,6 +97,9 @@ def _params(action: Action, without: str = "") -> Iterator[click.Parameter]:
             help = f"The {name}, even if it is a player character's name."
             yield option(f"--{parameter.option} {INPUT}{SURE}{name}", "TEXT", help, _type(cls, parameter))
     yield from (_option(cls, parameter) for name, parameter in fields.items() if name != without)
+    yield from (
+        _option(cls, parameter) for parameter in (parameters(action.sources) if action.sources else {}).values()
+    )
 
 
 def _second_params(action: Action) -> Iterator[click.Option]:
@@ -173,22 +182,34 @@ def options_of(cls: type[Event], *names: str) -> list[click.Option]:
 
 
 def sheet_options(system: Engine) -> list[click.Option]:
-    return [
+    numbers = [
         flag(f"--{key}/--no-{key} {INPUT}{key.replace('-', '_')}", f"{field.label}.", default=None)
         if field.flag
         else _sheet_option(system, key)
         for key, field in system.fields.items()
         if not field.part_of
     ]
+    lists = [
+        option(
+            f"--{key} {INPUT}{key}",
+            f"NAME={one.label}",
+            f"{one.heading}, as in {one.example}; may be repeated. NAME=0 removes one.",
+            multiple=True,
+        )
+        for key, one in system.game.lists.items()
+    ]
+    return numbers + lists
 
 
 def _sheet_option(system: Engine, key: str) -> click.Option:
     field, names = system.fields[key], f"--{key} {INPUT}{key.replace('-', '_')}"
     if field.words:
         return option(names, "WORD", f"{field.label}: {either(field.words)}.", one_of(*field.words))
+    if field.overrides:
+        return option(names, "N", f"{field.label}, in place of its formula; auto goes back to that.")
     if part := next((name for name, other in system.fields.items() if other.part_of == key), None):
         return option(names, "N", f"{field.label}, with any exceptions: 3,{part.removeprefix(f'{key}-')}=6.")
-    return option(names, "N", f"{field.label}.", NUMBER)
+    return option(names, "N", f"{field.label}: {field.means}." if field.means else f"{field.label}.", NUMBER)
 
 
 def amend_options(system: Engine) -> list[click.Option]:
@@ -207,6 +228,8 @@ def _amend_option(name: str, uses: list[tuple[type[Event], Parameter]]) -> click
     key, help = INPUT + name.replace("-", "_"), f"As in: {commands}."
     if all(parameter.type is bool for _, parameter in uses):
         return flag(f"--{name}/--no-{name} {key}", help, default=None)
+    # A rulebook's switch may have the name of another event's option.
+    help += " For a switch, give yes or no." * any(parameter.type is bool for _, parameter in uses)
     types = [found for use in uses if isinstance(found := _type(*use), Completed)]
     choices = Completed(lambda ctx: dict.fromkeys(choice for one in types for choice in one.choices(ctx)))
     repeats = any(parameter.input.repeats for _, parameter in uses)

@@ -107,6 +107,7 @@ AFTER = option("--after", "ID", "Place it right after that event's command.")
 NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
 SECRET = flag("--secret", "Leave it out of the players' view.")
 PRIVATE = option("--private", "WHO", "Show it only to the GM and the seats that play these.", WHO)
+AWAY = flag("--away", "Prepare them out of sight, until `back` brings them on.")
 RECORDING = [NOTE, BY, SECRET, PRIVATE, DRY_RUN, FULL]
 PLACED = [EXCEPT, AT, AFTER, *RECORDING]
 CORRECTING = [option("--reason", "TEXT", "Why; it is kept in the log."), BY, DRY_RUN, FULL]

@@ -15,6 +15,7 @@ from tracker.rules.catalogue import Catalogue
 from tracker.rules.character import Character, Pool, Secrets, Sheet, Status
 from tracker.rules.definitions import Occasion
 from tracker.rules.hints import Hint, Notice, hint
+from tracker.rules.lists import Lists
 from tracker.rules.pool_events import Gained, Lost, OnAPool, PoolAdded, PoolRemoved, Spent
 from tracker.rules.repeat_events import Repeated
 from tracker.rules.system import GameSystem
@@ -42,8 +43,12 @@ class Engine(Catalogue):
         self.rules: dict[type[ev.Event], Apply] = {
             rule.event: rule.apply for rule in (*common.rules(activities), *game.own_rules)
         }
+        for cls in self.rules.keys() & {ev.CharacterAdded, ev.SheetEdited}:
+            self.rules[cls] = _with_lists(self.rules[cls])
         if edit := self.rules.get(ev.SheetEdited):
             self.rules[ev.SheetImported] = lambda c, event, *more: edit(c, event.as_edit(), *more)
+        if take_turn := self.rules.get(turns.TurnTaken):
+            self.rules[turns.TurnGiven] = take_turn
         if heal := self.rules.get(ev.Healed):
             self.rules.setdefault(Gained, lambda c, event, *more: heal(c, event.as_healing(), *more))
         # The events for which the game has a rule about its own pools.
@@ -159,13 +164,21 @@ class Engine(Catalogue):
         return Status(c.name, c.npc, c.retired, self.pools(c), states, conditions, owed, self.secrets(c))
 
     def sheet(self, c: Character) -> Sheet:
-        return replace(self.game.sheet(c), pools=self.pools(c))
+        now = self.status(c)
+        return replace(
+            self.game.sheet(c), pools=now.pools, lists=self.lists(c), states=now.states, conditions=now.conditions
+        )
+
+    def lists(self, c: Character) -> Lists:
+        """Those that have anything in them."""
+        return {key: entries for key in self.game.lists if c.lists and (entries := c.listed(key))}
 
     def stored_sheet(self, c: Character) -> dict[str, int]:
         """The values that would give a new character this one's sheet."""
         sheet = self.game.sheet(c)
         shown = {key.replace("_", "-"): value for key, value in (sheet.attributes | sheet.traits).items()}
-        return self.sheet_values({k: v for k, v in shown.items() if k in self.fields}) | self.game.stored_sheet(c)
+        given = {k: v for k, v in shown.items() if k in self.fields and (v or not self.fields[k].seldom)}
+        return self.sheet_values(given) | self.game.stored_sheet(c)
 
     def rest_needed(self, c: Character) -> dict[str, str]:
         needed = self.game.rest_needed(self.copy(c))
@@ -180,6 +193,8 @@ class Engine(Catalogue):
         """Why a new event is refused as things stand. An event once accepted applies whatever this says."""
         if isinstance(event, ev.SheetImported):
             event = event.as_edit()
+        if isinstance(event, ev.SheetEdited) and (refusal := objections.to_lists(c, event.lists, self.game.lists)):
+            return refusal
         if isinstance(event, OBJECTED_TO) and (refusal := self._shared_objection(c, event)):
             return refusal
         if (refusal := self.game.objection(c, event)) or not self.game.scripting:
@@ -238,6 +253,15 @@ class Engine(Catalogue):
 def _is_timed(event: ev.Event) -> bool:
     """Whether it is the result of a roll that time or rest brought."""
     return isinstance(event, ev.Settled) and not event.cause
+
+
+def _with_lists(own: Apply) -> Apply:
+    def apply(c: Character, event: ev.CharacterAdded | ev.SheetEdited, number: int, trace: Trace | None) -> None:
+        if event.lists:
+            c.lists.append((event.lists, number))
+        own(c, event, number, trace)
+
+    return apply
 
 
 def _on_any_pool(game: GameSystem[Any], own: Apply | None, shared: Callable[..., None]) -> Apply:

@@ -16,6 +16,7 @@ from tracker.rules.definitions import NOTHING, Definitions
 from tracker.rules.dice import Dice
 from tracker.rules.events import Event, Values
 from tracker.rules.hints import Notice
+from tracker.rules.lists import SKILL, SKILLS, Listing
 from tracker.rules.repeat_events import Repeated
 from tracker.rules.sheets import Field, SheetFile
 from tracker.rules.thresholds import Threshold
@@ -88,6 +89,8 @@ class GameSystem[C: Character](ABC):
 
     # Raise it when a rule is mended, and keep the old rule for a character whose `edition` is lower.
     edition: int = 1
+    # The lists on its sheets, by their options.
+    lists: Mapping[str, Listing] = {SKILL: SKILLS}
     states: Mapping[str, State] = {}
     # In the order in which one moment's are settled.
     rolls: Mapping[str, RollKind] = {}

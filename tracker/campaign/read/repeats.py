@@ -15,8 +15,7 @@ OFFERED = 30
 
 
 def _open(view: View, record: Record) -> bool:
-    """A repeat is in the open, so a private event sets no precedent: it would be given away."""
-    return not (view.is_secret(record.id) or view.is_private(record.id)) and view.sees(view.member(record.who))
+    return not view.is_secret(record.id) and view.sees(view.member(record.who))
 
 
 def beside(view: View, origin: int) -> list[Record]:
@@ -28,11 +27,14 @@ def beside(view: View, origin: int) -> list[Record]:
 
 
 def repeats(view: View, action: Action, who: int, players: Collection[str]) -> Iterator[Repeat]:
-    """Each once, the latest first. What one of the `players` recorded sets no precedent."""
+    """Each once, the latest first. What one of the `players` recorded sets no precedent.
+
+    Nor does a private event, as the repeat is in the open and would give it away.
+    """
     timeline, found = view.timeline, []
     for record in timeline.log.latest_of_kind(who, timeline.system.versions(action.event.kind), players, timeline.upto):
-        if _open(view, record):
-            together = map(timeline.event, beside(view, record.origin))
+        if _open(view, record) and not view.is_private(record.id):
+            together = (timeline.event(one) for one in beside(view, record.origin) if not view.is_private(one.id))
             seconds = (event for event in together if action.second and isinstance(event, action.second))
             second = next(seconds, None)
             if (one := Repeat(timeline.event(record), second and second.for_players())) not in found:

@@ -1,8 +1,9 @@
 """What the result of each owed roll does."""
 
+from tracker.rules.hints import WHO, Notice
 from tracker.rules.owed import take
 from tracker.rules.trace import Check, Trace
-from tracker.systems.gurps import fight, fright, rolls, stability
+from tracker.systems.gurps import fight, fright, rolls, stability, traits
 from tracker.systems.gurps.character import Hero
 from tracker.systems.gurps.events import Rolled, RolledV2
 from tracker.systems.gurps.recovery import recount
@@ -11,6 +12,10 @@ OF_THE_MIND = ("crisis", "breaking", "stability", "lsp")
 # For each kind of roll, what its own modifier is for, and what it is owed through.
 PENALTIES = {"knockdown": "location", "consciousness": "below 0"}
 THROUGH = {"knockdown": "taking turns since", "stun": "stunned by", "survival": "mortally wounded by"}
+NAME_IT = Notice(
+    "Choose a lasting disadvantage for {names}, and give it a name and a self-control number:",
+    ("character", "edit", WHO, "--control", "NAME=12"),
+)
 
 
 def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
@@ -21,12 +26,13 @@ def settle(c: Hero, event: Rolled, number: int, trace: Trace | None) -> None:
     if event.check in ("fright", "check"):
         fright.answer(c, event, trace)
         return
+    roller = c if owed.cause else c.as_the_second_began()
     if event.check in OF_THE_MIND:
-        check = rolls.plain(event.roll, "Will", c.will, event.mod, trace)
+        check = rolls.against(roller, event.roll, [("Will", c.will)], event.check, event.mod, trace)
     else:
-        check = rolls.against(
-            c, event.roll, [("HT", c.ht), (PENALTIES.get(event.check, ""), owed.mod)], "ht", event.mod, trace
-        )
+        terms = [*traits.health(c, event.check), (PENALTIES.get(event.check, ""), owed.mod)]
+        terms += rolls.from_conditions(roller, event.check)
+        check = rolls.against(roller, event.roll, terms, "ht", event.mod, trace)
     if trace and trace.wordy and owed.through:
         trace.remark(
             owed.repeat.name if owed.repeat else THROUGH.get(event.check, "rest"), *dict.fromkeys(owed.sources[1:])
@@ -70,3 +76,5 @@ def _settle_mind(c: Hero, event: Rolled, check: Check, number: int, trace: Trace
         case "breaking", False:
             stability.set_lsp(c, c.lsp + (event.die or 0), trace)
             c.marks.setdefault("lasting-damage", number)
+            if trace:
+                trace.notices.append(NAME_IT)

@@ -1,17 +1,17 @@
 """What a condition's repeat does to the pools, and the roll that resists it."""
 
 import re
-from functools import lru_cache
 
 import msgspec
 
+from tracker.errors import Refusal
 from tracker.rules.dice import Dice
 from tracker.rules.events import Healed
 from tracker.rules.repeat_events import Repeated
 from tracker.rules.trace import Trace
-from tracker.systems.gurps import fright, harm, sheet, stability, wounds
+from tracker.systems.gurps import checks, harm, sheet, stability, wounds
 from tracker.systems.gurps.character import Hero
-from tracker.systems.gurps.events import AGAINST_THE_SHEET, CheckCalled, ThreeDice
+from tracker.systems.gurps.events import CHECKS, WITH_A_TARGET, CheckCalled, ThreeDice
 from tracker.systems.gurps.recovery import recount
 
 
@@ -32,26 +32,29 @@ def move(c: Hero, pool: str, by: int, cause: int, trace: Trace | None) -> None:
     recount(c, row)
 
 
-@lru_cache(maxsize=256)
-def _call(words: str) -> CheckCalled | None:
-    if not (found := re.fullmatch(r"(.+?)(?: ([0-9]{1,3}))?(?: ?([-+][0-9]{1,3}))?", words)):
-        return None
-    if (found[1] in AGAINST_THE_SHEET) == bool(found[2]):
-        return None
+def _call(c: Hero, words: str) -> CheckCalled | None:
+    """From what would follow `check WHO`."""
+    found = re.fullmatch(r"(.+?)(?: ([0-9]{1,3}))?( --focused)?", words)
+    assert found
     try:
-        return msgspec.convert(
-            {"check": found[1], "target": found[2], "mod": int(found[3] or 0)}, CheckCalled, strict=False
-        )
-    except msgspec.ValidationError:
+        values = checks.read({"check": found[1], "target": found[2], "focused": bool(found[3])}, c)
+        call = msgspec.convert(values, CheckCalled, strict=False)
+    except Refusal, msgspec.ValidationError:
         return None
+    needs_target = call.check in WITH_A_TARGET
+    return (
+        call
+        if needs_target == bool(found[2]) and (call.check in CHECKS or checks.is_on_the_sheet(c, call.check))
+        else None
+    )
 
 
 def resistance(c: Hero, words: str) -> dict[str, Dice]:
-    return {"roll": ThreeDice.thrown} if _call(words) else {}
+    return {"roll": ThreeDice.thrown} if _call(c, words) else {}
 
 
 def resists(c: Hero, words: str, result: Repeated, trace: Trace | None) -> bool:
-    call, heard = _call(words), trace or Trace()
+    call, heard = _call(c, words), trace or Trace()
     assert call
-    fright.judge(c, call, result.roll, result.mod, heard)
+    checks.judge(c.as_the_second_began(), call, result.roll, result.mod, heard, result.check)
     return bool(heard.check and heard.check.success)
