@@ -140,6 +140,29 @@ def test_a_private_casting_is_not_repeated_in_the_open(table):
         pat("cast ada Ward 1 --mod dr=2")
 
 
+def test_a_private_spell_is_maintained_in_private(table):
+    table("cast ada Ward 1 --mod dr=2 --for 1m --private ada", "wait 1m", "maintain ada ward", "wait 1m")
+    with seat(table, "Pat") as pat:
+        assert pat("maintain ada ward").count("[private]") == 2
+    assert who_sees(table, "Ward") == who_sees(table, "Ward", "status") == ["Pat"]
+
+
+def test_a_seats_open_renewal_repeats_nothing_private(table):
+    table(
+        "cast ada Ward 1 --mod dr=2 --for 1m", "amend 5 --private ada", "wait 1m", "maintain ada ward 3 --private ada"
+    )
+    with seat(table, "Pat") as pat:
+        assert "QP 6 -> 5/10" in pat("maintain ada ward")
+    assert who_sees(table, "Ward", "status") == ["Pat"]
+
+
+def test_a_seats_check_of_a_private_skill_is_private(table):
+    table("character edit ada --control bloodlust=12 --private ada", "character edit ada --skill search=12")
+    with seat(table, "Pat") as pat:
+        assert "[private]" in pat("check ada blood") and "[private]" not in pat("check ada search")
+    assert who_sees(table, "bloodlust") == ["Pat"]
+
+
 def test_a_hint_is_as_private(table):
     assert table.json("set ada hp --to -10 --private party")["hints"][0]["commands"] == [
         ["kill", "Ada", "--private", "Ada,Bram"]

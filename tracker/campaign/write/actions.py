@@ -184,6 +184,7 @@ def _for_each(work: UnitOfWork, action: Action, chosen: list[Chosen], values: ev
     able = read_for_each(work, action, chosen, values)
     rolls = rolls_by_character([one.member for one, _ in able], values.get("roll")) if is_check else {}
     for one, read in able:
+        from_seat.keep_skill_private(work, action, one, values, read)
         own = {**read, "roll": rolls.get(one.member.who)} if is_check else read
         event = work.system.event(cls, cls.with_dice(action.defaults(own), work.dice))
         work.add_action(one, turns.timed(work.timeline, event, work.moment.position))

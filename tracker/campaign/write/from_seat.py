@@ -13,12 +13,12 @@ from tracker.campaign.read.repeats import beside, repeats
 from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.unit_of_work import UnitOfWork
-from tracker.errors import Forbidden
+from tracker.errors import Forbidden, Refusal
 from tracker.history.told import Audience
 from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.character import Status
-from tracker.rules.events import Event
+from tracker.rules.events import Event, Values
 from tracker.rules.inputs import parameters
 from tracker.rules.words import listed
 
@@ -53,6 +53,26 @@ def must_repeat(work: UnitOfWork, action: Action, caster: Chosen, second: Event,
         held = one.state.conditions.get(limits.folded(getattr(second, "name", "")))
         if held and not any(record.is_a(action.event) for record in beside(view, held.source)):
             raise Forbidden(f"That would replace {one.member.name}'s condition {held.name}.", "Ask the GM.")
+
+
+def keep_skill_private(work: UnitOfWork, action: Action, one: Chosen, typed: Values, read: Values) -> None:
+    """A check names its skill. If the seat knows of that only in private, the check is private to the seat."""
+    view, reads = work.chooser.view, action.reads
+    if not (work.player and reads):
+        return
+    work.draft.secret, work.draft.audience = False, ()
+    if not (isinstance(view, PlayersView) and view.secrecy.confided):
+        return
+    true = work.timeline.state(view.member(one.member.who), work.moment.position)
+
+    def knows(*plays: int) -> bool:
+        try:
+            return reads(typed, PlayersView(work.timeline, plays).state(one.member.who, true)) == read
+        except Refusal:
+            return False
+
+    if not knows():
+        work.draft.secret, work.draft.audience = True, tuple(filter(knows, work.player.plays)) or work.player.plays
 
 
 def party(timeline: Timeline, plays: Audience) -> dict[int, Status]:
