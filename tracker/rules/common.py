@@ -180,7 +180,9 @@ ACTIONS = (
         passes_over=True,
     ),
     Action(ev.CameBack, "who", "Bring on a character who is away.", "back bram", passes_over=True),
-    Action(ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=()),
+    Action(
+        ev.Noted, "text...", "Write something in the log.", 'note "The sexton lies about the key"', players=("private",)
+    ),
     Action(
         ev.DiceThrown,
         "dice [text...]",

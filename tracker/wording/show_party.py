@@ -10,7 +10,7 @@ from tracker.rules.character import Pool, Sheet, Status
 from tracker.rules.events import pool_label
 from tracker.rules.words import count
 from tracker.wording import tables
-from tracker.wording.events import Wording, entries, pool_value
+from tracker.wording.events import Wording, entries, pool_value, secrecy_mark
 from tracker.wording.rows import WIDTH, Row, Span, cells, pad, row
 from tracker.wording.show_battle import whose_turn
 
@@ -109,7 +109,8 @@ def own_pools(found: list[DefinedPool]) -> Iterator[Row]:
         yield row((character, "name"))
         for one in theirs:
             said = f"{pool_label(one.definition.name)} {pool_value(one.value)}: {one.definition.described()}"
-            yield row((f"  #{one.event} ", "id"), said, (" [secret]" * one.secret, "warn"), hang=4)
+            mark = secrecy_mark(one)
+            yield row((f"  #{one.event} ", "id"), said, (f" [{mark}]" * bool(mark), "warn"), hang=4)
     if not found:
         yield row("Nobody has a pool of their own: `pool add` gives one.")
 

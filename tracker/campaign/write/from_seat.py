@@ -1,7 +1,7 @@
 """Recording from a player's seat: whose characters, which repeats, and the answer as the players may see it.
 
 Which commands and options a seat has is declared with each command. Here the work is done in the players' view, so
-that it behaves as though nothing secret existed.
+that it behaves as though nothing secret existed, but for what is private to that seat.
 """
 
 from msgspec.structs import replace
@@ -13,11 +13,12 @@ from tracker.campaign.read.repeats import beside, repeats
 from tracker.campaign.read.selection import Chooser, Chosen
 from tracker.campaign.state.timeline import Timeline
 from tracker.campaign.write.unit_of_work import UnitOfWork
-from tracker.errors import Forbidden
+from tracker.errors import Forbidden, Refusal
+from tracker.history.told import Audience
 from tracker.rules import limits
 from tracker.rules.actions import Action
 from tracker.rules.character import Status
-from tracker.rules.events import Event
+from tracker.rules.events import Event, Values
 from tracker.rules.inputs import parameters
 from tracker.rules.words import listed
 
@@ -54,14 +55,34 @@ def must_repeat(work: UnitOfWork, action: Action, caster: Chosen, second: Event,
             raise Forbidden(f"That would replace {one.member.name}'s condition {held.name}.", "Ask the GM.")
 
 
-def party(timeline: Timeline) -> dict[int, Status]:
-    chosen = Chooser(PlayersView(timeline), timeline.now).in_play()
+def keep_skill_private(work: UnitOfWork, action: Action, one: Chosen, typed: Values, read: Values) -> None:
+    """A check names its skill. If the seat knows of that only in private, the check is private to the seat."""
+    view, reads = work.chooser.view, action.reads
+    if not (work.player and reads):
+        return
+    work.draft.secret, work.draft.audience = False, ()
+    if not (isinstance(view, PlayersView) and view.secrecy.confided):
+        return
+    true = work.timeline.state(view.member(one.member.who), work.moment.position)
+
+    def knows(*plays: int) -> bool:
+        try:
+            return reads(typed, PlayersView(work.timeline, plays).state(one.member.who, true)) == read
+        except Refusal:
+            return False
+
+    if not knows():
+        work.draft.secret, work.draft.audience = True, tuple(filter(knows, work.player.plays)) or work.player.plays
+
+
+def party(timeline: Timeline, plays: Audience) -> dict[int, Status]:
+    chosen = Chooser(PlayersView(timeline, plays), timeline.now).in_play()
     return {one.member.who: timeline.system.status(one.state) for one in chosen}
 
 
-def as_players_see(done: Recorded, before: dict[int, Status], timeline: Timeline) -> Recorded:
+def as_players_see(done: Recorded, before: dict[int, Status], timeline: Timeline, plays: Audience) -> Recorded:
     """It is made again from the players' view of the log. Only the times are taken from the GM's answer."""
-    view, after = PlayersView(timeline), party(timeline)
+    view, after = PlayersView(timeline, plays), party(timeline, plays)
     lines = [line for line in view.lines(timeline.log.command(done.events[0], timeline.upto)) if line]
     named = {line.who for line in lines}
     changes = [

@@ -44,21 +44,26 @@ def maintain(work: UnitOfWork, action: Action, caster: Chosen, values: Values) -
     timeline, view, at = work.timeline, work.chooser.view, work.moment.position
     who, name, spell = caster.member.who, caster.member.name, str(values.get("name", ""))
     assert action.renews
-    latest = next(_payments(view, action, who, spell, at), None)
     cast = next((one for one in _payments(view, action, who, spell, at) if one.is_a(action.renews)), None)
-    if not (latest and cast):
+    if not cast:
         raise Refusal(f"{name} has cast no spell called {spell[:40]!r}.", "`log --kind cast` lists the castings.")
+
+    def known(not_by: Collection[str] = ()) -> Iterator[Record]:
+        """A player's open payment must not repeat a cost that only they were shown."""
+        payments = _payments(view, action, who, spell, at, not_by)
+        return (one for one in payments if view.is_private(cast.id) or not view.is_private(one.id))
+
+    latest = next(known())
     given = {"amount": _cost(timeline, latest), **values, "name": getattr(timeline.event(cast), "name", spell)}
     payment = work.system.event(action.event, action.event.with_dice(given, work.dice))
     assert isinstance(payment, Measured)
     if work.player:
-        by_the_gm = _payments(view, action, who, spell, at, work.player.all_names)
+        by_the_gm = known(work.player.all_names)
         if payment.faces or not any(_cost(timeline, record) == payment.amount for record in by_the_gm):
             raise Forbidden(
                 f"The GM has not recorded that cost of {spell} for {name}.", "Ask the GM to record it once."
             )
-    # What renews a secret names it.
-    work.draft.secret = work.draft.secret or bool(cast.secret and not work.player)
+    _hide_like(work, cast)
     work.add_action(caster, payment)
     for record in _effects(view, cast):
         effect = timeline.event(record)
@@ -72,7 +77,14 @@ def maintain(work: UnitOfWork, action: Action, caster: Chosen, values: Values) -
             left = duration((held.until or 0) - timeline.time(at))
             raise Refusal(f"{effect.name} has been renewed already, and has {left} to run.", "Maintain it again later.")
         fields = {key: value for key, value in asdict(effect).items() if key in ConditionAdded.__struct_fields__}
+        _hide_like(work, record if record.secret else cast)
         work.add_action(target, turns.timed(timeline, replace(ConditionAdded(**fields), extends=True), at), acts=False)
+
+
+def _hide_like(work: UnitOfWork, renewed: Record) -> None:
+    """What renews a secret names it, so it is for the same eyes unless the command says whose."""
+    if not work.options.get("secret") and work.options.get("private") is None:
+        work.draft.secret, work.draft.audience = bool(renewed.secret), renewed.audience
 
 
 def _effects(view: View, cast: Record) -> list[Record]:
