@@ -626,6 +626,7 @@ class Campaign:
         return self._connection.seats.of(PLAYER)
 
     def seat(self, name: str) -> Seat:
+        """The one with that name, in any case. It raises Refusal if there is none."""
         return seats.named(self._connection, name)
 
     def audience(self) -> set[int]:

@@ -32,7 +32,7 @@ def redo(ctx: CommandContext, id: tuple[str, ...], full: bool, **options: Unpack
     AFTER,
     option("--note", "TEXT", "Replace its note."),
     flag("--secret/--no-secret", "Hide it, with all its versions, from the players; or show it.", default=None),
-    option("--private", "WHO", "Show it only to the GM and the seats that play these, from now on.", WHO),
+    option("--private", "WHO", "Show it only to the GM and the players of the characters named.", WHO),
     *CORRECTING,
 )
 def amend(

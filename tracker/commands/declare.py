@@ -106,7 +106,7 @@ AT = option("--at", "TIME", "Place it in the past, after all else at that game t
 AFTER = option("--after", "ID", "Place it right after that event's command.")
 NOTE = option("--note", "TEXT", "Keep a note with it.", default="")
 SECRET = flag("--secret", "Leave it out of the players' view.")
-PRIVATE = option("--private", "WHO", "Show it only to the GM and the seats that play these.", WHO)
+PRIVATE = option("--private", "WHO", "Show it only to the GM and the players of the characters named.", WHO)
 AWAY = flag("--away", "Prepare them out of sight, until `back` brings them on.")
 RECORDING = [NOTE, BY, SECRET, PRIVATE, DRY_RUN, FULL]
 PLACED = [EXCEPT, AT, AFTER, *RECORDING]
