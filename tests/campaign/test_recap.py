@@ -94,3 +94,9 @@ def test_it_starts_and_ends_as_the_corrected_replay_does(new_file, seed, system)
             living = [s for who, s in replay.end.items() if "dead" not in replay.start.get(who, s).states]
             assert all(status in [part.end for part in parts] for status in living)
             assert all(part.start is None or part.start in replay.start.values() for part in parts)
+
+
+def test_a_corrected_replay_shows_a_sessions_refill_at_once(gm):
+    gm("pool add ada luck --max 3 --refills session", "spend ada 2 luck", "session start")
+    with Campaign.open(gm.db) as campaign:
+        assert campaign.replay(1, corrected=True).end[2].pools["luck"].now == 3

@@ -42,6 +42,8 @@ def test_no_pool_passes_its_maximum_and_the_answer_is_the_status(new_file, seed,
         for done in play(campaign, seed):
             time, characters, _ = picture(campaign)
             assert done.time == time
+            # An NPC in the wings is listed only when named.
+            characters += campaign.status("*").characters
             assert all(change.after in characters for change in done.changes if change.after)
             assert all(
                 pool.now <= pool.max for one in characters for pool in one.pools.values() if pool.max is not None

@@ -60,8 +60,13 @@ def test_a_party_command_and_its_undo_take_few_round_trips(empty_postgres):
     wire = Wire(empty_postgres)
     with Campaign.open(wire.url) as campaign:
         campaign.status()
-        for command in (lambda: campaign.fright("party", "moth"), lambda: campaign.rest("10m")):
-            assert 3 <= wire.trips(command) <= 4
+        # A threat with no modifier costs one more, to look for a monster of that name.
+        for command, most in (
+            (lambda: campaign.fright("party", "moth"), 5),
+            (lambda: campaign.fright("party", "moth", mod=-1), 4),
+            (lambda: campaign.rest("10m"), 4),
+        ):
+            assert 3 <= wire.trips(command) <= most
             assert wire.trips(campaign.undo) <= 12
 
 

@@ -15,7 +15,7 @@ from tracker.history.fold import Fold
 from tracker.history.record import CAMPAIGN, Entry, Position, Record, just_before
 from tracker.history.told import NOBODY, Told, applied, decode_told, difference
 from tracker.rules.character import Status
-from tracker.rules.events import CampaignEvent, Lasting, SessionEnded, SessionStarted, Waited
+from tracker.rules.events import CampaignEvent, Lasting, SessionEnded, SessionStarted, Setting, Waited
 from tracker.rules.trace import Trace
 from tracker.rules.turns import FIGHTING, RoundBegun, TurnTaken
 from tracker.store.cache import Member
@@ -190,6 +190,9 @@ def walk(
                 if now := [(s.name, change) for w, s in shown.items() if (change := difference(w, was.get(w), s))]:
                     frames.append((Line(time=clock, event=Meanwhile(), told=Told(), now=now), clock, shown))
         if who == CAMPAIGN:
+            if isinstance(entry.event, Setting | SessionStarted):
+                # It is in everyone's fold, and may move their pools.
+                party = party | party_at(entry.position)
             told[entry.id] = Told(now=[c for w in party if (c := difference(w, before.get(w), party[w]))])
         else:
             folds[who].reach(entry.position)
