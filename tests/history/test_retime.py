@@ -194,7 +194,8 @@ def postponed(monkeypatch):
 
 @pytest.mark.parametrize("system", ["gurps", "prime"])
 def test_an_old_retime_leaves_the_snapshots_that_a_fold_would(new_file, postponed, system):
-    for seed in range(settings().max_examples // 2):
+    # With fewer, none might get as far as postponing.
+    for seed in range(max(4, settings().max_examples // 2)):
         with started(new_file(system), seed) as campaign, campaign.transaction():
             story, random = Story(Random(seed), system), Random(seed)
             for _ in range(6):

@@ -10,8 +10,11 @@ over for as long as time alone moves nothing that it depends on.
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator
+from itertools import takewhile
 from operator import attrgetter
 from typing import Protocol
+
+from msgspec.structs import replace
 
 from tracker.errors import Refusal
 from tracker.rules import holds, limits, passage, pools
@@ -95,17 +98,22 @@ def _owe(c: Character, held: Condition, repeat: Repeat, last_age: int, due: int)
 
 def _falls(rules: Rules, c: Character, repeat: Repeat, age: int, trace: Trace | None) -> bool:
     """A repeat with no dice. Returns whether it changed anything."""
-    before = rules.copy(c)
+    before, owing = _without_rolls(rules, c), len(c.owed)
     _strike(rules, c, repeat, repeat.amount, age, repeat.source, None)
     if trace:
         trace.condition = repeat.source
         trace.step(c, repeat.name, c.time)
         trace.condition = 0
-    return c != before
+    return len(c.owed) != owing or replace(c, owed=[]) != before
+
+
+def _without_rolls(rules: Rules, c: Character) -> Character:
+    """A copy. Each repeat may leave a roll owed, and to copy them all each time would take quadratic time."""
+    return rules.copy(replace(c, owed=[]))
 
 
 def _strike(rules: Rules, c: Character, repeat: Repeat, amount: int, age: int, cause: int, trace: Trace | None) -> None:
-    game, before, owed = rules.game, rules.pools(c), c.owed.copy()
+    game, before = rules.game, rules.pools(c)
     name = repeat.pool or next(iter(before), "")
     # It breaks no rest, so the rules and their scripts are not told of one.
     rest, c.rest_until, c.rested = (c.rest_until, c.rested), 0, 0
@@ -123,7 +131,7 @@ def _strike(rules: Rules, c: Character, repeat: Repeat, amount: int, age: int, c
         holds.take(held, before, rules.pools(c))
     holds.release(c, rules.pools(c))
     # No event stands in this second, so what it calls for is owed as a roll that time brings is.
-    for new in [one for one in c.owed if not any(one is old for old in owed)]:
+    for new in takewhile(lambda one: (one.cause, one.time) == (cause, c.time), reversed(c.owed)):
         new.cause, new.through, new.every, new.step, new.repeat, new.age = 0, cause, 0, 1, repeat, age
 
 
@@ -152,7 +160,7 @@ def _quiet_for(rules: Rules, c: Character, repeat: Repeat, most: int) -> int:
     """A number of seconds, up to `most`, in which time alone moves nothing that a repeat depends on."""
 
     def moves(repeats: int) -> bool:
-        probe, watch = rules.copy(c), _Watch(rules, c, repeat)
+        probe, watch = _without_rolls(rules, c), _Watch(rules, c, repeat)
         _pass(rules.game, probe, c.time + repeats * repeat.every, watch)
         watch.step(probe)
         return watch.moved
