@@ -75,3 +75,11 @@ def test_a_condition_says_so_when_it_has_had_all_its_repeats(gm):
     gm("condition add ada itch --every 1s --resist ht --shake-off")
     assert "After 10,000 repeats, itch ends for Ada" in gm("wait 1y")
     assert gm.character("Ada")["owed"] == {"repeat": 10_000}
+
+
+def test_only_the_repeats_that_change_a_pool_count_towards_that_limit(gm):
+    gm("pool add ada rust", "condition add ada damp --every 1h --gain 1rust")
+    gm("condition add ada regenerating --every 1s --gain 1hp")
+    assert "After 10,000 repeats, damp ends for Ada" in gm("wait 2y")
+    ada = gm.character("Ada")
+    assert (ada["pools"]["rust"]["now"], ada["conditions"]) == (10_000, ["regenerating"])
