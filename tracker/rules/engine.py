@@ -54,6 +54,8 @@ class Engine(Catalogue):
         # The events for which the game has a rule about its own pools.
         self._built_in = tuple(cls for cls in self.rules if issubclass(cls, OnAPool))
         self._add_pool_rules(game)
+        for cls in [cls for cls, apply in self.rules.items() if apply is common.add_condition]:
+            self.rules[cls] = partial(repeats.add, game)
         if any(issubclass(cls, ev.Settled) for cls in self.rules):
             self.rules[Repeated] = partial(repeats.settle, self)
         for cls in [cls for cls in self.rules if issubclass(cls, Lost)]:

@@ -17,7 +17,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from tracker.errors import Refusal
-from tracker.rules import holds, limits, passage, pools
+from tracker.rules import common, holds, limits, passage, pools
 from tracker.rules.character import Character, Condition, Owed, Pool, Repeat
 from tracker.rules.definitions import Occasion
 from tracker.rules.events import ConditionAdded
@@ -70,6 +70,13 @@ def advance(rules: Rules, c: Character, time: int, trace: Trace | None) -> None:
                 if trace:
                     trace.notices.append(Notice(f"After {limits.REPEATS:,} repeats, {held.name} ends for {{names}}."))
     c.mind_conditions()
+
+
+def add(game: Game, c: Character, event: ConditionAdded, number: int, trace: Trace | None) -> None:
+    """A shortened skill is the one that it meant then, whatever is put on the sheet later."""
+    if event.resist:
+        event = replace(event, resist=game.check_in_full(c, event.resist))
+    common.add_condition(c, event, number, trace)
 
 
 def _pass(game: Game, c: Character, time: int, trace: Trace | None) -> None:

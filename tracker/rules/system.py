@@ -134,6 +134,10 @@ class GameSystem[C: Character](ABC):
         """The dice of `check WHO WORDS`: its `roll`, and any others. Nothing if they can make no such check."""
         return {}
 
+    def check_in_full(self, c: C, words: str) -> str:
+        """The same words, with the whole name of a skill that they shorten."""
+        return words
+
     def resists(self, c: C, words: str, result: Repeated, trace: Trace | None) -> bool:
         """Whether they pass that check."""
         raise NotImplementedError

@@ -20,7 +20,7 @@ from tracker.store.cores import spread
 
 # Raise this whenever the same log could fold to a different state, or a state is stored differently. Only a change of
 # a character's own fields, or of the kinds of event, is noticed without it.
-PROJECTOR = 5
+PROJECTOR = 6
 PILES = 16
 
 

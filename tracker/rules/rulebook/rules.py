@@ -166,6 +166,13 @@ class Rules(GameSystem[Figure]):
             return {}
         return {"roll": inputs.dice} | {key_of(name): own for name, own in inputs.extra}
 
+    def check_in_full(self, c: Figure, words: str) -> str:
+        if not (found := self._as_check(c, words)) or not found[2]:
+            return words
+        action, names, score = found
+        amounts = (str(names[key_of(name)]) for name in action.inputs.amounts)
+        return " ".join([f"{score}{names['mod']:+}", *amounts, *(w for w in words.split() if w.startswith("--"))])
+
     def resists(self, c: Figure, words: str, result: Repeated, trace: Trace | None) -> bool:
         """The check is only judged. What its action `does` is left out."""
         found = self._as_check(c, words)

@@ -49,6 +49,11 @@ def resistance(c: Hero, words: str) -> dict[str, Dice]:
     return {"roll": ThreeDice.thrown} if _call(c, words) else {}
 
 
+def check_in_full(c: Hero, words: str) -> str:
+    call = _call(c, words)
+    return f"{call.check}{call.mod:+}" if call and checks.is_on_the_sheet(c, call.check) else words
+
+
 def resists(c: Hero, words: str, result: Repeated, trace: Trace | None) -> bool:
     call, heard = _call(c, words), trace or Trace()
     assert call

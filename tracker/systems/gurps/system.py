@@ -79,6 +79,7 @@ class Gurps(GameSystem[Hero]):
     advance = staticmethod(recovery.advance)
     move = staticmethod(repeats.move)
     resistance = staticmethod(repeats.resistance)
+    check_in_full = staticmethod(repeats.check_in_full)
     resists = staticmethod(repeats.resists)
     pools = staticmethod(sheet.pools)
     floor = staticmethod(sheet.floor)
